@@ -1,6 +1,9 @@
 """`permsmith roster`: its flags. The commands load NumPy, so they are imported only to run."""
 
+from importlib import import_module
+
 from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, seconds, whole_number
+from permsmith.cli.roster.delivery_flags import add_delivery_commands
 
 _PEOPLE = "a CSV file, an xlsx, xls or ods workbook, or a plain list of names"
 
@@ -52,15 +55,7 @@ def build_parser() -> Parser:
     _add_solving(amend)
     _add_reading(amend)
 
-    slips = add_command(
-        commands,
-        "slips",
-        "write a private page for each giver, a sheet to print and cut, and a mail-merge CSV",
-        "permsmith roster slips draw.json slips",
-    )
-    slips.add_argument("draw", metavar="DRAW.json", help="a saved draw")
-    slips.add_argument("directory", metavar="DIR", help="where to write; made if need be")
-    add_force(slips)
+    add_delivery_commands(commands)
 
     verify = add_command(
         commands,
@@ -78,11 +73,13 @@ def build_parser() -> Parser:
 
 
 def main(words: list[str]) -> int:
-    """Run one roster command."""
+    """Run one roster command: `run` in the module of its name."""
     options = build_parser().parse(words[1:])
-    from permsmith.cli.roster_commands import run
+    from permsmith.cli.roster.console import running
 
-    return run(options)
+    with running(options):
+        status: int = import_module(f"{__name__}.{options.command}").run(options)
+    return status
 
 
 def _add_repeatable(parser: Parser, flag: str, metavar: str, meaning: str) -> None:
