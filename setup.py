@@ -22,6 +22,8 @@ if MODE not in COMPILE_FLAGS:
     sys.exit(f"PERMSMITH_BUILD is {MODE!r}; expected one of {', '.join(COMPILE_FLAGS)}")
 
 sources = sorted(KERNELS.glob("[a-z]*.py"))
+if os.name != "posix":
+    sources.remove(KERNELS / "interrupts.py")
 for source in sources:
     # Without its declarations a kernel would still build, untyped and many times slower.
     if not source.with_suffix(".pxd").exists():

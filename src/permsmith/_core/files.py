@@ -2,37 +2,58 @@
 
 import contextlib
 import os
-import signal
+import re
 import stat
-import threading
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import BinaryIO
 
+from permsmith._core import signals
 from permsmith._core.errors import InvalidInput
 
 StrPath = str | os.PathLike[str]
+Inputs = Iterable[StrPath | None]
+
+_DESCRIPTORS = re.compile(r"/dev/fd|/proc/.*/fd")
+_MOST_LINKS = 40
 
 
-def refuse_existing(path: StrPath, *, force: bool) -> None:
-    """Raise unless `path` may be written. Call it before slow work, to fail early."""
+def refuse_existing(path: StrPath, *, force: bool, inputs: Inputs = ()) -> None:
+    """Raise unless `path` may be written. Call it before slow work, to fail early.
+
+    Not even `force` replaces one of the `inputs`, under any name. Among them "-" is standard
+    input, and None is passed over.
+    """
+    name = os.fspath(path)
+    if not os.path.lexists(path):
+        return
     if os.path.isdir(path):
-        raise InvalidInput(f"{os.fspath(path)} is a directory; give the name of a file")
-    if not force and os.path.lexists(path):
-        raise _exists(path)
+        raise InvalidInput(f"{name} is a directory; give the name of a file")
     # A rename would swap a device or a named pipe for a plain file.
     if os.path.exists(path) and not os.path.isfile(path):
-        raise InvalidInput(f"{os.fspath(path)} is not a regular file; give the name of one")
+        raise InvalidInput(f"{name} is not a regular file; give the name of one")
+    if any(_same(path, 0 if source == "-" else source) for source in inputs if source is not None):
+        raise InvalidInput(f"{name} is also an input, which would be lost; choose another name")
+    if _same(path, 1) or _same(path, 2) or _names_descriptor(name):
+        raise InvalidInput(
+            f"{name} is an open stream, and what its file holds would be lost; "
+            "give the name of another file"
+        )
+    if not force:
+        raise _exists(path)
 
 
 @contextlib.contextmanager
-def write_whole(path: StrPath, *, force: bool, private: bool = False) -> Iterator[BinaryIO]:
+def write_whole(
+    path: StrPath, *, force: bool, private: bool = False, inputs: Inputs = ()
+) -> Iterator[BinaryIO]:
     """Yield a temporary file that takes the name `path` only if the block succeeds.
 
     A `private` file can be read by its owner alone.
     """
-    refuse_existing(path, force=force)
+    refuse_existing(path, force=force, inputs=inputs)
     temporary = _temporary_name(path)
-    with _discarding([temporary]), _naming(path):
+    with signals.cleaning_up(lambda: _discard([temporary]), temporary), _naming(path):
         with _create(temporary, path, private) as file:
             yield file
             file.flush()
@@ -41,26 +62,93 @@ def write_whole(path: StrPath, *, force: bool, private: bool = False) -> Iterato
 
 
 def write_all(
-    directory: StrPath, contents: Mapping[str, bytes], *, force: bool, private: bool = False
+    directory: StrPath,
+    contents: Mapping[str, bytes],
+    *,
+    force: bool,
+    private: bool = False,
+    inputs: Inputs = (),
+    remove: Iterable[str] = (),
 ) -> None:
-    """Write files, by name, into a directory that is made if need be.
+    """Write files, by name, into a directory that is made if need be, and `remove` others.
 
-    None takes its name until all are written, so a clash or a full disk changes no file.
+    All of that happens or none, whether a clash, a full disk or a signal comes between.
     """
     if os.path.exists(directory) and not os.path.isdir(directory):
         raise InvalidInput(f"{os.fspath(directory)} is a file; give the name of a directory")
     paths = [os.path.join(directory, name) for name in contents]
-    for path in paths:
-        refuse_existing(path, force=force)
+    stale, inputs = [os.path.join(directory, name) for name in remove], list(inputs)
+    for path in paths + stale:
+        refuse_existing(path, force=force, inputs=inputs)
     os.makedirs(directory, exist_ok=True)
-    temporaries = [_temporary_name(path) for path in paths]
-    with _discarding(temporaries):
-        for temporary, path, name in zip(temporaries, paths, contents, strict=True):
-            with _naming(path), _create(temporary, path, private) as file:
-                file.write(contents[name])
-        for temporary, path in zip(temporaries, paths, strict=True):
-            with _naming(path):
-                _publish(temporary, path, force)
+    temporaries: dict[str, str] = {}
+    with signals.cleaning_up(lambda: _discard(temporaries.values())):
+        for path, content in zip(paths, contents.values(), strict=True):
+            temporaries[path] = _temporary_name(path)
+            with _naming(path), _create(temporaries[path], path, private) as file:
+                file.write(content)
+        with locked(directory), signals.held():
+            _swap(temporaries, stale, force)
+
+
+@contextlib.contextmanager
+def locked(path: StrPath, waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """Take turns with others who read `path` and then replace it. Read it inside the block.
+
+    Calls `waiting` before it waits. Does nothing where there is no such file, or no locks.
+    """
+    with contextlib.ExitStack() as stack:
+        while sys.platform != "win32" and (os.path.isfile(path) or os.path.isdir(path)):
+            import fcntl
+
+            try:
+                descriptor = os.open(path, os.O_RDONLY)
+                stack.callback(os.close, descriptor)
+                try:
+                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    waiting()
+                    fcntl.flock(descriptor, fcntl.LOCK_EX)
+            except OSError:
+                break
+            if _same(path, descriptor):  # Else the one before us has put a new file in its place.
+                break
+            stack.close()
+        # The shell opened standard input before our turn came. Linux tells if it is out of date.
+        if os.path.realpath("/proc/self/fd/0") == f"{os.path.realpath(path)} (deleted)":
+            raise InvalidInput(f"{os.fspath(path)} was changed meanwhile; run the command again")
+        yield
+
+
+@contextlib.contextmanager
+def scratch_directory() -> Iterator[str]:
+    """Yield a private temporary directory, which is removed even if a signal ends the process."""
+    import shutil
+    import tempfile
+
+    path = os.path.join(tempfile.gettempdir(), f"permsmith-{os.urandom(8).hex()}")
+    with signals.cleaning_up(lambda: shutil.rmtree(path, ignore_errors=True)):
+        os.mkdir(path, 0o700)
+        yield path
+
+
+def _same(path: StrPath, other: StrPath | int) -> bool:
+    try:
+        return os.path.samestat(os.stat(path), os.stat(other))
+    except (OSError, ValueError):
+        return False
+
+
+def _names_descriptor(path: str) -> bool:
+    """Tell /dev/fd/3, and any link that leads there."""
+    for _ in range(_MOST_LINKS):
+        folder = os.path.realpath(os.path.dirname(path))
+        if _DESCRIPTORS.fullmatch(folder):
+            return True
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return False
 
 
 def _exists(path: StrPath) -> InvalidInput:
@@ -92,31 +180,28 @@ def _publish(temporary: str, path: StrPath, force: bool) -> None:
     os.replace(temporary, os.path.realpath(path))
 
 
-@contextlib.contextmanager
-def _discarding(temporaries: list[str]) -> Iterator[None]:
-    """Remove temporary files at the end, even if that end is a SIGTERM."""
+def _swap(temporaries: Mapping[str, str], stale: list[str], force: bool) -> None:
+    """Set all old files aside before a new one appears, so that not even a kill mixes them."""
+    replaced = [os.path.realpath(path) for path in temporaries if force]
+    aside = []
+    with contextlib.ExitStack() as undo:
+        for path in filter(os.path.lexists, replaced + stale):
+            aside.append(_temporary_name(path))
+            with _naming(path):
+                os.rename(path, aside[-1])
+            undo.callback(os.replace, aside[-1], path)
+        for path, temporary in temporaries.items():
+            with _naming(path):
+                _publish(temporary, path, force)
+            undo.callback(_discard, [os.path.realpath(path)])
+        undo.pop_all()
+    _discard(aside)
 
-    def discard() -> None:
-        for temporary in temporaries:
-            with contextlib.suppress(OSError):
-                os.unlink(temporary)
-        if takes_signal:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
-    def terminate(*_: object) -> None:
-        discard()
-        signal.raise_signal(signal.SIGTERM)
-
-    takes_signal = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    )
-    if takes_signal:
-        signal.signal(signal.SIGTERM, terminate)
-    try:
-        yield
-    finally:
-        discard()
+def _discard(paths: Iterable[str]) -> None:
+    for path in paths:
+        with contextlib.suppress(OSError):
+            os.unlink(path)
 
 
 @contextlib.contextmanager

@@ -28,15 +28,20 @@ def run() -> None:
     """Run the program and end the process."""
     _prepare_streams()
     words = sys.argv[1:]
-    status = main(words)
-    if words[:1] == ["solve"] or words[:2] == ["judge", "check-answer"]:
+    is_brief = words[:1] == ["solve"] or words[:2] == ["judge", "check-answer"]
+    status = main(words, watch=not is_brief)
+    if is_brief or status == _INTERRUPTED:
         os._exit(status)  # Tearing the interpreter down would add a tenth to a small run.
     sys.exit(status)
 
 
-def main(words: list[str]) -> int:
-    """Run one command line and return its exit status."""
+def main(words: list[str], *, watch: bool = False) -> int:
+    """Run one command line and return its exit status. To `watch` for Ctrl-C costs some imports."""
     try:
+        if watch:
+            from permsmith._core.signals import end_promptly
+
+            end_promptly()
         return _dispatch(words)
     except KeyboardInterrupt:
         _drop_output()
