@@ -31,11 +31,20 @@ class Parser(argparse.ArgumentParser):
         self._commands: Commands | None = None
 
     def parse(self, words: list[str]) -> argparse.Namespace:
-        """Like `parse_args`, but a word left over points to the help of its own command."""
+        """Like `parse_args`, but options may stand between the positional arguments.
+
+        A word left over points to the help of its own command.
+        """
         arguments, extra = self.parse_known_args(words)
-        if extra:
-            parser = self._commands.choices[arguments.command] if self._commands else self
-            parser.error(f"unrecognized arguments: {' '.join(extra)}")
+        if extra and self._commands:
+            parser = self._commands.choices[arguments.command]
+            place = words.index(arguments.command)
+            vars(arguments).update(vars(parser.parse(words[:place] + words[place + 1 :])))
+        elif extra:
+            # Only as a second try, since it mistakes the words after -- for options.
+            arguments, extra = self.parse_known_intermixed_args(words)
+            if extra:
+                self.error(f"unrecognized arguments: {' '.join(extra)}")
         return arguments
 
     def error(self, message: str) -> NoReturn:
