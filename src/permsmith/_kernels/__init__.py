@@ -6,6 +6,8 @@ import os
 def refuse_stale_build(folder: str) -> None:
     """Raise if a kernel is not compiled, or was edited since."""
     changed = {entry.name: entry.stat().st_mtime for entry in os.scandir(folder)}
+    if os.name != "posix":
+        del changed["interrupts.py"]
     for kernel in (name[:-3] for name in changed if name.endswith(".py") and name[0] != "_"):
         built = (
             time
@@ -19,6 +21,6 @@ def refuse_stale_build(folder: str) -> None:
             raise ImportError(f"the {kernel} kernel's build is missing or stale: run `make build`")
 
 
-# Only in a checkout: an installer writes files in any order.
-if os.path.exists(os.path.join(__path__[0], "..", "..", "..", "setup.py")):
+# Only in a checkout: an installer writes files in any order, and leaves the declarations out.
+if all(os.path.exists(f"{__path__[0]}/{name}") for name in ("../../../setup.py", "_views.pxd")):
     refuse_stale_build(__path__[0])
