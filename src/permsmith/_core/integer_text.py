@@ -2,6 +2,7 @@
 
 import codecs
 
+from permsmith._core.brackets import BRACKETS, ONE_PAIR, Brackets, run_together
 from permsmith._core.buffers import MAX_N, int32s, int64s, zeroed
 from permsmith._core.errors import InvalidInput, plural, quoted
 from permsmith._kernels import integers
@@ -39,58 +40,98 @@ class BadToken(InvalidInput):
         return f"value {self.count + 1:,} is {self.problem}"
 
 
-def read_chunks(stream: "BinaryIO", *, marked: bool = False) -> "Iterator[memoryview]":
+def read_chunks(
+    stream: "BinaryIO", *, marked: bool = False, brackets: Brackets | None = None
+) -> "Iterator[memoryview]":
     """Yield a stream's numbers as int64 buffers, each valid until the next.
 
-    A `marked` read also gives OPEN for `_` and `?`, and LINE_END for each line's end.
+    A `marked` read also gives OPEN for `_` and `?`, and LINE_END for each line's end that is not
+    inside brackets. A bracket is a bad token unless there are `brackets` to follow it.
     """
-    classes = _byte_classes(marked)
+    outside = _byte_classes(marked, b"\n\r" if marked else b"", BRACKETS if brackets else b"")
+    inside = _byte_classes(marked, b"", BRACKETS)
     values = int64s(3 * _CHUNK + _LONGEST_TOKEN + 8)  # Decoding can triple a chunk.
     total = 0
     unfinished = b""
     for chunk in _utf8_chunks(stream):
         text = b"".join((unfinished, chunk, _PADDING))
         size = len(text) - len(_PADDING)
-        count, stop = integers.parse(text, size, classes, _LONGEST_TOKEN, values)
-        yield values[:count]
-        total += count - (values[:count].tolist().count(LINE_END) if marked else 0)
+        start = 0
+        while True:
+            classes = inside if brackets and brackets.opener else outside
+            rest = memoryview(text)[start:]
+            count, used = integers.parse(rest, size - start, classes, _LONGEST_TOKEN, values)
+            stop = start + used
+            yield values[:count]
+            total += count - (values[:count].tolist().count(LINE_END) if marked else 0)
+            if brackets:
+                brackets.pass_over(text, start, stop)
+            if not brackets or text[stop] not in BRACKETS:
+                break
+            brackets.meet(chr(text[stop]), total)
+            start = stop + 1
         unfinished = text[stop : min(size, stop + _LONGEST_TOKEN + 1)]
-        token = unfinished.translate(bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS)))
+        ends = _SEPARATORS + (BRACKETS if brackets else b"")
+        token = unfinished.translate(bytes.maketrans(ends, b" " * len(ends)))
         token, separator, _ = token.partition(b" ")
         if separator or len(token) > _LONGEST_TOKEN:
             raise BadToken(total, _diagnose(token))
+    if brackets:
+        brackets.finish()
 
 
-def read_values(stream: "BinaryIO", most: int, *, marked: bool = False) -> memoryview:
+def read_values(
+    stream: "BinaryIO", most: int, *, marked: bool = False, brackets: Brackets | None = None
+) -> memoryview:
     """Return a stream's numbers as int64. Reading stops early once there are over `most`."""
     # Only a marked read has no idea how many values will come.
     values = _Collector(most, growth=2 if marked else 8)
-    for chunk in read_chunks(stream, marked=marked):
+    for chunk in read_chunks(stream, marked=marked, brackets=brackets):
         if not values.add(chunk):
             break
     return values.view()
 
 
-def read_counted(stream: "BinaryIO") -> memoryview:
-    """Read n and then exactly n numbers. Return those as int64."""
+def read_counted(stream: "BinaryIO", *, typed: bool = False) -> memoryview:
+    """Read n and then exactly n numbers. Return those as int64.
+
+    What a person `typed` may have brackets round the values, and then needs no n.
+    """
+    brackets = Brackets() if typed else None
+    starts = brackets.starts if brackets else []
     values = None
     try:
-        for chunk in read_chunks(stream):
-            if values is None and chunk:
-                values, chunk = _Collector(_checked_size(chunk[0])), chunk[1:]
+        for chunk in read_chunks(stream, brackets=brackets):
+            if values is None and starts:
+                values = _Collector(MAX_N, growth=2)
+            elif values is None and chunk:
+                values, chunk = _Collector(_checked_size(chunk[0], typed)), chunk[1:]
             if values is not None and not values.add(chunk):
+                if starts[:1] == [0]:
+                    raise InvalidInput(f"too many values: the limit is {MAX_N:,}")
                 raise InvalidInput(
                     f"n is {values.most:,} but more values follow: "
                     f"value {values.most + 1:,} is {values.view()[values.most]}"
                 )
     except BadToken as error:
+        if starts[:1] == [0]:
+            raise
         place = f"value {error.count:,}" if error.count else "n, the first number,"
         raise InvalidInput(f"{place} is {error.problem}") from None
     if values is None:
         raise InvalidInput("the input is empty; expected n and then n values")
-    if values.count < values.most:
-        found = plural(values.count, "value")
-        raise InvalidInput(f"n is {values.most:,} but the input ends after {found}")
+    if brackets and starts and (starts[0] > 1 or brackets.ends != [starts[0] + values.count]):
+        raise InvalidInput(f"the brackets hold only some of the values; {ONE_PAIR}")
+    if starts == [0]:
+        if 0 < values.view()[0] == values.count - 1:
+            raise InvalidInput(
+                f"the first number, {values.count - 1:,}, may be n or a value; "
+                "put n before the opening bracket"
+            )
+    elif values.count < values.most:
+        message = f"n is {values.most:,} but the input ends after {plural(values.count, 'value')}"
+        last = values.view()[0] if values.count else values.most
+        raise InvalidInput(_hinted(message, last) if typed and values.count < 2 else message)
     return values.view()
 
 
@@ -133,19 +174,23 @@ class _Collector:
         return self._values[: self.count]
 
 
-def _checked_size(n: int) -> int:
+def _checked_size(n: int, typed: bool) -> int:
     if not 1 <= n <= MAX_N:
-        raise InvalidInput(f"n, the first number, is {n:,}; it must be from 1 to {MAX_N:,}")
+        message = f"n, the first number, is {n:,}; it must be from 1 to {MAX_N:,}"
+        raise InvalidInput(_hinted(message, n) if typed else message)
     return n
 
 
-def _byte_classes(marked: bool) -> bytearray:
+def _hinted(message: str, number: int) -> str:
+    return f"{message}: {hint}" if (hint := run_together(number)) else message
+
+
+def _byte_classes(open_marks: bool, line_ends: bytes, brackets: bytes) -> bytearray:
+    """The table that the kernel's `parse` reads."""
     classes = bytearray(256)
-    for byte in _SEPARATORS:
-        classes[byte] = 1
-    if marked:
-        classes[ord("_")] = classes[ord("?")] = 2
-        classes[ord("\n")] = classes[ord("\r")] = 3
+    for kind, members in enumerate((_SEPARATORS, b"_?" * open_marks, line_ends, brackets), 1):
+        for byte in members:
+            classes[byte] = kind
     return classes
 
 

@@ -9,6 +9,7 @@ if not cython.compiled:
 SEPARATOR = cython.declare(cython.int, 1)
 OPEN_MARK = cython.declare(cython.int, 2)
 LINE_END = cython.declare(cython.int, 3)
+BRACKET = cython.declare(cython.int, 4)
 
 
 @cython.cfunc
@@ -89,8 +90,8 @@ def parse(
 ) -> tuple[int, int]:
     """Read text[:size], which eight zero bytes follow. Return (values read, where it stopped).
 
-    It stops at a token that is unfinished, no number, 2^63 or more, or over `longest` digits.
-    An open mark is read as -1, and a line end as -2.
+    It stops at a bracket, and at a token that is unfinished, no number, 2^63 or more, or over
+    `longest` digits. An open mark is read as -1, and a line end as -2.
     """
     ones: cython.ulonglong = 0x0101010101010101
     largest: cython.ulonglong = 0x7FFFFFFFFFFFFFFF
@@ -125,7 +126,7 @@ def parse(
         follower: cython.int = classes[text[end]]
         if follower == SEPARATOR or end == at:
             at = end + 1
-        elif follower == LINE_END:
+        elif follower in (LINE_END, BRACKET):
             at = end
         else:
             break

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core import flaws
+from permsmith._core.brackets import ONE_PAIR, Brackets, run_together
 from permsmith._core.buffers import MAX_N, OPEN
-from permsmith._core.errors import Error, Infeasible, InvalidInput, quoted
+from permsmith._core.errors import Error, Infeasible, InvalidInput, plural, quoted
 from permsmith._core.files import write_whole
 from permsmith._core.flaws import Flaw
 from permsmith._core.integer_text import LINE_END, read_values, write_rows
@@ -45,9 +46,10 @@ class Numbering(NamedTuple):
     def read(self, words: list[str], *, allow_open: bool, several: bool) -> Typed:
         """Return rows of entries from the words, or from standard input if there are none."""
         text = os.fsencode(" ".join(words))
+        brackets = Brackets()
         with open_input("-") if words in ([], ["-"]) else io.BytesIO(text) as stream:
             most = 3 * MAX_N  # A value and a CR LF.
-            tokens = np.asarray(read_values(stream, most, marked=True))
+            tokens = np.asarray(read_values(stream, most, marked=True, brackets=brackets))
         line_ends = np.flatnonzero(tokens == LINE_END)
         values: Entries = tokens[tokens != LINE_END]
         if not len(values):
@@ -57,14 +59,21 @@ class Numbering(NamedTuple):
         is_open = values == OPEN
         if not allow_open and is_open.any():
             raise InvalidInput(f"value {np.argmax(is_open) + 1:,} is open; expected a number")
+        widths = np.diff(line_ends, prepend=-1, append=len(tokens)) - 1
+        widths = widths[widths > 0]
+        width = int(widths.max())
+        if width == 1 and values.max() > len(values) and (hint := run_together(int(values[0]))):
+            raise InvalidInput(hint)
         values -= self.base
         values[is_open] = OPEN
-        widths = np.diff(line_ends, prepend=-1, append=len(tokens)) - 1
-        width = int(widths.max())
-        # One permutation that was wrapped has values too large for a line.
-        are_rows = several and 1 < width > values.max() and np.isin(widths, (0, width)).all()
+        if brackets.starts:
+            _require_bracketed_rows(brackets, widths, several)
+            are_rows = True
+        else:
+            # One permutation that was wrapped has values too large for a line.
+            are_rows = several and 1 < width > values.max() and bool((widths == width).all())
         rows = values.reshape(-1, width if are_rows else len(values))
-        return Typed(rows, int(np.count_nonzero(widths)))
+        return Typed(rows, len(widths))
 
     def reworded(self, error: InvalidInput | Infeasible, place: str = "") -> Error:
         """Return a family's error in the user's numbers."""
@@ -81,6 +90,19 @@ class Numbering(NamedTuple):
         if message.kind == flaws.OUTSIDE and message.values[0] == -self.base:
             wording[flaws.OUTSIDE] = flaws.OUTSIDE + "; for values from 0, add --zero-based"
         return message.describe(self.base, wording)
+
+
+def _require_bracketed_rows(brackets: Brackets, widths: NDArray[np.intp], several: bool) -> None:
+    """Brackets end a permutation, so lines that have them are never joined."""
+    if not np.isin(brackets.starts + brackets.ends, np.r_[0, np.cumsum(widths)]).all():
+        raise InvalidInput(f"the brackets hold only some of a line's values; {ONE_PAIR}")
+    if len(widths) > 1 and not several:
+        raise InvalidInput(f"there are {len(widths):,} rows but only one is taken; {ONE_PAIR}")
+    if row := int(np.argmax(widths != widths[0])):
+        raise InvalidInput(
+            f"row {row + 1:,} has {plural(widths[row], 'value')} but row 1 has {widths[0]:,}; "
+            "rows must be equally long"
+        )
 
 
 def read_rank(word: str) -> int:

@@ -1,8 +1,10 @@
 """`permsmith solve`."""
 
+import os
 import sys
 
 from permsmith import problems
+from permsmith._core.errors import InvalidInput, quoted
 from permsmith._core.integer_text import read_counted, write_rows
 from permsmith.cli import DONE
 from permsmith.cli.streams import open_input
@@ -33,12 +35,14 @@ def build_parser() -> "Parser":
 def main(words: list[str]) -> int:
     name, path = _arguments(words[1:])
     with open_input(path) as stream:
-        answer = problems.load(name).solve(read_counted(stream))
+        answer = problems.load(name).solve(read_counted(stream, typed=True))
     write_rows(sys.stdout.buffer, answer, len(answer), shift=1)
     return DONE
 
 
 def _arguments(words: list[str]) -> tuple[str, str]:
+    if words[1:] and words[0] in problems.NAMES:
+        _refuse_values(words[0], words[1:])
     # Importing argparse takes longer than solving gifts, so the plain forms do without it.
     if len(words) in (1, 2) and words[0] in problems.NAMES:
         path = words[1] if words[1:] else "-"
@@ -46,3 +50,15 @@ def _arguments(words: list[str]) -> tuple[str, str]:
             return words[0], path
     arguments = build_parser().parse(words)
     return arguments.problem, arguments.file
+
+
+def _refuse_values(name: str, words: list[str]) -> None:
+    """Raise if the words in FILE's place are values."""
+    text = " ".join(words)
+    if text.strip("0123456789,;()[]{} \n") or not text.strip():
+        return
+    if words[1:] or not os.path.lexists(text):
+        raise InvalidInput(
+            f"{quoted(text)} is no file; solve reads n and the values from a file or "
+            f"standard input, as in: echo N VALUES | permsmith solve {name}"
+        )

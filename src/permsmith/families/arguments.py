@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core import flaws
-from permsmith._core.buffers import MAX_N, OPEN, from_sequence, zeroed
+from permsmith._core.buffers import MAX_N, OPEN, zeroed
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.flaws import Flaw
+from permsmith._core.iterables import to_int64
 
 Array: TypeAlias = NDArray[np.int32]
 Values: TypeAlias = Iterable[SupportsIndex]
@@ -52,13 +53,21 @@ def brief(number: int) -> str:
     return f"a {'negative ' if number < 0 else ''}number of {number.bit_length():,} bits"
 
 
-def integer_array(values: object, *, allow_open: bool = False) -> NDArray[np.integer]:
-    """Return the values as a flat array of any integer type, which may be the caller's own."""
+def integer_array(
+    values: object, n: int | None = None, *, allow_open: bool = False
+) -> NDArray[np.integer]:
+    """Return the values as a flat array of any integer type, which may be the caller's own.
+
+    An iterator is not followed far past `n`.
+    """
     if hasattr(values, "__array__") and not isinstance(values, np.ma.MaskedArray):
-        values = array = np.asarray(values)
+        array = np.asarray(values)
         if array.ndim == 1 and array.dtype.kind in "iu" and len(array) <= MAX_N:
             return array
-    return np.asarray(from_sequence(values, first_position=0, none_is_open=allow_open))
+        # NumPy makes floats of another library's integers if one is missing.
+        if array.ndim != 1 or isinstance(getattr(values, "dtype", array.dtype), np.dtype):
+            values = array
+    return np.asarray(to_int64(values, first_position=0, n=n, allow_open=allow_open))
 
 
 def misfit(values: NDArray[np.integer], n: int, *, allow_open: bool = False) -> Flaw | None:
@@ -79,7 +88,7 @@ def misfit(values: NDArray[np.integer], n: int, *, allow_open: bool = False) -> 
 
 def entries(values: object, n: int, *, allow_open: bool = False) -> Array:
     """Return a new int32 array of n entries in 0..n-1, or open if that is allowed."""
-    array = integer_array(values, allow_open=allow_open)
+    array = integer_array(values, n, allow_open=allow_open)
     if flaw := misfit(array, n, allow_open=allow_open):
         raise InvalidInput(flaw)
     return array.astype(np.int32, order="C")

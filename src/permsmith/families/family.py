@@ -97,7 +97,7 @@ class Family(ABC):
         >>> print(Derangements(3).violation([2, 1, 0]))
         position 1 holds 1, so it is a fixed point
         """
-        values = arguments.integer_array(p)
+        values = arguments.integer_array(p, self.n)
         flaw = arguments.misfit(values, self.n) or self._flaw(values.astype(np.int32, order="C"))
         if not flaw and self._is_empty():
             flaw = Flaw(f"{self} has no members", ())

@@ -2,7 +2,7 @@
 
 import sys
 
-from permsmith._core.buffers import from_sequence, widened
+from permsmith._core.buffers import widened
 from permsmith._core.errors import InvalidInput
 from permsmith._kernels import integers
 
@@ -39,7 +39,9 @@ class Problem:
 
     def solve_sequence(self, values: "Integers") -> list[int]:
         """Answer for any integer sequence, as printed."""
-        buffer = from_sequence(values, first_position=1)
+        from permsmith._core.iterables import to_int64  # Too slow to import for `solve`.
+
+        buffer = to_int64(values, first_position=1)
         if not buffer:
             raise InvalidInput("there are no values; expected at least one")
         return as_printed(self.solve(buffer)).tolist()
