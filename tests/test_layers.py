@@ -12,7 +12,8 @@ MAY_IMPORT = {
     "families": {"_core", "_kernels"},
     "pictures": set(),
     "problems": {"families", "_core", "_kernels"},
-    "roster": {"families", "_core", "_kernels"},
+    "assignment": {"families", "_core", "_kernels"},
+    "roster": {"assignment", "families", "_core", "_kernels"},
     "judge": {"problems", "families", "_core", "_kernels"},
     "cli": {"judge", "roster", "problems", "pictures", "families", "_core"},
 }

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from permsmith import Infeasible, roster
-from permsmith.roster.engine import amending, offers, sampling, search
+from permsmith.assignment import amending, offers, sampling, search
 from permsmith.roster.rules import respelled
 from tests.roster.brute import NAMES, all_draws, changed_between, random_rules
 

@@ -8,12 +8,12 @@ import pytest
 from scipy.stats import chisquare
 
 from permsmith import roster
+from permsmith.assignment import blocks, chains, mixing
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.counting import by_counting
+from permsmith.assignment.rejection import by_shuffling
+from permsmith.assignment.search import find
 from permsmith.roster import Rules
-from permsmith.roster.engine import blocks, chains, mixing
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.counting import by_counting
-from permsmith.roster.engine.rejection import by_shuffling
-from permsmith.roster.engine.search import find
 from tests.roster.brute import all_draws, assert_uniform, chunks, crowd, only, puzzle_of
 
 P = crowd(16)

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from permsmith import Infeasible, InvalidInput, Undecided, roster
+from permsmith.assignment import cpsat, search
+from permsmith.assignment.bans import Bans
 from permsmith.roster import Rules, storage
-from permsmith.roster.engine import cpsat, search
-from permsmith.roster.engine.bans import Bans
 from tests.roster.brute import NAMES, all_draws, chunks, crowd, is_ring, only
 
 A, B, C, D, E, F = NAMES[:6]

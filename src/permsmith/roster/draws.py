@@ -12,20 +12,20 @@ import numpy as np
 
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.files import StrPath, write_whole
+from permsmith.assignment.amending import amended
+from permsmith.assignment.bans import Ints, Rng
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.puzzle import Impossible
+from permsmith.assignment.sampling import Fairness, sample
+from permsmith.assignment.secrecy import forced_pairs
 from permsmith.roster import storage
 from permsmith.roster.checker import faults
-from permsmith.roster.engine.amending import amended
-from permsmith.roster.engine.bans import Ints, Rng
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.explaining import explained
-from permsmith.roster.engine.puzzle import Impossible
-from permsmith.roster.engine.question import Clause, Question
-from permsmith.roster.engine.sampling import Fairness, sample
-from permsmith.roster.engine.secrecy import forced_pairs
+from permsmith.roster.explaining import explained
 from permsmith.roster.limits import LARGEST_DRAW, read_limited
 from permsmith.roster.names import Directory, shown
 from permsmith.roster.plans import Person, Plan, directory, rules_of
 from permsmith.roster.rules import Pair, Rules, names_in, pairs_in, respelled
+from permsmith.roster.translation import Clause, Question
 from permsmith.roster.turnover import Turnover, unchanged, with_changes
 
 TIME_LIMIT = 60.0

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput
-from permsmith.roster.engine.question import Clause, Kind, Question
 from permsmith.roster.limits import check_size
 from permsmith.roster.names import Directory, key, shown, tidy
 from permsmith.roster.rules import Pair, Rules, respelled, respelled_pairs
+from permsmith.roster.translation import Clause, Kind, Question
 
 # What people and course sites write for "none".
 PLACEHOLDERS = frozenset(

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar, cast, get_args
 
 from permsmith._core.errors import InvalidInput
+from permsmith.assignment.sampling import Fairness
 from permsmith.roster.checker import faults
-from permsmith.roster.engine.sampling import Fairness
 from permsmith.roster.limits import LARGEST_DRAW, MIB, MOST_PEOPLE
 from permsmith.roster.names import checked_name, shown
 from permsmith.roster.plans import Avoided, Person, Plan, directory, rules_of

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from permsmith.assignment.bans import Bans, Bools, Ints, Rng, among, distinct
 from permsmith.families.single_cycles import SingleCycles
-from permsmith.roster.engine.bans import Bans, Bools, Ints, Rng, among, distinct
 
 _CELLS_AT_ONCE = 1 << 20
 

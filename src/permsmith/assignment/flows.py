@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from permsmith._core.extras import require_extra
-from permsmith.roster.engine.bans import Bools, Ints, Rng, among, distinct
-from permsmith.roster.engine.offers import offers
-from permsmith.roster.engine.puzzle import Puzzle
+from permsmith.assignment.bans import Bools, Ints, Rng, among, distinct
+from permsmith.assignment.offers import offers
+from permsmith.assignment.puzzle import Puzzle
 
 
 class Shortage(NamedTuple):

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import gmpy2
 import numpy as np
 
-from permsmith.roster.engine.bans import Ints, Rng
-from permsmith.roster.engine.puzzle import Puzzle
-from permsmith.roster.engine.rejection import first_valid
+from permsmith.assignment.bans import Ints, Rng
+from permsmith.assignment.puzzle import Puzzle
+from permsmith.assignment.rejection import first_valid
 
 _MOST_BLOCKS = 256
 _COUNTING_BUDGET = 1_500_000  # Products of numbers the size of 200!.

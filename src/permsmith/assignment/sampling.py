@@ -4,16 +4,16 @@ from typing import Literal
 
 import numpy as np
 
+from permsmith.assignment.bans import Ints, Rng
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.counting import ALWAYS_COUNTED, by_counting
+from permsmith.assignment.deductions import simplified
+from permsmith.assignment.mixing import mix
+from permsmith.assignment.puzzle import Impossible, Puzzle
+from permsmith.assignment.rejection import by_shuffling
+from permsmith.assignment.search import find
 from permsmith.families.derangements import Derangements
 from permsmith.families.single_cycles import SingleCycles
-from permsmith.roster.engine.bans import Ints, Rng
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.counting import ALWAYS_COUNTED, by_counting
-from permsmith.roster.engine.deductions import simplified
-from permsmith.roster.engine.mixing import mix
-from permsmith.roster.engine.puzzle import Impossible, Puzzle
-from permsmith.roster.engine.rejection import by_shuffling
-from permsmith.roster.engine.search import find
 
 Fairness = Literal["uniform", "near-uniform", "valid"]
 
@@ -53,7 +53,7 @@ def _exactly_uniform(puzzle: Puzzle, rng: Rng) -> Ints | None:
         return choice
     if puzzle.size <= ALWAYS_COUNTED:
         return by_counting(puzzle, rng)
-    from permsmith.roster.engine.blocks import by_blocks  # Imports gmpy2.
+    from permsmith.assignment.blocks import by_blocks  # Imports gmpy2.
 
     # Shuffling is quick to give up when groups are large, and quick to succeed when they are small.
     if (choice := by_shuffling(puzzle, rng, max(_BRIEF, 300 * puzzle.size))) is not None:

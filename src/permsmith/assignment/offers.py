@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from permsmith.roster.engine.bans import Bools, Ints, Rng, among, distinct
-from permsmith.roster.engine.puzzle import Puzzle, in_batches
+from permsmith.assignment.bans import Bools, Ints, Rng, among, distinct
+from permsmith.assignment.puzzle import Puzzle, in_batches
 
 _LIST_ALL = 20_000
 _SPARE = 4  # Pairs offered to each person beyond those they need.

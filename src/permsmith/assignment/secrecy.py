@@ -7,13 +7,13 @@ import numpy as np
 
 from permsmith._core.errors import Undecided
 from permsmith._core.extras import MissingExtra
-from permsmith.roster.engine.bans import Ints, Rng, among
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.deductions import simplified
-from permsmith.roster.engine.flows import Shortage, any_filling
-from permsmith.roster.engine.patching import patched
-from permsmith.roster.engine.puzzle import Impossible, Puzzle
-from permsmith.roster.engine.search import find
+from permsmith.assignment.bans import Ints, Rng, among
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.deductions import simplified
+from permsmith.assignment.flows import Shortage, any_filling
+from permsmith.assignment.patching import patched
+from permsmith.assignment.puzzle import Impossible, Puzzle
+from permsmith.assignment.search import find
 
 _ROUNDS = 60
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 from permsmith._core.errors import Infeasible, Undecided, plural
 from permsmith._core.extras import MissingExtra
-from permsmith.roster.engine.bans import Ints, Rng
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.puzzle import Impossible
-from permsmith.roster.engine.question import Clause, Question
-from permsmith.roster.engine.reasons import reason
-from permsmith.roster.engine.search import find
+from permsmith.assignment.bans import Ints, Rng
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.puzzle import Impossible
+from permsmith.assignment.search import find
 from permsmith.roster.names import listing
+from permsmith.roster.reasons import reason
+from permsmith.roster.translation import Clause, Question
 
 _SECONDS = 5.0  # For the reason, and again for the way out.
 _MOST_SHOWN = 8

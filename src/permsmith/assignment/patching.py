@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from permsmith.roster.engine.bans import Bools, Ints, Rng, among
-from permsmith.roster.engine.puzzle import Puzzle
+from permsmith.assignment.bans import Bools, Ints, Rng, among
+from permsmith.assignment.puzzle import Puzzle
 
 _PATIENCE = 25  # Rounds without progress.
 

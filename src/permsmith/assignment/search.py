@@ -3,15 +3,15 @@
 import numpy as np
 
 from permsmith._core.errors import Undecided
-from permsmith.roster.engine import cpsat
-from permsmith.roster.engine.bans import Ints, Rng, distinct
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.counting import ALWAYS_COUNTED, by_counting
-from permsmith.roster.engine.deductions import closed_circle, lonely_person
-from permsmith.roster.engine.flows import Shortage, any_filling
-from permsmith.roster.engine.offers import offers
-from permsmith.roster.engine.patching import patched
-from permsmith.roster.engine.puzzle import Impossible, Puzzle
+from permsmith.assignment import cpsat
+from permsmith.assignment.bans import Ints, Rng, distinct
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.counting import ALWAYS_COUNTED, by_counting
+from permsmith.assignment.deductions import closed_circle, lonely_person
+from permsmith.assignment.flows import Shortage, any_filling
+from permsmith.assignment.offers import offers
+from permsmith.assignment.patching import patched
+from permsmith.assignment.puzzle import Impossible, Puzzle
 
 _TINY = 6
 _FRESH_STARTS = 3

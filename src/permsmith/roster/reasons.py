@@ -9,13 +9,13 @@ import numpy as np
 
 from permsmith._core.errors import Undecided, plural
 from permsmith._core.extras import MissingExtra
-from permsmith.roster.engine.bans import Ints, Rng
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.deductions import closed_circle, lonely_person
-from permsmith.roster.engine.flows import Shortage, any_filling
-from permsmith.roster.engine.puzzle import Impossible, Puzzle, in_batches
-from permsmith.roster.engine.question import Clause, Question
-from permsmith.roster.engine.search import find
+from permsmith.assignment.bans import Ints, Rng
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.deductions import closed_circle, lonely_person
+from permsmith.assignment.flows import Shortage, any_filling
+from permsmith.assignment.puzzle import Impossible, Puzzle, in_batches
+from permsmith.assignment.search import find
+from permsmith.roster.translation import Clause, Question
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _MOST_CELLS = 30_000_000

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from permsmith.roster.engine.bans import Bans, Ints
-from permsmith.roster.engine.puzzle import Puzzle
+from permsmith.assignment.bans import Bans, Ints
+from permsmith.assignment.puzzle import Puzzle
 from permsmith.roster.names import listing
 
 Kind = Literal["avoid", "lock", "pin", "never", "group"]

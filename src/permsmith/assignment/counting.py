@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from permsmith.roster.engine.bans import Ints, Rng
-from permsmith.roster.engine.puzzle import Impossible, Puzzle
+from permsmith.assignment.bans import Ints, Rng
+from permsmith.assignment.puzzle import Impossible, Puzzle
 
 ALWAYS_COUNTED = 12  # Open slots.
 _BUDGET = 600_000  # Steps from one partial draw to the next.

@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from permsmith.roster.engine.bans import Bools, Ints, Rng, among
-from permsmith.roster.engine.puzzle import Puzzle
+from permsmith.assignment.bans import Bools, Ints, Rng, among
+from permsmith.assignment.puzzle import Puzzle
 
 Sweep = Callable[[], Bools]
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from permsmith._core.extras import require_extra
-from permsmith.roster.engine.bans import Bools, Ints, Rng
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.puzzle import Puzzle
+from permsmith.assignment.bans import Bools, Ints, Rng
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.puzzle import Puzzle
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpSolver, IntVar

@@ -10,12 +10,12 @@ import contextlib
 import numpy as np
 
 from permsmith._core.errors import Undecided
-from permsmith.roster.engine import cpsat
-from permsmith.roster.engine.bans import Bools, Ints, Rng, among
-from permsmith.roster.engine.clock import Clock
-from permsmith.roster.engine.flows import closest_filling
-from permsmith.roster.engine.puzzle import Impossible, Puzzle
-from permsmith.roster.engine.search import find, find_quickly
+from permsmith.assignment import cpsat
+from permsmith.assignment.bans import Bools, Ints, Rng, among
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.flows import closest_filling
+from permsmith.assignment.puzzle import Impossible, Puzzle
+from permsmith.assignment.search import find, find_quickly
 
 _GUESSES = 30
 _FIRST_POOL = 12

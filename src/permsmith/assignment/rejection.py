@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from permsmith.roster.engine.bans import Ints, Rng
-from permsmith.roster.engine.puzzle import Puzzle, is_single_cycle
+from permsmith.assignment.bans import Ints, Rng
+from permsmith.assignment.puzzle import Puzzle, is_single_cycle
 
 _SLOTS_AT_ONCE = 1 << 18
 _TRIAL = 8

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from permsmith.roster.engine import chains
-from permsmith.roster.engine.bans import Bools, Ints, Rng, among, distinct
-from permsmith.roster.engine.puzzle import Puzzle
-from permsmith.roster.engine.secrecy import is_forced
+from permsmith.assignment import chains
+from permsmith.assignment.bans import Bools, Ints, Rng, among, distinct
+from permsmith.assignment.puzzle import Puzzle
+from permsmith.assignment.secrecy import is_forced
 
 _MOST_FOR_LOOPS = 1000
 _LOOSE = 0.45  # With a smaller share of pairs allowed, a walk may be shut into part of the draws.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from permsmith.roster.engine.bans import Ints, Rng
-from permsmith.roster.engine.offers import offers
-from permsmith.roster.engine.puzzle import Puzzle, in_batches
+from permsmith.assignment.bans import Ints, Rng
+from permsmith.assignment.offers import offers
+from permsmith.assignment.puzzle import Puzzle, in_batches
 
 _MOST_OPTIONS = 200_000
 _MOST_CELLS = 50_000_000
