@@ -34,11 +34,8 @@ def target(data: bytes) -> None:
     integer_text.read_counted(io.BytesIO(text))
     for problem in PROBLEMS:
         with contextlib.suppress(Error):
-            answer, output = (
-                problem.solve(integer_text.read_counted(io.BytesIO(text))),
-                io.BytesIO(),
-            )
-            integer_text.write_rows(output, answer, len(answer), 1)
+            output = io.BytesIO()
+            problem.solve(io.BytesIO(text), output)
             assert list(map(int, output.getvalue().split())) == problem.solve_sequence(values[1:])
 
 

@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from permsmith import Infeasible, InvalidInput, problems
-from permsmith.judge.answers import MALFORMED, RIGHT, WRONG, judge_answer
-from permsmith.problems.checkers import first_difference
+from permsmith.problems.adapter.answers import first_difference
+from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG
 from tests.definitions import hossa_order, is_hossa
 from tests.judge.definitions import (
     common_prefix,
+    input_text,
     is_contest_input,
     is_one_ring,
     line,
@@ -23,8 +24,8 @@ from tests.judge.definitions import (
 
 
 def judge(problem, values, text):
-    checker = problems.load(problem).checker(memoryview(array("q", values)))
-    return judge_answer(checker, io.BytesIO(text.encode() if isinstance(text, str) else text))
+    checker = problems.load(problem).checker(io.BytesIO(input_text(values).encode()))
+    return checker.check(io.BytesIO(text.encode() if isinstance(text, str) else text))
 
 
 def all_tuples(n, lowest, highest):

@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from permsmith import problems
-from permsmith.cli import judge_checks, main
+from permsmith.cli import main
+from permsmith.problems.adapter.answers import IntegerChecker
 from tests.judge.definitions import parse_input
 
 FILES = {
@@ -112,7 +113,7 @@ def test_a_failure_of_the_checker_is_never_a_verdict(files, monkeypatch, error):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr(judge_checks, "judge_answer", fail)
+    monkeypatch.setattr(IntegerChecker, "check", fail)
     assert main(["judge", "check-answer", "gifts", "in", "ours"]) == 3
 
 
@@ -133,7 +134,7 @@ def test_the_checks_import_little(files, words, unwanted):
         [sys.executable, "-c", script, "judge", *words.split()], capture_output=True, text=True
     )
     loaded = set(done.stdout.splitlines()[-1].split())
-    assert "permsmith.judge.answers" in loaded and not loaded & set(unwanted.split())
+    assert "permsmith.cli.judge.checks" in loaded and not loaded & set(unwanted.split())
 
 
 def test_generate_follows_its_seed(cli):

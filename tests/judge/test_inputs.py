@@ -10,18 +10,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from permsmith import Infeasible, InvalidInput, problems
-from permsmith.judge import text
-from permsmith.judge.generating import buffer, generate
-from permsmith.judge.inputs import validate
-from permsmith.problems.cases import joined, spliced
-from tests.judge.definitions import input_text, is_contest_input
+from permsmith.judge import suites
+from permsmith.problems.adapter.cases import joined, spliced
+from tests.judge.definitions import input_text, is_contest_input, parse_input
 
 SHAPES = [(name, shape) for name in problems.NAMES for shape in problems.load(name).cases().shapes]
 
 
+def generate(*arguments):
+    return joined(parse_input(suites.generate(*arguments).text))
+
+
 def complaint(problem, content):
     try:
-        validate(problems.load(problem), io.BytesIO(content))
+        problems.load(problem).validate(io.BytesIO(content))
     except (InvalidInput, Infeasible) as error:
         return str(error)
     return None
@@ -97,7 +99,7 @@ def test_every_shape_is_valid_at_every_size(name, shape):
     for n, seed in sizes:
         values = generate(problem, shape, n, seed)
         assert len(values) == n and (name != "hossa" or values.min() > 0)
-        assert complaint(name, text.input_text(buffer(values))) is None
+        assert complaint(name, suites.generate(problem, shape, n, seed).text) is None
 
 
 @pytest.mark.parametrize(
@@ -164,5 +166,5 @@ def test_splicing_follows_links_through_the_gap(data):
 )
 def test_removing_a_block_keeps_a_shape(name, shape):
     problem = problems.load(name)
-    shorter = problem.cases().without(generate(problem, shape, 100, 0), 10, 90)
+    (shorter,) = problem.cases().without(generate(problem, shape, 100, 0), 10, 90)
     assert shorter.tolist() == generate(problem, shape, 20, 0).tolist()

@@ -17,10 +17,10 @@ import pytest
 
 from permsmith import problems
 from permsmith.cli import main
-from permsmith.judge import shrinking
-from permsmith.judge.generating import generate
-from permsmith.judge.pool import Pool
-from permsmith.judge.runs import Limits
+from permsmith.judge.run.messages import Limits
+from permsmith.judge.stress import shrink
+from permsmith.judge.stress.pool import Pool
+from permsmith.judge.suites import generate
 from tests.judge.definitions import parse_input
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits are tested on Linux")
@@ -60,7 +60,8 @@ def shrunk(name, solution, shape, n):
     with Pool(problem, [*SOLUTIONS, solution], 2) as pool:
         (failure,) = pool.trials([generate(problem, shape, n, 0)], limits)
         assert failure.verdict != "passed"
-        return shrinking.Shrinker(problem, pool, limits, failure, lambda _: None).shrink(600)
+        smallest = shrink.Shrinker(problem, pool, limits, failure, lambda _: None).shrink(600)
+    return parse_input(smallest.case.text)
 
 
 def survivors(notes):
@@ -123,7 +124,7 @@ def test_a_right_program_with_other_answers_passes(capfd):
 def test_a_recursive_hossa_crashes_and_is_shrunk_to_its_depth(stress):
     found = stress("hossa", HASTY, *SOLUTIONS, "hossa_shallow_stack")
     assert found["verdict"] == "crash" and "RecursionError" in found["stderr"]
-    assert len(shrunk("hossa", "hossa_shallow_stack", "next-to-last", 5000).values) in range(35, 41)
+    assert len(shrunk("hossa", "hossa_shallow_stack", "next-to-last", 5000)) in range(35, 41)
 
 
 def test_a_quadratic_program_is_too_slow_on_a_large_input(stress):
@@ -134,7 +135,7 @@ def test_a_quadratic_program_is_too_slow_on_a_large_input(stress):
 
 
 def test_a_failure_at_full_size_only_is_found_and_shown_in_part(tmp_path, capfd, monkeypatch):
-    monkeypatch.setattr("permsmith.judge.stress._LEAST_SHRINKING_SECONDS", 0.2)
+    monkeypatch.setattr("permsmith.judge.stress.search._LEAST_SHRINKING_SECONDS", 0.2)
     saved = tmp_path / "failing.in"
     options = [*HASTY.split(), "--save", str(saved), "--", *SOLUTIONS, "gifts_wrong_at_full_size"]
     assert main(["judge", "stress", "gifts", *options]) == 1
@@ -145,12 +146,12 @@ def test_a_failure_at_full_size_only_is_found_and_shown_in_part(tmp_path, capfd,
 
 
 def test_shrinking_keeps_the_structure_that_fails():
-    values = shrunk("gifts", "gifts_wrong_on_long_paths", "trap-smallest", 3000).values
-    assert values.tolist() == [*range(2, 14), 0, 0]
+    values = shrunk("gifts", "gifts_wrong_on_long_paths", "trap-smallest", 3000)
+    assert values == [*range(2, 14), 0, 0]
 
 
 def test_shrinking_lowers_the_prices():
-    assert shrunk("hossa", "hossa_sixteen_bits", "sparse", 50).values.tolist() == [1, 65536]
+    assert shrunk("hossa", "hossa_sixteen_bits", "sparse", 50) == [1, 65536]
 
 
 @pytest.mark.parametrize(
@@ -222,7 +223,7 @@ def test_nothing_outlives_an_interrupted_test(tmp_path, number):
         while len(notes.read_text().split()) < 3 and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(number)
-        # Standard error ends when the wardens, which share it, have cleaned up.
+        # Standard error ends when the supervisors, which share it, have cleaned up.
         assert process.communicate(timeout=60)[1] == b""
     assert not survivors(notes)
 

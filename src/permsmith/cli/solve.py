@@ -5,7 +5,6 @@ import sys
 
 from permsmith import problems
 from permsmith._core.errors import InvalidInput, quoted
-from permsmith._core.integer_text import read_counted, write_rows
 from permsmith.cli import DONE
 from permsmith.cli.streams import open_input
 
@@ -35,8 +34,7 @@ def build_parser() -> "Parser":
 def main(words: list[str]) -> int:
     name, path = _arguments(words[1:])
     with open_input(path) as stream:
-        answer = problems.load(name).solve(read_counted(stream, typed=True))
-    write_rows(sys.stdout.buffer, answer, len(answer), shift=1)
+        problems.load(name).solve(stream, sys.stdout.buffer)
     return DONE
 
 

@@ -1,4 +1,4 @@
-"""Checking, generating and stress testing, composed from the `Problem` records.
+"""Checks, test suites and stress tests, for any problem behind `problems.protocol`.
 
 Only the commands are public. The two checks never import NumPy.
 """

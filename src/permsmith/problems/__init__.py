@@ -1,14 +1,23 @@
-"""The three contest problems, one module and one `Problem` record each."""
+"""The contest problems, one folder each."""
 
-import sys
-
-from permsmith.problems.problem import Problem
+from permsmith.problems.protocol import Problem
 
 NAMES = ("gifts", "classroom", "hossa")
 
 
 def load(name: str) -> Problem:
-    """Return a problem's record, importing no other problem."""
-    __import__(f"{__name__}.{name}")
-    problem: Problem = sys.modules[f"{__name__}.{name}"].PROBLEM
-    return problem
+    """Return one of the problems, importing no other."""
+    match name:
+        case "gifts":
+            from permsmith.problems.gifts import Gifts
+
+            return Gifts()
+        case "classroom":
+            from permsmith.problems.classroom import Classroom
+
+            return Classroom()
+        case "hossa":
+            from permsmith.problems.hossa import Hossa
+
+            return Hossa()
+    raise KeyError(name)

@@ -1,0 +1,40 @@
+"""classroom: repair to a single cycle (Codeforces Gym 103577 M, "Classroom Reordering")."""
+
+from permsmith.problems.adapter import IntegerProblem
+from permsmith.problems.classroom.solver import solve
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from permsmith.problems.adapter import Integers
+    from permsmith.problems.adapter.answers import IntegerChecker
+    from permsmith.problems.adapter.cases import Cases
+
+
+class Classroom(IntegerProblem):
+    name = "classroom"
+    min_n, max_n = 1, 500_000
+    time_limit, memory_limit = 1.0, 256
+    shift = 1
+    solution = staticmethod(solve)
+
+    def checker_type(self) -> "type[IntegerChecker]":
+        from permsmith.problems.classroom.checker import ClassroomChecker
+
+        return ClassroomChecker
+
+    def cases(self) -> "Cases":
+        from permsmith.problems.classroom.cases import ClassroomCases
+
+        return ClassroomCases()
+
+
+def solve_classroom(values: "Integers") -> list[int]:
+    """Return the single cycle that shares the longest prefix with the values.
+
+    values[i - 1] is the chair, from 1, in front of chair i; chairs may repeat. Ties go to the
+    lexicographically smallest. Takes O(n) time, for n up to 10^8.
+
+    >>> solve_classroom([3, 4, 6, 5, 7, 1, 2])
+    [3, 4, 6, 5, 7, 2, 1]
+    """
+    return Classroom().solve_sequence(values)

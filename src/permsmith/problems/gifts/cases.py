@@ -1,0 +1,87 @@
+"""Inputs for gifts."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from permsmith.families.derangements import Derangements
+from permsmith.problems.adapter.cases import (
+    Cases,
+    Rng,
+    Values,
+    from_one,
+    joined,
+    overwritten,
+    run,
+    spliced,
+)
+
+
+def _random(n: int, rng: Rng) -> Values:
+    """a random exchange in which from 2 to n friends are undecided"""
+    return _with_undecided(n, int(rng.integers(2, n + 1)), rng)
+
+
+def _smallest(n: int, rng: Rng) -> Values:
+    """0 0 ... 0"""
+    return np.zeros(n, dtype=np.int64)
+
+
+def _two_undecided(n: int, rng: Rng) -> Values:
+    """a random exchange in which only two friends are undecided"""
+    return _with_undecided(n, 2, rng)
+
+
+def _loners(n: int, rng: Rng) -> Values:
+    """the undecided friends are just those who receive nothing yet"""
+    decided = rng.permutation(n)[: rng.integers(n - 1)]
+    wishes = _smallest(n, rng)
+    if len(decided) > 1:
+        wishes[decided] = decided[Derangements(len(decided)).sample(rng=rng)] + 1
+    return wishes
+
+
+def _strands_largest_first(n: int, rng: Rng) -> Values:
+    """0 0 4 5 ... n 1: taking the largest free friend strands friend 2"""
+    return joined([0, 0], run(4, n), [1])[:n]
+
+
+def _strands_smallest_first(n: int, rng: Rng) -> Values:
+    """2 3 ... n-1 0 0: taking the smallest free friend strands friend n"""
+    return joined(run(2, n - 1), [0, 0])
+
+
+def _with_undecided(n: int, undecided: int, rng: Rng) -> Values:
+    wishes = from_one(Derangements(n).sample(rng=rng))
+    wishes[rng.permutation(n)[:undecided]] = 0
+    return wishes
+
+
+class GiftsCases(Cases):
+    def __init__(self) -> None:
+        self.shapes = {
+            "random": _random,
+            "smallest": _smallest,
+            "two-undecided": _two_undecided,
+            "loners": _loners,
+            "trap-largest": _strands_largest_first,
+            "trap-smallest": _strands_smallest_first,
+        }
+
+    def every_input(self, n: int) -> Iterator[Values]:
+        for decided in range(n - 1):
+            # The last friends decide first, which makes `0 0 1` come before `2 0 0`.
+            for givers in itertools.combinations(range(n, 0, -1), decided):
+                for receivers in itertools.permutations(range(1, n + 1), decided):
+                    choices = dict(zip(givers, receivers, strict=True))
+                    if all(giver != receiver for giver, receiver in choices.items()):
+                        yield joined([choices.get(giver, 0) for giver in range(1, n + 1)])
+
+    def without(self, values: Values, start: int, stop: int) -> Iterator[Values]:
+        wishes = spliced(values, start, stop)
+        wishes[wishes == run(1, len(wishes))] = 0
+        yield wishes
+
+    def plainer(self, values: Values, start: int, stop: int) -> Iterator[Values]:
+        yield overwritten(values, start, stop, 0)

@@ -1,0 +1,24 @@
+"""Solving gifts: the lexicographically smallest completion."""
+
+from permsmith._core import flaws
+from permsmith._core.buffers import narrowed
+from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.lexicographic import NO_FIXED_POINT, Placement
+from permsmith.problems.adapter import require_range
+
+WORDING = {
+    flaws.REPEAT: "friends {p[0]} and {p[1]} both give to friend {v[0]}; nobody may receive twice",
+    flaws.FIXED_POINT: "friend {p[0]} gives to themself; everybody must give to somebody else",
+    flaws.STRANDED: "no answer exists: friend {p[0]} is left with only themself",
+}
+
+
+def solve(values: memoryview) -> memoryview:
+    n = len(values)
+    require_range(values, 0, n, f"a friend from 1 to {n}, or 0 for undecided")
+    placement = Placement(narrowed(values, -1), NO_FIXED_POINT)
+    if flaw := placement.flaw():
+        raise InvalidInput(flaw.describe(1, WORDING))
+    if flaw := placement.fill():
+        raise Infeasible(flaw.describe(1, WORDING))
+    return placement.values

@@ -1,0 +1,97 @@
+"""Inputs for hossa. None uses the price 0, and none is the falling sequence, which is last."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from permsmith.families.hossas import Hossas
+from permsmith.problems.adapter.cases import Cases, Rng, Values, from_one, joined, run
+from permsmith.problems.hossa.solver import MAX_PRICE
+
+
+def _random(n: int, rng: Rng) -> Values:
+    """a random hossa of 1..n"""
+    while True:
+        prices = from_one(Hossas(n).sample(rng=rng))
+        if _rises(prices):
+            return prices
+
+
+def _smallest(n: int, rng: Rng) -> Values:
+    """1 2 ... n"""
+    return run(1, n)
+
+
+def _sparse(n: int, rng: Rng) -> Values:
+    """a random hossa of n random prices from 1 to 1,000,000"""
+    prices: Values = np.sort(rng.choice(MAX_PRICE, n, replace=False, shuffle=False)) + 1
+    return prices[_random(n, rng) - 1]
+
+
+def _next_to_last(n: int, rng: Rng) -> Values:
+    """n ... 4 3 1 2: the only change is n levels deep"""
+    return joined(run(n, 3, -1), [1, 2])
+
+
+def _peak_last(n: int, rng: Rng) -> Values:
+    """n-1 ... 2 1 n: the step carries through every position"""
+    return joined(run(n - 1, 1, -1), [n])
+
+
+def _long_carry(n: int, rng: Rng) -> Values:
+    """k ... 2 1 n ... k+1 for a random k: both L and P start again"""
+    left = int(rng.integers(1, n))
+    return joined(run(left, 1, -1), run(n, left + 1, -1))
+
+
+def _zigzag(n: int, rng: Rng) -> Values:
+    """1 n 2 n-1 ...: n/2 levels, each with an L and a P"""
+    return np.column_stack((run(1, n), run(n, 1, -1))).ravel()[:n]
+
+
+def _rises(prices: Values) -> bool:
+    return bool((prices[1:] > prices[:-1]).any())
+
+
+def _ranks(prices: Values) -> Values:
+    ranks = np.empty_like(prices)
+    ranks[np.argsort(prices)] = run(1, len(prices))
+    return ranks
+
+
+class HossaCases(Cases):
+    caveat = ", with the prices 1, 2, 3, ... and 10, 20, 30, ..."
+
+    def __init__(self) -> None:
+        self.shapes = {
+            "random": _random,
+            "smallest": _smallest,
+            "sparse": _sparse,
+            "next-to-last": _next_to_last,
+            "peak-last": _peak_last,
+            "long-carry": _long_carry,
+            "zigzag": _zigzag,
+        }
+
+    def every_input(self, n: int) -> Iterator[Values]:
+        """Yield every hossa of 1, 2, 3, ..., and then every hossa of 10, 20, 30, ..."""
+        for spacing in (1, 10):
+            for hossa in itertools.takewhile(_rises, map(from_one, Hossas(n))):
+                yield hossa * spacing
+
+    def without(self, values: Values, start: int, stop: int) -> Iterator[Values]:
+        prices = joined(values[:start], values[stop:])
+        yield _ranks(prices) if values.max() == len(values) else prices
+
+    def plainer(self, values: Values, start: int, stop: int) -> Iterator[Values]:
+        yield joined(values[:start], np.sort(values[start:stop]), values[stop:])
+        # From here the block stands for ranks: narrow the gaps below those prices.
+        ranks, rising = _ranks(values), joined([0], np.sort(values))
+        slack = np.zeros_like(values)
+        slack[start:stop] = (rising[1:] - rising[:-1])[start:stop] - 1
+        yield values - slack.cumsum()[ranks - 1]
+        for halvings in range(int(slack.max()).bit_length()):
+            cuts = (slack >> halvings).cumsum()
+            cuts[stop:] = 0  # The higher prices stay, since the failure may need them.
+            yield values - cuts[ranks - 1]

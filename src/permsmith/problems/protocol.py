@@ -1,0 +1,79 @@
+"""All that the judge knows of a problem. Inputs and outputs are bytes.
+
+These are plain classes because `typing` and `dataclasses` would double the start-up of `solve`.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from typing import BinaryIO
+
+RIGHT, WRONG, MALFORMED = 0, 1, 2  # As testlib numbers them.
+
+
+class Checker:
+    """Judges outputs for one input."""
+
+    def check(self, output: "BinaryIO") -> tuple[int, str]:
+        """Return RIGHT, or what is amiss and why. Raise if the input is at fault."""
+        raise NotImplementedError
+
+
+class Case:
+    """One valid input of size n."""
+
+    def __init__(self, text: bytes, n: int) -> None:
+        self.text, self.n = text, n
+
+
+class Inputs:
+    """Generates and shrinks the valid inputs of a problem."""
+
+    sizes: range
+    shapes: "Mapping[str, str]"  # Descriptions by name. One is "random".
+    caveat = ""  # Qualifies "every input", if there are too many even of the smallest size.
+
+    def every(self, n: int) -> "Iterator[Case]":
+        """Yield the inputs of one size, the plainest first."""
+        raise NotImplementedError
+
+    def generate(self, shape: str, n: int, seed: int) -> Case:
+        """Return the same input for the same arguments."""
+        raise NotImplementedError
+
+    def shorter(self, case: Case, start: int, stop: int) -> "Iterator[Case]":
+        """Yield inputs that lack the positions start..stop-1."""
+        raise NotImplementedError
+
+    def plainer(self, case: Case, start: int, stop: int) -> "Iterator[Case]":
+        """Yield inputs of the same size in which the part start..stop-1 is plainer."""
+        raise NotImplementedError
+
+
+class Problem:
+    name: str
+    time_limit: float  # Seconds.
+    memory_limit: int  # MiB.
+
+    def validate(self, source: "BinaryIO") -> None:
+        """Raise `InvalidInput` or `Infeasible` unless the contest could have used these bytes."""
+        raise NotImplementedError
+
+    def solve(self, source: "BinaryIO", output: "BinaryIO") -> None:
+        """Write one right answer."""
+        raise NotImplementedError
+
+    def checker(self, source: "BinaryIO") -> Checker:
+        raise NotImplementedError
+
+    def inputs(self) -> Inputs:
+        """This may load NumPy, which the other methods never do."""
+        raise NotImplementedError
+
+    def answer(self, case: Case) -> bytes:
+        """Return what `solve` writes."""
+        import io
+
+        output = io.BytesIO()
+        self.solve(io.BytesIO(case.text), output)
+        return output.getvalue()
