@@ -1,15 +1,32 @@
 """The arithmetic of derangements: counts and ranks.
 
-D(m, k) counts the permutations of m entries that fix none of k chosen ones.
+D(m, k) counts the permutations of m entries that fix none of k chosen ones. A rank is a sum
+of such counts, one or two for each position, and takes time quasi-linear in its digits.
 """
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import islice, starmap
+from typing import TypeAlias
 
 import numpy as np
 from gmpy2 import divexact, fac, mpz
 
+from permsmith._core.buffers import int32s
 from permsmith._kernels import ranking
 from permsmith.families import mixed_radix
 from permsmith.families.arguments import Array, require_room
 from permsmith.families.lexicographic import all_free, smaller_later
+from permsmith.families.linear_steps import NO_STEPS, Estimate, Steps, apply_exactly, chain
+
+# m and k before a value is taken, and by how much that lowers k.
+_Move: TypeAlias = tuple[int, int, int]
+
+# These set only the speed.
+_FEW_STEPS = 32  # Are chained one by one.
+_MANY_STEPS = 1000  # Are worth a matrix.
+_FEW_BITS = 2000  # Are not worth halving.
+_MANY_BITS = 70_000  # Are worth an estimate.
 
 
 def count(m: int, k: int) -> int:
@@ -35,79 +52,154 @@ def _multiply_pairs(matrices: mixed_radix.BigArray) -> mixed_radix.BigArray:
 
 
 class _Walk:
-    """Goes along the positions, knowing how many completions each choice there would leave.
+    """Goes along the positions, keeping the sizes that the numbers of completions depend on.
 
     With m later positions, of which k are also free values, a value below the position leaves
-    `if_below` = D(m, k), and one above it leaves `if_above` = D(m, k-1). Each such pair follows
-    from the last, so no table is kept.
+    u = D(m, k) completions, and one above it leaves v = D(m, k-1). These are the two weights.
     """
 
     def __init__(self, n: int) -> None:
         self.position = 0
-        self._is_free = bytearray(b"\1") * n
-        self._m = self._k = n - 1
-        self.if_below = mpz(count(n - 1, n - 1))
-        self.if_above = self.if_below + count(n - 2, n - 2)
+        self.m = self.k = n - 1
+        self.below = 0  # How many free values are below the position.
+        self.is_free = bytearray(b"\1") * n
 
-    @property
-    def own_value_free(self) -> int:
-        return self._is_free[self.position]
+    def first_weights(self) -> tuple[int, int]:
+        u = mpz(count(self.m, self.m))
+        return u, u + (u - (-1) ** self.m) // self.m
 
-    @property
-    def free_below(self) -> int:
-        return self._m + 1 - self._k - self.own_value_free
-
-    def take(self, value: int) -> None:
-        m, k, upper, lower = self._m, self._k, self.if_below, self.if_above
-        self._is_free[value] = 0
-        self.position += 1
-        fewer = (value >= self.position) + self.own_value_free
-        self._m, self._k = m - 1, k - fewer
-        # D(m, k) = D(m, k-1) - D(m-1, k-1), and the two expansions by one position's choice.
-        # Where k would go below 0 the weight is never used.
-        one_less = lower - upper
-        if fewer == 0:
-            self.if_below, self.if_above = divexact(upper - k * one_less, m - k), one_less
-            return
-        two_less = _quotient(upper - (m - k) * one_less, k - 1)
-        if fewer == 1:
-            self.if_below, self.if_above = one_less, two_less
-        else:
-            self.if_below = two_less
-            self.if_above = _quotient(lower - (m - k + 1) * two_less, k - 2)
+    def take(self, value: int) -> _Move:
+        m, k, is_free = self.m, self.k, self.is_free
+        is_free[value] = 0
+        self.position = position = self.position + 1
+        fewer = (value >= position) + is_free[position]
+        self.m, self.k = m - 1, k - fewer
+        self.below = m - self.k - is_free[position]
+        return m, k, fewer
 
 
-def _quotient(multiple: mpz, divisor: int) -> mpz:
-    return divexact(multiple, divisor) if divisor else mpz(0)
+def _weights_after(move: _Move, u: int, v: int) -> tuple[int, int]:
+    """By D(m, k) = D(m, k-1) - D(m-1, k-1), and the two expansions on one position's choice.
+
+    Where k falls to 0, v is never used again.
+    """
+    m, k, fewer = move
+    one_less = v - u
+    if fewer == 0:
+        return divexact(u - k * one_less, m - k), one_less if k else 0
+    two_less = divexact(u - (m - k) * one_less, k - 1) if k > 1 else 0
+    if fewer == 1:
+        return one_less, two_less
+    return two_less, divexact(v - (m - k + 1) * two_less, k - 2) if k > 2 else 0
+
+
+def _as_step(move: _Move, x: int, y: int) -> Steps:
+    """Return a move that passes over x values below the position and y above, as a matrix."""
+    m, k, fewer = move
+    q = (m - k, k - 1, (k - 1) * max(k - 2, 1))[fewer] or 1  # All that `_weights_after` divides by.
+    (a, c), (b, d) = _weights_after(move, q, 0), _weights_after(move, 0, q)
+    return a, b, c, d, x * q, y * q, q
 
 
 def rank(member: Array) -> int:
     """Return the rank of a derangement of two or more."""
     walk = _Walk(len(member))
-    total = mpz(0)
-    for value, smaller in zip(member[:-1].tolist(), smaller_later(member).tolist(), strict=False):
-        if value < walk.position:
-            total += smaller * walk.if_below
-        else:
-            below = walk.free_below
-            total += below * walk.if_below + (smaller - below - walk.own_value_free) * walk.if_above
-        walk.take(value)
+    u, v = walk.first_weights()
+    moves = _moves(walk, member)
+    total = 0
+    while walk.m > _MANY_STEPS:
+        u, v, spent = apply_exactly(_product(starmap(_as_step, moves), walk.m // 4), u, v)
+        total += spent
+    for move, x, y in moves:
+        total += x * u + y * v if y else x * u
+        u, v = _weights_after(move, u, v)
     return int(total)
+
+
+def _moves(walk: _Walk, member: Array) -> Iterator[tuple[_Move, int, int]]:
+    """Yield each move, and how many values it passes over below the position and above."""
+    for value, smaller in zip(member.data[:-1], smaller_later(member).data[:-1], strict=True):
+        if value < walk.position:
+            x, y = smaller, 0
+        else:
+            x, y = walk.below, smaller - walk.below - walk.is_free[walk.position]
+        yield walk.take(value), x, y
+
+
+def _product(steps: Iterator[Steps], length: int) -> Steps:
+    """Chain the next steps in a balanced tree."""
+    if length <= _FEW_STEPS:
+        return reduce(chain, islice(steps, length), NO_STEPS)
+    return chain(_product(steps, length // 2), _product(steps, length - length // 2))
+
+
+class _Decoder(_Walk):
+    """Reads the values off a rank. As in the half-GCD algorithm, its leading bits fix the next."""
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n)
+        self._values = int32s(n)
+        self._free = all_free(n).data
+
+    def choose(self, u: int, v: int, rest: int) -> tuple[int, int]:
+        """Return how many allowed values to pass over, and the rest of the rank after them."""
+        past_below = rest - self.below * u
+        if past_below < 0:
+            passed, rest = divmod(rest, u)
+            return int(passed), rest
+        passed, rest = divmod(past_below, v)
+        return self.below + int(passed), rest
+
+    def place(self, passed: int) -> _Move:
+        passed += passed >= self.below and self.is_free[self.position]
+        self._values[self.position] = value = ranking.take_nth(self._free, passed)
+        return self.take(value)
+
+    def finish(self) -> Array:
+        self._values[-1] = ranking.take_nth(self._free, 0)
+        return np.array(self._values, np.int32)
+
+    def certain_step(self, estimate: Estimate) -> Steps | None:
+        """Place the next value, unless the errors leave it in doubt."""
+        u, v, rest, weight_error, rest_error = estimate
+        doubt = rest_error + weight_error * (self.m + 1)
+        if u <= 2 * doubt:
+            return None
+        # The rank is in range, so nothing lies beyond the first value or the last.
+        rest = min(max(rest, doubt), self.below * u + self.k * v - doubt - 1)
+        passed, rest = self.choose(u, v, rest)
+        if not doubt <= rest < (u if passed < self.below else v) - doubt:
+            return None
+        x = min(passed, self.below)
+        return _as_step(self.place(passed), x, passed - x)
+
+    def certain_steps(self, estimate: Estimate) -> Steps:
+        """Place values until the errors leave one in doubt."""
+        if estimate.good_bits <= _FEW_BITS:
+            steps = NO_STEPS
+            while step := self.certain_step(estimate):
+                estimate, steps = estimate.after(step), chain(steps, step)
+            return steps
+        first = self.certain_steps(estimate.cut(estimate.good_bits // 2))
+        estimate = estimate.after(first)
+        # What stopped half of the bits may be a near tie that all of them settle.
+        if not (step := self.certain_step(estimate)):
+            return first
+        estimate = estimate.after(step)
+        return chain(first, chain(step, self.certain_steps(estimate.cut(estimate.good_bits))))
 
 
 def unrank(n: int, rank: int) -> Array:
     """Return the derangement of a rank that is in range."""
-    walk, free = _Walk(n), all_free(n)
+    decoder = _Decoder(n)
+    u, v = decoder.first_weights()
     rest = mpz(rank)
-    member = []
-    for _ in range(n - 1):
-        below = walk.free_below
-        past_below = rest - below * walk.if_below
-        if past_below < 0:
-            skipped, rest = divmod(rest, walk.if_below)
-        else:
-            skipped, rest = divmod(past_below, walk.if_above)
-            skipped += below + walk.own_value_free
-        member.append(ranking.take_nth(free, int(skipped)))
-        walk.take(member[-1])
-    return np.array([*member, ranking.take_nth(free, 0)], np.int32)
+    while decoder.m:
+        if (bits := u.bit_length()) > _MANY_BITS:
+            steps = decoder.certain_steps(Estimate(u, v, rest).cut(bits // 4))
+            u, v, spent = apply_exactly(steps, u, v)
+            rest -= spent
+        passed, rest = decoder.choose(u, v, rest)
+        u, v = _weights_after(decoder.place(passed), u, v)
+    assert rest == 0  # The exact steps have ranked the member, so this certifies it.
+    return decoder.finish()
