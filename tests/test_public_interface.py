@@ -13,6 +13,7 @@ import permsmith
 from permsmith import problems, roster
 from permsmith.cli import families, judge, overview, solve
 from permsmith.cli import roster as roster_cli
+from permsmith.families.registry import BY_COMMAND
 
 PROTOCOLS = ("__bool__", "__contains__", "__iter__")
 
@@ -58,7 +59,7 @@ def command_lines(parser):
 
 def lines():
     parsers = [module.build_parser() for module in (overview, solve, judge, roster_cli)]
-    parsers += [families.build_parser(name) for name in families._FAMILIES]
+    parsers += [families.build_parser(name) for name in BY_COMMAND]
     yield from python_lines(permsmith)
     yield from python_lines(roster)
     for parser in parsers:

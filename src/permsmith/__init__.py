@@ -1,57 +1,49 @@
 """Permutations that must obey a rule.
 
-The public interface is the names in `__all__` here and in `permsmith.roster`.
+The public interface is the names in `__all__` here, in `permsmith.stats` and in `permsmith.roster`.
 """
 
-from permsmith._core.errors import Error, Infeasible, InvalidInput, Undecided
+from permsmith._core.errors import Error as Error
+from permsmith._core.errors import Infeasible as Infeasible
+from permsmith._core.errors import InvalidInput as InvalidInput
+from permsmith._core.errors import Undecided as Undecided
 
 __version__ = "1.0.0"
-__all__ = [
-    "Derangements",
-    "Error",
-    "Hossas",
-    "Infeasible",
-    "InvalidInput",
-    "Permutations",
-    "SingleCycles",
-    "Undecided",
-    "Violation",
-    "solve_classroom",
-    "solve_gifts",
-    "solve_hossa",
-]
-
-# Loaded on first use, because the families import NumPy and `permsmith solve` must not.
-_HOMES = {
-    "Derangements": "families.derangements",
-    "Hossas": "families.hossas",
-    "Permutations": "families.permutations",
-    "SingleCycles": "families.single_cycles",
-    "Violation": "families.violation",
-    "solve_classroom": "problems.classroom",
-    "solve_gifts": "problems.gifts",
-    "solve_hossa": "problems.hossa",
-}
 
 TYPE_CHECKING = False  # As typing's, without the cost of importing it.
 if TYPE_CHECKING:
-    from permsmith.families.derangements import Derangements
-    from permsmith.families.hossas import Hossas
-    from permsmith.families.permutations import Permutations
-    from permsmith.families.single_cycles import SingleCycles
-    from permsmith.families.violation import Violation
-    from permsmith.problems.classroom import solve_classroom
-    from permsmith.problems.gifts import solve_gifts
-    from permsmith.problems.hossa import solve_hossa
+    from permsmith.families.derangements import Derangements as Derangements
+    from permsmith.families.hossas import Hossas as Hossas
+    from permsmith.families.permutations import Permutations as Permutations
+    from permsmith.families.single_cycles import SingleCycles as SingleCycles
+    from permsmith.families.violation import Violation as Violation
+    from permsmith.problems.classroom import solve_classroom as solve_classroom
+    from permsmith.problems.gifts import solve_gifts as solve_gifts
+    from permsmith.problems.hossa import solve_hossa as solve_hossa
 else:
+    # Names load on first use, because the families import NumPy and `permsmith solve` must not.
+
+    def _homes() -> dict[str, str]:
+        from permsmith.families.registry import FAMILIES
+
+        return {
+            **{entry.name: entry.module for entry in FAMILIES},
+            **dict.fromkeys(("Error", "Infeasible", "InvalidInput", "Undecided"), __name__),
+            "Violation": "permsmith.families.violation",
+            "solve_classroom": "permsmith.problems.classroom",
+            "solve_gifts": "permsmith.problems.gifts",
+            "solve_hossa": "permsmith.problems.hossa",
+        }
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name == "__all__":
+            return sorted(_homes())
+        if name not in _homes():
             raise AttributeError(f"module 'permsmith' has no attribute {name!r}")
         from importlib import import_module
 
-        globals()[name] = getattr(import_module(f"permsmith.{_HOMES[name]}"), name)
+        globals()[name] = getattr(import_module(_homes()[name]), name)
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*_homes(), "__version__"]

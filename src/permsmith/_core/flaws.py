@@ -1,52 +1,106 @@
 """Witnesses: the positions that show why values break a rule."""
 
-# Each kind of flaw is its own default wording. `p` are its positions and `v` its values.
-OUTSIDE = "position {p[0]} holds {v[0]}, which is outside {v[1]}..{v[2]}"
-LOOKS_ONE_BASED = OUTSIDE + "; the values look 1-based, but families count from 0"
-REPEAT = "positions {p[0]} and {p[1]} both hold {v[0]}"
-FIXED_POINT = "position {p[0]} holds {v[0]}, so it is a fixed point"
-STRANDED = "position {p[0]} is the only open one, and {v[0]} is the only value left for it"
-SHORT_CYCLE = "the cycle {cycle} closes without visiting every position"
-DROP = (
-    "positions {p[0]}, {p[1]} and {p[2]} hold {v[0]}, {v[1]} and {v[2]}: "
-    "after rising from {v[0]}, a hossa never drops below it"
-)
-SHUT_OUT = (
-    "positions {p[0]} and {p[1]} rise from {v[0]} to {v[1]}, "
-    "so the unused {v[2]} can never follow them in a hossa"
-)
-NOT_A_BEGINNING = (
-    "position {p[0]} is open but position {p[1]} is not; "
-    "for hossas, give a known beginning and leave all later positions open"
-)
+_MOST_LISTED = 8
 
-_CYCLE_SHOWN = 8
+
+class Kind:
+    """A way to break a rule. Its name identifies it; its wording is only the default.
+
+    In a wording, `p` are a flaw's positions, `v` its values and `f` its facts. `positions` and
+    `values` list them, and `cycle` joins the positions by arrows.
+    """
+
+    def __init__(self, name: str, wording: str) -> None:
+        self.name, self.wording = name, wording
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Kind) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+SENTENCE = Kind("sentence", "{f[0]}")
+OUTSIDE = Kind("outside", "position {p[0]} holds {v[0]}, which is outside {v[1]}..{v[2]}")
+LOOKS_ONE_BASED = Kind(
+    "looks 1-based", OUTSIDE.wording + "; the values look 1-based, but families count from 0"
+)
+REPEAT = Kind("repeat", "positions {p[0]} and {p[1]} both hold {v[0]}")
+FIXED_POINT = Kind("fixed point", "position {p[0]} holds {v[0]}, so it is a fixed point")
+STRANDED = Kind(
+    "stranded", "position {p[0]} is the only open one, and {v[0]} is the only value left for it"
+)
+SHORT_CYCLE = Kind("short cycle", "the cycle {cycle} closes without visiting every position")
+DROP = Kind(
+    "drop",
+    "positions {p[0]}, {p[1]} and {p[2]} hold {v[0]}, {v[1]} and {v[2]}: "
+    "after rising from {v[0]}, a hossa never drops below it",
+)
+SHUT_OUT = Kind(
+    "shut out",
+    "positions {p[0]} and {p[1]} rise from {v[0]} to {v[1]}, "
+    "so the unused {v[2]} can never follow them in a hossa",
+)
+NOT_A_BEGINNING = Kind(
+    "not a beginning",
+    "position {p[0]} is open but position {p[1]} is not; "
+    "for hossas, give a known beginning and leave all later positions open",
+)
 
 
 class Flaw(str):
-    """A 0-based message that keeps its facts, so that it can be reworded or counted from 1."""
+    """A 0-based message that keeps its parts, so that it can be reworded or counted from 1.
 
-    kind: str
+    Positions and values are renumbered with the base. Facts, such as labels and counts, are not.
+    """
+
+    kind: Kind
     positions: tuple[int, ...]
     values: tuple[int, ...]
+    facts: tuple[object, ...]
 
-    def __new__(cls, kind: str, positions: tuple[int, ...], values: tuple[int, ...] = ()) -> "Flaw":
-        flaw = super().__new__(cls, _fill_in(kind, positions, values, 0))
-        flaw.kind, flaw.positions, flaw.values = kind, positions, values
+    def __new__(
+        cls,
+        kind: Kind,
+        positions: tuple[int, ...],
+        values: tuple[int, ...] = (),
+        facts: tuple[object, ...] = (),
+    ) -> "Flaw":
+        if not isinstance(kind, Kind):  # A pickle of version 1.0 holds the wording alone.
+            kind = Kind(kind, kind)
+        flaw = super().__new__(cls, _fill_in(kind.wording, positions, values, facts, 0))
+        flaw.kind, flaw.positions, flaw.values, flaw.facts = kind, positions, values, facts
         return flaw
 
     def __reduce__(self) -> tuple[type["Flaw"], tuple[object, ...]]:
-        return Flaw, (self.kind, self.positions, self.values)
+        return Flaw, (self.kind, self.positions, self.values, self.facts)
 
-    def describe(self, base: int, wording: dict[str, str] | None = None) -> str:
+    def describe(self, base: int, wording: dict[Kind, str] | None = None) -> str:
         """Return the message counted from `base`, in the given wording for its kind, if any."""
-        template = (wording or {}).get(self.kind, self.kind)
-        return _fill_in(template, self.positions, self.values, base)
+        template = (wording or {}).get(self.kind, self.kind.wording)
+        return _fill_in(template, self.positions, self.values, self.facts, base)
 
 
-def _fill_in(template: str, positions: tuple[int, ...], values: tuple[int, ...], base: int) -> str:
-    shown = [position + base for position in positions[:_CYCLE_SHOWN]]
-    hidden = len(positions) - len(shown)
-    stops = [*shown, *([f"... ({hidden:,} more)"] if hidden else []), *shown[:1]]
-    cycle = " -> ".join(map(str, stops))
-    return template.format(p=shown, v=[value + base for value in values], cycle=cycle)
+def sentence(text: str) -> Flaw:
+    """Return a flaw that no position proves."""
+    return Flaw(SENTENCE, (), facts=(text,))
+
+
+def _fill_in(
+    template: str,
+    positions: tuple[int, ...],
+    values: tuple[int, ...],
+    facts: tuple[object, ...],
+    base: int,
+) -> str:
+    p, v = _shown(positions, base), _shown(values, base)
+    cycle = " -> ".join([*p, *p[:1]])
+    return template.format(
+        p=p, v=v, f=facts, positions=", ".join(p), values=", ".join(v), cycle=cycle
+    )
+
+
+def _shown(numbers: tuple[int, ...], base: int) -> list[str]:
+    shown = [str(number + base) for number in numbers[:_MOST_LISTED]]
+    hidden = len(numbers) - len(shown)
+    return [*shown, f"... ({hidden:,} more)"] if hidden else shown

@@ -13,15 +13,7 @@ DONE, NO, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 # Each module has `main(words) -> int`, where words[0] is the command.
-_MODULES = {
-    "solve": "solve",
-    "permutations": "families",
-    "derangements": "families",
-    "single-cycles": "families",
-    "hossas": "families",
-    "judge": "judge",
-    "roster": "roster",
-}
+_MODULES = ("solve", "judge", "roster")
 
 
 def run() -> None:
@@ -74,7 +66,7 @@ def complain(message: object, status: int) -> int:
 
 
 def _dispatch(words: list[str]) -> int:
-    name = f"permsmith.cli.{_MODULES.get(words[0] if words else '', 'overview')}"
+    name = f"permsmith.cli.{_module_of(words[0] if words else '')}"
     __import__(name)  # importlib would cost a millisecond.
     try:
         status: int = sys.modules[name].main(words)
@@ -82,6 +74,14 @@ def _dispatch(words: list[str]) -> int:
         status = stop.code if isinstance(stop.code, int) else BAD_INPUT
     sys.stdout.flush()
     return status
+
+
+def _module_of(command: str) -> str:
+    if command in _MODULES:
+        return command
+    from permsmith.families.registry import BY_COMMAND
+
+    return "families" if command in BY_COMMAND else "overview"
 
 
 def _prepare_streams() -> None:

@@ -3,25 +3,17 @@
 import argparse
 from collections.abc import Callable
 
+import permsmith
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.files import refuse_existing
 from permsmith.cli import DONE, NO, complain, family_io
 from permsmith.cli.family_io import Numbering
 from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, whole_number
 from permsmith.families.arguments import MAX_ENTRIES, Array, brief
-from permsmith.families.derangements import Derangements
 from permsmith.families.family import Family
-from permsmith.families.hossas import Hossas
-from permsmith.families.permutations import Permutations
-from permsmith.families.single_cycles import SingleCycles
+from permsmith.families.registry import BY_COMMAND
+from permsmith.families.violation import flaw_of
 
-# For each command: the class, what a member is called, and one for the examples.
-_FAMILIES: dict[str, tuple[type[Family], str, str]] = {
-    "permutations": (Permutations, "a permutation", "2 4 3 1"),
-    "derangements": (Derangements, "a derangement", "2 1 4 3"),
-    "single-cycles": (SingleCycles, "a single cycle", "2 4 1 3"),
-    "hossas": (Hossas, "a hossa", "2 1 4 3"),
-}
 _SIZED = {
     "count": ("print how many members there are", "6 --given 4 1 _ _ _ _"),
     "list": ("print the members in order", "4"),
@@ -42,7 +34,7 @@ _VALUED = {
 
 
 def build_parser(name: str) -> Parser:
-    _, noun, member = _FAMILIES[name]
+    noun, member = BY_COMMAND[name].noun, BY_COMMAND[name].example
     prog = f"permsmith {name}"
     parser = Parser(
         prog,
@@ -103,7 +95,7 @@ def _add_options(operations: dict[str, Parser]) -> None:
 def main(words: list[str]) -> int:
     arguments = build_parser(words[0]).parse(words[1:])
     numbering = Numbering(0 if arguments.zero_based else 1)
-    make_family = _FAMILIES[words[0]][0]
+    make_family = getattr(permsmith, BY_COMMAND[words[0]].name)
     if arguments.output is not None and arguments.output != "-":
         refuse_existing(arguments.output, force=arguments.force)
     try:
@@ -194,7 +186,7 @@ def _check(family: Family, typed: family_io.Typed, noun: str, numbering: Numberi
     rows, status = typed.rows, DONE
     for line, row in enumerate(rows, 1):
         if violation := family.violation(row):
-            reason = numbering.reword(violation._message)
+            reason = numbering.reword(flaw_of(violation))
             status = complain(f"{typed.place(line)}not {noun}: {reason}", NO)
     if status == DONE:
         complain(

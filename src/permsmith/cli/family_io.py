@@ -86,9 +86,9 @@ class Numbering(NamedTuple):
         if not isinstance(message, Flaw):
             return message
         hint = "" if self.base else "; the values look 1-based, so leave out --zero-based"
-        wording = {flaws.LOOKS_ONE_BASED: flaws.OUTSIDE + hint}
+        wording = {flaws.LOOKS_ONE_BASED: flaws.OUTSIDE.wording + hint}
         if message.kind == flaws.OUTSIDE and message.values[0] == -self.base:
-            wording[flaws.OUTSIDE] = flaws.OUTSIDE + "; for values from 0, add --zero-based"
+            wording[flaws.OUTSIDE] = flaws.OUTSIDE.wording + "; for values from 0, add --zero-based"
         return message.describe(self.base, wording)
 
 

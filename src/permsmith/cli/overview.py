@@ -3,13 +3,11 @@
 from permsmith import __version__
 from permsmith.cli import BAD_INPUT
 from permsmith.cli.parsing import Parser, add_command
+from permsmith.families.registry import FAMILIES
 
 _SUMMARIES = {
     "solve": "solve gifts, classroom or hossa",
-    "permutations": "check, count, rank, list or draw any permutations",
-    "derangements": "the same for permutations with no fixed point",
-    "single-cycles": "the same for permutations that are one cycle",
-    "hossas": "the same for permutations that avoid the pattern 231",
+    **{entry.command: entry.rule for entry in FAMILIES},
     "judge": "make tests, check answers, find why a solution fails",
     "roster": "draw a gift exchange or peer review from a list of people",
 }

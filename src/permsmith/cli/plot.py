@@ -9,6 +9,7 @@ from permsmith._core.files import write_whole
 from permsmith.cli import DONE, complain
 from permsmith.cli.family_io import Entries, Numbering
 from permsmith.families.family import Family
+from permsmith.families.violation import flaw_of
 
 
 def plot(
@@ -29,7 +30,7 @@ def plot(
     violation = family.violation(values)
     caption = f"{arguments.noun.capitalize()} of {family.n:,}"
     if violation:
-        reason = numbering.reword(violation._message)
+        reason = numbering.reword(flaw_of(violation))
         caption = f"Not {arguments.noun}: {reason}"
     witness = violation.positions if violation else ()
     figure = picture.draw(values.tolist(), numbering.base, witness, caption)

@@ -14,6 +14,7 @@ from permsmith._core.flaws import Flaw
 from permsmith._core.iterables import to_int64
 
 Array: TypeAlias = NDArray[np.int32]
+State: TypeAlias = NDArray[np.uint64]  # Of the kernels' generator.
 Values: TypeAlias = Iterable[SupportsIndex]
 Given: TypeAlias = Iterable[SupportsIndex | None]
 Seed: TypeAlias = (
@@ -27,6 +28,8 @@ Seed: TypeAlias = (
 )
 
 MAX_ENTRIES = 10**9  # In one result: 4 GB.
+
+_MOST_SHOWN = 100
 
 
 def integer(number: object, name: str) -> int:
@@ -53,6 +56,15 @@ def brief(number: int) -> str:
     return f"a {'negative ' if number < 0 else ''}number of {number.bit_length():,} bits"
 
 
+def shown(parameter: object) -> str:
+    """Return a parameter as Python would write it, or its size if it is long."""
+    if not isinstance(parameter, np.ndarray):
+        return repr(parameter)
+    if parameter.size > _MOST_SHOWN:
+        return f"<{' by '.join(f'{length:,}' for length in parameter.shape)} entries>"
+    return repr(parameter.astype(int).tolist())
+
+
 def integer_array(
     values: object, n: int | None = None, *, allow_open: bool = False
 ) -> NDArray[np.integer]:
@@ -73,7 +85,7 @@ def integer_array(
 def misfit(values: NDArray[np.integer], n: int, *, allow_open: bool = False) -> Flaw | None:
     """Why the values are not n entries in 0..n-1. Checked before narrowing, which would wrap."""
     if len(values) != n:
-        return Flaw(f"expected {plural(n, 'value')} but got {len(values):,}", ())
+        return flaws.sentence(f"expected {plural(n, 'value')} but got {len(values):,}")
     if not n:
         return None
     floor = OPEN if allow_open else 0
@@ -113,7 +125,7 @@ def require_room(entries: int, bytes_each: int) -> None:
         zeroed(entries * bytes_each)
 
 
-def generator_state(rng: Seed) -> NDArray[np.uint64]:
+def generator_state(rng: Seed) -> State:
     """Seed the kernels' generator from `rng`, which advances.
 
     It reads the raw stream, the only one that NumPy keeps the same across its versions, and

@@ -1,13 +1,13 @@
 """Permutations with no fixed point."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
+from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import NO_FIXED_POINT
 from permsmith._kernels import sampling
-from permsmith.families.arguments import Array
-from permsmith.families.family import Choices, Opening, unused_values
+from permsmith.families.arguments import Array, State
+from permsmith.families.choices import Choices, unused_values
 from permsmith.families.lexicographic import LexicographicFamily
 
 
@@ -24,23 +24,22 @@ class Derangements(LexicographicFamily):
     _rule = NO_FIXED_POINT
     _max_ranked = 200_000
 
-    def _is_empty(self) -> bool:
-        return self.n == 1
+    def _emptiness(self) -> Flaw | None:
+        return sentence(f"{self} has no members") if self._n == 1 else None
 
-    def _choices(self) -> Choices:
-        return _avoiding(self.n, self.n)
-
-    def _opening(self, given: Array) -> Opening:
+    def _choices(self, given: Array | None) -> Choices:
+        if given is None:
+            return _avoiding(self._n, self._n)
         self._complete(given.copy())
         places, values = np.flatnonzero(given == OPEN), unused_values(given)
         # Those that could still be fixed points go first in both lists.
         at_risk = given[values] == OPEN
         is_safe = np.ones(self.n, bool)
         is_safe[values] = False
-        return Opening(
+        return _avoiding(len(places), int(at_risk.sum())).placed(
+            given,
             np.concatenate((values[at_risk], places[is_safe[places]])),
             np.concatenate((values[at_risk], values[~at_risk])),
-            _avoiding(len(places), int(at_risk.sum())),
         )
 
     def _rank(self, member: Array) -> int:
@@ -60,7 +59,7 @@ def _avoiding(m: int, guarded: int) -> Choices:
 
         return derangement_ranks.count(m, guarded)
 
-    def fill(rows: Array, state: NDArray[np.uint64]) -> None:
+    def fill(rows: Array, state: State) -> None:
         if guarded == m:
             sampling.derange_rows(rows, np.empty(m, np.int32), np.empty(m, np.int32), state)
         else:

@@ -1,17 +1,18 @@
 """The operations of every family, written on the few steps that each family supplies."""
 
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from typing import ClassVar, NamedTuple, Protocol, Self, SupportsIndex
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, ClassVar, Protocol, Self, SupportsIndex, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permsmith._core.buffers import MAX_N, OPEN
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw
 from permsmith.families import arguments
 from permsmith.families.arguments import Array, Given, Seed, Values
+from permsmith.families.choices import Choices
 from permsmith.families.violation import Violation
 
 MAX_COUNTED = 10**7  # Open positions.
@@ -19,43 +20,47 @@ MAX_COUNTED = 10**7  # Open positions.
 _BATCH_ENTRIES = 1 << 16  # A default batch stays in the cache.
 _CHEAP_TO_COUNT = 1000
 
+_Family = TypeVar("_Family", bound="Family")
+_Result = TypeVar("_Result")
+
 
 class Walker(Protocol):
-    """A member that can be stepped in place."""
+    """A member that can be stepped in place. After a step past an end it is of no more use."""
 
-    values: memoryview
-
+    @property
+    def values(self) -> Any: ...
     def step(self, back: bool) -> bool: ...
     def list_rows(self, rows: Array) -> tuple[int, bool]: ...
 
 
-class Choices(NamedTuple):
-    """The ways to fill m open positions, as permutations q of 0..m-1."""
+def remembered(method: Callable[[_Family], _Result]) -> Callable[[_Family], _Result]:
+    """Make a family's method work its result out only once."""
 
-    total: Callable[[], int]
-    draw: Callable[[Array, NDArray[np.uint64]], None]  # Fills rows, from a generator's state.
+    @functools.wraps(method)
+    def recall(family: _Family) -> _Result:
+        try:
+            result: _Result = family._memory[method]
+        except KeyError:
+            result = family._memory[method] = method(family)
+        return result
 
-
-class Opening(NamedTuple):
-    """What `given` leaves open. A choice q puts values[q[j]] at places[j]."""
-
-    places: NDArray[np.integer]
-    values: NDArray[np.integer]
-    choices: Choices
+    return recall
 
 
 class Family(ABC):
     """An immutable set of permutations of 0..n-1, in one-line notation.
 
     Methods take any integer sequence or array, never change it, and return new int32 arrays.
-    `given` has n entries, with -1 or None at open positions. n is at most 10^8.
+    `given` has n entries, with -1 or None at open positions. n is at most 10^8. The costs given
+    here hold unless a family states its own.
     """
 
-    __slots__ = ("_n",)
+    __slots__ = ("_memory", "_n")
     _max_ranked: ClassVar[int]
 
     def __init__(self, n: SupportsIndex) -> None:
         self._n = arguments.bounded(n, "n", 0, MAX_N)
+        self._memory: dict[object, Any] = {}
 
     @property
     def n(self) -> int:
@@ -63,16 +68,16 @@ class Family(ABC):
         return self._n
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.n})"
+        return f"{type(self).__name__}({', '.join(map(arguments.shown, self._parameters()))})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Family) and (type(self), self.n) == (type(other), other.n)
+        return isinstance(other, Family) and self._identity() == other._identity()
 
     def __hash__(self) -> int:
-        return hash((type(self), self.n))
+        return hash(self._identity())
 
-    def __reduce__(self) -> tuple[type[Self], tuple[int]]:
-        return type(self), (self.n,)
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), self._parameters()
 
     def __contains__(self, p: object) -> bool:
         """Whether p is a member; False for anything that is no integer sequence. O(n)."""
@@ -80,11 +85,11 @@ class Family(ABC):
             values = arguments.entries(p, self.n)
         except InvalidInput:
             return False
-        return not self._is_empty() and self._holds(values)
+        return not self._emptiness() and self._holds(values)
 
     def __bool__(self) -> bool:
         """Whether the family has a member. O(1)."""
-        return not self._is_empty()
+        return not self._emptiness()
 
     def __iter__(self) -> Iterator[Array]:
         """The members in order, at O(n) each. `batches` is many times faster."""
@@ -99,8 +104,7 @@ class Family(ABC):
         """
         values = arguments.integer_array(p, self.n)
         flaw = arguments.misfit(values, self.n) or self._flaw(values.astype(np.int32, order="C"))
-        if not flaw and self._is_empty():
-            flaw = Flaw(f"{self} has no members", ())
+        flaw = flaw or self._emptiness()
         return Violation(flaw.positions, flaw) if flaw else None
 
     def count(self, given: Given | None = None) -> int:
@@ -114,16 +118,16 @@ class Family(ABC):
         """
         try:
             pins = self._pins(given)
-            opening = None if pins is None else self._opening(pins)
+            choices = self._choices(pins)
         except Infeasible:
             return 0
-        open_count = len(opening.places) if opening else self.n
+        open_count = self.n if pins is None else int(np.count_nonzero(pins == OPEN))
         if open_count > MAX_COUNTED:
             raise InvalidInput(
                 f"{open_count:,} positions are open; counting takes at most {MAX_COUNTED:,}"
             )
         arguments.require_room(open_count, 32)
-        return (opening.choices if opening else self._choices()).total()
+        return choices.total()
 
     def complete(self, given: Given) -> Array:
         """Return the lexicographically smallest member that agrees, or raise Infeasible. O(n).
@@ -158,7 +162,10 @@ class Family(ABC):
         >>> Derangements(5).first().tolist()
         [1, 0, 3, 4, 2]
         """
-        return self._end(last=False)
+        self._require_members()
+        values = np.full(self.n, OPEN, np.int32)
+        self._complete(values)
+        return values
 
     def last(self) -> Array:
         """Return the last member, or raise Infeasible if there is none. O(n).
@@ -167,7 +174,8 @@ class Family(ABC):
         >>> Derangements(5).last().tolist()
         [4, 3, 1, 2, 0]
         """
-        return self._end(last=True)
+        self._require_members()
+        return self._last()
 
     def next(self, p: Values) -> Array | None:
         """Return the member after the member p, or None if p is last. O(n).
@@ -229,18 +237,11 @@ class Family(ABC):
         [4, 4]
         """
         row_count = 1 if size is None else arguments.bounded(size, "size", 0)
-        pins = self._pins(given)
-        opening = None if pins is None else self._opening(pins)
+        choices = self._choices(self._pins(given))
         rows = arguments.empty_rows(row_count, self.n)
         state = arguments.generator_state(rng)
-        if pins is not None and opening is not None:
-            drawn = arguments.empty_rows(row_count, len(opening.places))
-            if drawn.size:
-                opening.choices.draw(drawn, state)
-            rows[:] = pins
-            rows[:, opening.places] = opening.values.astype(np.int32)[drawn]
-        elif rows.size:
-            self._choices().draw(rows, state)
+        if rows.size:
+            choices.draw(rows, state)
         return rows[0] if size is None else rows
 
     def batches(
@@ -292,11 +293,10 @@ class Family(ABC):
         walker = self._walker(self._entries_of_member(p))
         return np.array(walker.values, np.int32) if walker.step(back) else None
 
-    def _end(self, last: bool) -> Array:
-        self._require_members()
-        values = np.full(self.n, OPEN, np.int32)
-        self._fill_end(values, last)
-        return values
+    @remembered
+    def _identity(self) -> Hashable:
+        parameters = self._parameters()
+        return type(self), *(p.tobytes() if isinstance(p, np.ndarray) else p for p in parameters)
 
     def _pins(self, given: Given | None) -> Array | None:
         pins = None if given is None else arguments.entries(given, self.n, allow_open=True)
@@ -305,13 +305,13 @@ class Family(ABC):
 
     def _entries_of_member(self, p: Values) -> Array:
         values = arguments.entries(p, self.n)
-        if self._is_empty():
-            raise InvalidInput(f"{self} has no members")
+        if flaw := self._emptiness():
+            raise InvalidInput(flaw)
         return values
 
     def _require_members(self) -> None:
-        if self._is_empty():
-            raise Infeasible(f"{self} has no members")
+        if flaw := self._emptiness():
+            raise Infeasible(flaw)
 
     def _require_rankable(self) -> None:
         if self.n > self._max_ranked:
@@ -323,8 +323,13 @@ class Family(ABC):
 
     # What a family supplies. Arrays are its to change, of length n, and in range.
 
-    def _is_empty(self) -> bool:
-        return False
+    def _parameters(self) -> tuple[object, ...]:
+        """The constructor's arguments. Equality, hash, repr and pickling follow from them."""
+        return (self.n,)
+
+    def _emptiness(self) -> Flaw | None:
+        """Why there is no member, if so. The steps below may take it that there is one."""
+        return None
 
     def _holds(self, values: Array) -> bool:
         """Membership. Override it if a flaw costs much more to spell out."""
@@ -343,20 +348,16 @@ class Family(ABC):
         """Repair in place."""
 
     @abstractmethod
-    def _fill_end(self, values: Array, last: bool) -> None:
-        """Fill entries that are all open with the first or last member."""
+    def _last(self) -> Array:
+        """The last member. The first is the smallest completion of no pins."""
 
     @abstractmethod
     def _walker(self, values: Array) -> Walker:
         """Start at a member, or raise InvalidInput."""
 
     @abstractmethod
-    def _choices(self) -> Choices:
-        """The whole family."""
-
-    @abstractmethod
-    def _opening(self, given: Array) -> Opening:
-        """What is left to choose, or raise Infeasible. `given` stays as it is."""
+    def _choices(self, given: Array | None) -> Choices:
+        """The members that agree with `given`, or raise Infeasible. `given` stays as it is."""
 
     @abstractmethod
     def _rank(self, member: Array) -> int:
@@ -365,10 +366,3 @@ class Family(ABC):
     @abstractmethod
     def _unrank(self, rank: int) -> Array:
         """The member of a rank that is above 0 and in range."""
-
-
-def unused_values(given: Array) -> NDArray[np.intp]:
-    """Return the values of 0..n-1 that `given` lacks, rising."""
-    unused = np.ones(len(given) + 1, bool)
-    unused[given] = False  # Open entries land on the spare one at the end.
-    return np.flatnonzero(unused[:-1])

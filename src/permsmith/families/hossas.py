@@ -1,15 +1,15 @@
 """Permutations that avoid the pattern 231."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permsmith._core import flaws, hossas
 from permsmith._core.buffers import OPEN, widened
 from permsmith._core.errors import InvalidInput
 from permsmith._core.flaws import Flaw
 from permsmith._kernels import sampling
-from permsmith.families.arguments import Array
-from permsmith.families.family import Choices, Family, Opening, Walker
+from permsmith.families.arguments import Array, State
+from permsmith.families.choices import Choices
+from permsmith.families.family import Family, Walker
 
 
 class Hossas(Family):
@@ -35,8 +35,8 @@ class Hossas(Family):
     def _repair(self, values: Array) -> None:
         hossas.repair(values.data)
 
-    def _fill_end(self, values: Array, last: bool) -> None:
-        values[:: -1 if last else 1] = np.arange(self.n, dtype=np.int32)
+    def _last(self) -> Array:
+        return np.arange(self.n - 1, -1, -1, dtype=np.int32)
 
     def _walker(self, values: Array) -> Walker:
         prices = widened(values.data)
@@ -44,17 +44,16 @@ class Hossas(Family):
             raise InvalidInput(flaw)
         return hossas.Walker(prices)
 
-    def _choices(self) -> Choices:
-        return _stacked(np.array([self.n], np.int32))
-
-    def _opening(self, given: Array) -> Opening:
+    def _choices(self, given: Array | None) -> Choices:
+        if given is None:
+            return _stacked(np.array([self.n], np.int32))
         known, smallest = _known_length(given), given.copy()
         hossas.complete(smallest.data, known)
         # Each run of consecutive unused values is a hossa of its own, and the runs rise.
         unused = smallest[known:]
         run_starts = np.flatnonzero(np.diff(unused, prepend=-2) > 1)
         runs = np.diff(run_starts, append=len(unused)).astype(np.int32)
-        return Opening(np.arange(known, self.n), unused, _stacked(runs))
+        return _stacked(runs).placed(given, np.arange(known, self.n), unused)
 
     def _rank(self, member: Array) -> int:
         from permsmith.families import hossa_ranks
@@ -82,7 +81,7 @@ def _stacked(runs: Array) -> Choices:
 
         return hossa_ranks.count(runs)
 
-    def draw(rows: Array, state: NDArray[np.uint64]) -> None:
+    def draw(rows: Array, state: State) -> None:
         longest = int(runs.max())
         bits, stack = np.empty(longest // 32 + 1, np.uint64), np.empty(longest + 2, np.int32)
         sampling.hossa_rows(rows, runs, bits, stack, state)

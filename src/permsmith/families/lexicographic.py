@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from permsmith._core import lexicographic
+from permsmith._core.buffers import OPEN
 from permsmith._core.errors import InvalidInput
 from permsmith._core.flaws import Flaw
 from permsmith._core.lexicographic import Placement
@@ -31,8 +32,10 @@ class LexicographicFamily(Family):
     def _repair(self, values: Array) -> None:
         lexicographic.repair(values.data, self._rule)
 
-    def _fill_end(self, values: Array, last: bool) -> None:
-        lexicographic.complete(values.data, self._rule, largest=last)
+    def _last(self) -> Array:
+        values = np.full(self.n, OPEN, np.int32)
+        lexicographic.complete(values.data, self._rule, largest=True)
+        return values
 
     def _walker(self, values: Array) -> Walker:
         placement = Placement(values.data, self._rule)

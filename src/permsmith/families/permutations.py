@@ -6,7 +6,7 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.lexicographic import ANY
 from permsmith._kernels import ranking, sampling
 from permsmith.families.arguments import Array
-from permsmith.families.family import Choices, Opening, unused_values
+from permsmith.families.choices import Choices, unused_values
 from permsmith.families.lexicographic import LexicographicFamily, all_free, smaller_later
 
 
@@ -23,13 +23,12 @@ class Permutations(LexicographicFamily):
     _rule = ANY
     _max_ranked = 10**7
 
-    def _choices(self) -> Choices:
-        return _any_order(self.n)
-
-    def _opening(self, given: Array) -> Opening:
+    def _choices(self, given: Array | None) -> Choices:
+        if given is None:
+            return any_order(self.n)
         self._complete(given.copy())
         places = np.flatnonzero(given == OPEN)
-        return Opening(places, unused_values(given), _any_order(len(places)))
+        return any_order(len(places)).placed(given, places, unused_values(given))
 
     def _rank(self, member: Array) -> int:
         from permsmith.families import mixed_radix
@@ -53,5 +52,6 @@ def factorial(m: int) -> int:
     return int(gmpy2.fac(m))
 
 
-def _any_order(m: int) -> Choices:
+def any_order(m: int) -> Choices:
+    """Return all the permutations of 0..m-1."""
     return Choices(lambda: factorial(m), lambda rows, state: sampling.shuffle_rows(rows, 0, state))

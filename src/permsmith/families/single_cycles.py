@@ -4,10 +4,11 @@ import numpy as np
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
+from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ONE_CYCLE, Placement, counting_up
 from permsmith._kernels import ranking, sampling
 from permsmith.families.arguments import Array
-from permsmith.families.family import Choices, Opening
+from permsmith.families.choices import Choices
 from permsmith.families.lexicographic import LexicographicFamily, all_free, smaller_later
 from permsmith.families.permutations import factorial
 
@@ -25,19 +26,18 @@ class SingleCycles(LexicographicFamily):
     _rule = ONE_CYCLE
     _max_ranked = 10**7
 
-    def _is_empty(self) -> bool:
-        return self.n == 0
+    def _emptiness(self) -> Flaw | None:
+        return None if self._n else sentence(f"{self} has no members")
 
-    def _choices(self) -> Choices:
-        return _rings(self.n)
-
-    def _opening(self, given: Array) -> Opening:
+    def _choices(self, given: Array | None) -> Choices:
+        if given is None:
+            return _rings(self._n)
         # The pins form chains, each ending at an open position. What is left is a ring of them.
         placement = Placement(given.data, ONE_CYCLE)
         if flaw := placement.flaw():
             raise Infeasible(flaw)
         tails = np.flatnonzero(given == OPEN)
-        return Opening(tails, np.asarray(placement.head_of)[tails], _rings(len(tails)))
+        return _rings(len(tails)).placed(given, tails, np.asarray(placement.head_of)[tails])
 
     def _rank(self, member: Array) -> int:
         from permsmith.families import mixed_radix

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from permsmith._core.flaws import Flaw
+
 
 @dataclass(frozen=True)
 class Violation:
@@ -16,10 +18,15 @@ class Violation:
     """
 
     positions: tuple[int, ...]
-    _message: str
+    _message: Flaw
 
     def __str__(self) -> str:
         return str(self._message)
 
     def __repr__(self) -> str:
         return f"<Violation: {self}>"
+
+
+def flaw_of(violation: Violation) -> Flaw:
+    """Return the reason in a form that can be reworded or counted from 1."""
+    return violation._message

@@ -9,8 +9,8 @@ from permsmith.problems.adapter import require_range
 MAX_PRICE = 1_000_000  # In the contest.
 
 _WORDING = {
-    flaws.REPEAT: flaws.REPEAT + "; prices must be distinct",
-    flaws.DROP: "not a hossa: " + flaws.DROP,
+    flaws.REPEAT: flaws.REPEAT.wording + "; prices must be distinct",
+    flaws.DROP: "not a hossa: " + flaws.DROP.wording,
 }
 
 
