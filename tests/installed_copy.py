@@ -3,6 +3,7 @@
 import importlib
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import permsmith
@@ -34,10 +35,23 @@ def check_kernels_are_typed(package):
         raise AssertionError(f"{kernel.__name__} took a list, so it was compiled untyped")
 
 
+def check_sdist_is_whole():
+    root = Path(__file__).parent.parent
+    (sdist,) = root.glob("build/sdist/*.tar.gz")
+    with tarfile.open(sdist) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    folders = ".ci", "benchmarks", "docs", "examples", "fuzz", "tests"
+    paths = [root / "Makefile", *(path for name in folders for path in (root / name).rglob("*"))]
+    wanted = {path.relative_to(root).as_posix() for path in paths if path.is_file()}
+    assert not (missing := {name for name in wanted - packed if "__pycache__" not in name}), missing
+
+
 def main():
     package = Path(permsmith.__file__).parent
     assert package.is_relative_to(sys.prefix), package
     assert (package / "py.typed").exists()
+    assert not list(package.rglob("*.pxd")), "they would make a vendored copy look like a checkout"
+    check_sdist_is_whole()
     check_kernels_are_typed(package)
     assert run("solve", "gifts", stdin="5 5 0 0 2 4").stdout == "5 3 1 2 4\n"
     assert run("derangements", "count", "6").stdout == "265\n"

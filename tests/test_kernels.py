@@ -1,8 +1,12 @@
 import os
+import shutil
+import subprocess
+import sys
 from array import array
 
 import pytest
 
+import permsmith
 from permsmith._kernels import lexicographic, refuse_stale_build
 
 
@@ -18,6 +22,18 @@ def test_a_stale_or_missing_build_is_refused(tmp_path):
             refuse_stale_build(tmp_path)
         touch("loops.cpython-311.so", 10 * time + 1)
         refuse_stale_build(tmp_path)
+
+
+def test_only_a_checkout_is_held_to_its_times(tmp_path):
+    copy = tmp_path / "vendor" / "permsmith"
+    shutil.copytree(permsmith.__path__[0], copy, ignore=shutil.ignore_patterns("*.pxd", "*.pyc"))
+    (tmp_path / "setup.py").touch()
+    for built in copy.glob("_kernels/*.so"):
+        os.utime(built, (1, 1))
+    command = [sys.executable, "-c", "import permsmith._kernels"]
+    assert subprocess.run(command, cwd=copy.parent).returncode == 0
+    (copy / "_kernels" / "_views.pxd").touch()
+    assert b"stale" in subprocess.run(command, cwd=copy.parent, capture_output=True).stderr
 
 
 @pytest.mark.skipif(os.environ.get("PERMSMITH_BUILD") != "checked", reason="needs bounds checks")
