@@ -2,6 +2,9 @@
 
 import functools
 import itertools
+import random
+from collections.abc import Callable
+from typing import NamedTuple
 
 
 def is_derangement(p):
@@ -28,41 +31,62 @@ def hossa_order(p):
     return len(p) - peak, hossa_order(p[peak + 1 :]), hossa_order(p[:peak])
 
 
-RULES = {
-    "Permutations": lambda p: True,
-    "Derangements": is_derangement,
-    "SingleCycles": is_single_cycle,
-    "Hossas": is_hossa,
+class Definition(NamedTuple):
+    """A family as the conformance suite knows it. Functions take its parameters last."""
+
+    rule: Callable  # Whether a rearrangement of the pool is a member.
+    vary: Callable = lambda n, rng: (n,)  # Random parameters, hashable, for the length n.
+    pool: Callable = lambda first, *_: range(first if isinstance(first, int) else len(first))
+    order: Callable = tuple
+    pins_anywhere: Callable = lambda *_: True  # Else only a known beginning.
+    most_ranked: int = 3000  # Sizes at which the tests stay quick.
+    longest: int = 10**6
+
+
+DEFINITIONS = {
+    "Permutations": Definition(lambda p, n: True),
+    "Derangements": Definition(lambda p, n: is_derangement(p)),
+    "SingleCycles": Definition(lambda p, n: is_single_cycle(p)),
+    "Hossas": Definition(
+        lambda p, n: is_hossa(p), order=hossa_order, pins_anywhere=lambda n: False
+    ),
 }
 
 
+def instances(name, n, tries=12):
+    """Seeded random parameters for length n, all different."""
+    rng = random.Random(n)
+    return list(dict.fromkeys(DEFINITIONS[name].vary(n, rng) for _ in range(tries)))
+
+
 @functools.cache
-def members(name, n):
+def members(name, *parameters):
     """A family's members as tuples, in its order."""
-    found = [p for p in itertools.permutations(range(n)) if RULES[name](p)]
-    return sorted(found, key=hossa_order) if name == "Hossas" else found
+    definition = DEFINITIONS[name]
+    candidates = set(itertools.permutations(definition.pool(*parameters)))
+    return sorted((p for p in candidates if definition.rule(p, *parameters)), key=definition.order)
 
 
-@functools.cache
-def _smallest_by_prefix(name, n):
+@functools.lru_cache(4)
+def _smallest_by_prefix(name, *parameters):
     smallest = {}
-    for member in sorted(members(name, n)):
-        for length in range(n + 1):
+    for member in sorted(members(name, *parameters)):
+        for length in range(len(member) + 1):
             smallest.setdefault(member[:length], member)
     return smallest
 
 
-def repaired(name, values):
-    smallest = _smallest_by_prefix(name, len(values))
+def repaired(name, values, *parameters):
+    smallest = _smallest_by_prefix(name, *parameters or [len(values)])
     prefixes = (tuple(values[:length]) for length in range(len(values), -1, -1))
     return next(smallest[prefix] for prefix in prefixes if prefix in smallest)
 
 
-@functools.cache
-def completions(name, n):
+@functools.lru_cache(16)
+def completions(name, *parameters):
     """Every `given` that some member agrees with, and those members in lexicographic order."""
     agreeing = {}
-    for member in sorted(members(name, n)):
+    for member in sorted(members(name, *parameters)):
         for given in itertools.product(*((value, -1) for value in member)):
             agreeing.setdefault(given, []).append(member)
     return agreeing

@@ -1,7 +1,8 @@
-"""What every family must do. A family is added by naming its rule in `definitions.RULES`."""
+"""What every family must do, on seeded random instances of each `definitions.DEFINITIONS`."""
 
 import copy
 import itertools
+import math
 import pickle
 import random
 from collections import Counter
@@ -12,20 +13,50 @@ from scipy.stats import chisquare
 
 import permsmith
 from permsmith import Infeasible, InvalidInput
+from permsmith.families.registry import FAMILIES
 from tests import definitions
-from tests.definitions import completions, members
+from tests.definitions import DEFINITIONS
 
 SMALL = range(8)
 
 
-@pytest.fixture(params=definitions.RULES)
+class Case:
+    """One instance, beside what brute force says of it."""
+
+    def __init__(self, name, parameters, share=1):
+        self.name, self.parameters, self.definition = name, parameters, DEFINITIONS[name]
+        self.family = getattr(permsmith, name)(*parameters)
+        self.pool = self.definition.pool(*parameters)
+        self.share = share  # Of the effort that its family gets.
+
+    @property
+    def members(self):
+        return definitions.members(self.name, *self.parameters)
+
+    @property
+    def completions(self):
+        return definitions.completions(self.name, *self.parameters)
+
+    def takes(self, given):
+        known = sum(value >= 0 for value in given)
+        return self.definition.pins_anywhere(*self.parameters) or -1 not in given[:known]
+
+    def effort(self, most):
+        return math.ceil(most * self.share)
+
+
+def cases(name, n, tries=12):
+    found = definitions.instances(name, n, tries)
+    return [Case(name, parameters, 1 / len(found)) for parameters in found]
+
+
+def roomiest(name, n):
+    return max(cases(name, n), key=lambda case: len(case.members))
+
+
+@pytest.fixture(params=[entry.name for entry in FAMILIES])
 def name(request):
     return request.param
-
-
-@pytest.fixture
-def make(name):
-    return getattr(permsmith, name)
 
 
 def as_tuple(array):
@@ -35,139 +66,210 @@ def as_tuple(array):
     return tuple(array.tolist())
 
 
-def some_sequences(alphabet, n, most=8000):
-    """All sequences if they are few. Otherwise a seeded choice, many of them nearly injective."""
+def some_sequences(pool, most, also=()):
+    """All sequences if they are few. Otherwise a seeded choice, many close to a rearrangement."""
+    alphabet, n = sorted({*pool, *also}), len(pool)
     if len(alphabet) ** n <= most:
         return list(itertools.product(alphabet, repeat=n))
     rng = random.Random(n)
     return [
-        tuple(v if rng.random() < 0.7 else rng.choice(alphabet) for v in rng.sample(range(n), n))
+        tuple(v if rng.random() < 0.7 else rng.choice(alphabet) for v in rng.sample(pool, n))
         for _ in range(most)
     ]
 
 
-def takes(name, given):
-    known = sum(value >= 0 for value in given)
-    return name != "Hossas" or -1 not in given[:known]
-
-
-def proves(name, p, positions):
+def proves(case, p, positions):
     values = [p[position] for position in positions]
     if len(positions) == 2 and positions[0] != positions[1] and values[0] == values[1]:
-        return True
-    if name == "Derangements":
+        return list(case.pool).count(values[0]) < 2
+    if case.name == "Derangements":
         return values == list(positions) and len(values) == 1
-    if name == "SingleCycles":
+    if case.name == "SingleCycles":
         return 0 < len(set(positions)) < len(p) and values == [*positions[1:], positions[0]]
-    (i, j, k), (a, b, c) = positions, values
-    return name == "Hossas" and i < j < k and c < a < b
+    if case.name == "Hossas":
+        (i, j, k), (a, b, c) = positions, values
+        return i < j < k and c < a < b
+    shown = tuple(value if i in positions else -1 for i, value in enumerate(p))
+    return shown not in case.completions and len(set(values)) <= 3
 
 
 @pytest.mark.parametrize("n", SMALL)
-def test_membership_and_witnesses(name, make, n):
-    family, expected = make(n), set(members(name, n))
-    for p in [*itertools.permutations(range(n)), *some_sequences(range(n), n, 3200)]:
-        violation = family.violation(p)
-        assert (p in family) == (violation is None) == (p in expected), p
-        if violation and n:
-            assert proves(name, p, violation.positions), (p, violation)
+def test_membership_and_witnesses(name, n):
+    for case in cases(name, n):
+        family, expected = case.family, set(case.members)
+        rearranged = sorted(set(itertools.permutations(case.pool)))
+        rows = [*rearranged, *some_sequences(case.pool, case.effort(3200))]
+        assert family.contains_rows(rows).tolist() == [p in expected for p in rows], family
+        for p in random.Random(n).sample(rows, case.effort(len(rows))):
+            violation = family.violation(p)
+            assert (p in family) == (violation is None) == (p in expected), (family, p)
+            if violation and n:
+                assert proves(case, p, violation.positions), (family, p, violation)
 
 
 @pytest.mark.parametrize("n", SMALL)
-def test_order(name, make, n):
-    family, expected = make(n), members(name, n)
-    assert family.count() == len(expected)
-    assert type(family.count()) is int
-    assert [as_tuple(p) for p in family] == expected
-    for rank, (before, p, after) in enumerate(
-        zip([None, *expected], expected, [*expected[1:], None], strict=False)
-    ):
-        assert as_tuple(family.previous(p)) == before
-        assert as_tuple(family.next(p)) == after
-        assert as_tuple(family.unrank(rank)) == p
-        assert family.rank(p) == rank
-    assert bool(family) == bool(expected)
-    if expected:
-        assert type(family.rank(expected[-1])) is int
-        assert (as_tuple(family.first()), as_tuple(family.last())) == (expected[0], expected[-1])
-    for rank in -1, len(expected), 10**5000:
-        with pytest.raises(IndexError, match="rank"):
-            family.unrank(rank)
-
-
-@pytest.mark.parametrize("n", SMALL)
-def test_given(name, make, n):
-    family, agreeing = make(n), completions(name, n)
-    feasible = [given for given in agreeing if takes(name, given)]
-    chosen = random.Random(n).sample(feasible, min(len(feasible), 2000))
-    beginnings = [
-        p[:k] + (-1,) * (n - k) for p in some_sequences(range(n), n, 300) for k in range(n)
-    ]
-    for given in {*chosen, *beginnings, *some_sequences(range(-1, n), n, 1300)}:
-        if not takes(name, given):
-            for operation in family.count, family.complete, lambda g: family.sample(given=g):
-                with pytest.raises(InvalidInput, match="known beginning"):
-                    operation(given)
-            continue
-        expected = agreeing.get(given, [])
-        assert family.count(given) == len(expected), given
+def test_order(name, n):
+    for case in cases(name, n):
+        family, expected = case.family, case.members
+        assert family.count() == len(expected), family
+        assert type(family.count()) is int
+        assert [as_tuple(p) for p in family] == list(family.tuples()) == expected, family
+        neighbours = [None, *expected, None]
+        for rank in random.Random(n).sample(range(len(expected)), case.effort(len(expected))):
+            before, p, after = neighbours[rank : rank + 3]
+            assert as_tuple(family.previous(p)) == before, family
+            assert as_tuple(family.next(p)) == after, family
+            assert as_tuple(family.unrank(rank)) == p, family
+            assert family.rank(p) == rank, family
+        assert bool(family) == bool(expected)
         if expected:
-            assert as_tuple(family.complete(given)) == expected[0], given
-            assert as_tuple(family.sample(given=given, rng=1)) in expected, given
-        else:
-            for operation in family.complete, lambda g: family.sample(given=g):
-                with pytest.raises(Infeasible):
-                    operation(given)
+            assert type(family.rank(expected[-1])) is int
+            assert as_tuple(family.first()) == expected[0]
+            assert as_tuple(family.last()) == expected[-1]
+            assert {type(value) for p in family.tuples() for value in p} <= {int}
+        for rank in -1, len(expected), 10**5000:
+            with pytest.raises(IndexError, match="rank"):
+                family.unrank(rank)
 
 
 @pytest.mark.parametrize("n", SMALL)
-def test_repair(name, make, n):
-    family = make(n)
-    for values in [*some_sequences(range(n), n), *itertools.permutations(range(n))]:
-        if members(name, n):
-            assert as_tuple(family.repair(values)) == definitions.repaired(name, values), values
-        else:
+def test_ranks_of_rows(name, n):
+    for case in cases(name, n):
+        family, expected = case.family, case.members
+        ranks = family.rank_rows(expected)
+        assert (ranks.dtype, ranks.tolist()) == (np.int64, list(range(len(expected)))), family
+        assert list(map(as_tuple, family.unrank_rows(ranks[::-1]))) == expected[::-1], family
+        others = some_sequences(case.pool, case.effort(200), (-1, 2**32))
+        for p in {*others, *some_sequences(case.pool, case.effort(600))} - set(expected):
+            with pytest.raises(InvalidInput, match=f"row {len(expected[:2])} is no member"):
+                family.rank_rows([*expected[:2], p])
+        for rank in -1, len(expected):
+            with pytest.raises(IndexError, match="rank"):
+                family.unrank_rows([rank])
+
+
+@pytest.mark.parametrize("n", range(2, 8))
+def test_ranks_without_the_compiled_ranker(name, n):
+    """Large families rank with big integers, which brute force reaches only this way."""
+    for case in cases(name, n):
+        total = len(case.members)
+        for rank in random.Random(n).sample(range(total), min(total, case.effort(400))):
+            assert case.family._rank(np.array(case.members[rank], np.int32)) == rank, case.family
+            if rank:
+                assert as_tuple(case.family._unrank(rank)) == case.members[rank], case.family
+
+
+@pytest.mark.parametrize("n", SMALL)
+def test_given(name, n):
+    for case in cases(name, n):
+        agreeing = case.completions
+        feasible = [given for given in agreeing if case.takes(given)]
+        chosen = random.Random(n).sample(feasible, min(len(feasible), case.effort(2000)))
+        beginnings = [
+            p[:k] + (-1,) * (n - k)
+            for p in some_sequences(case.pool, case.effort(300))
+            for k in range(n)
+        ]
+        for given in {*chosen, *beginnings, *some_sequences(case.pool, case.effort(1300), [-1])}:
+            check_given(case, given, agreeing.get(given, []))
+
+
+def check_given(case, given, expected):
+    family = case.family
+    operations = [family.complete, lambda g: family.sample(given=g, rng=1)]
+    if not case.takes(given):
+        for operation in family.count, *operations:
+            with pytest.raises(InvalidInput, match="known beginning"):
+                operation(given)
+        return
+    assert family.count(given) == len(expected), (family, given)
+    if expected:
+        completed, drawn = (as_tuple(operation(given)) for operation in operations)
+        assert completed == expected[0], (family, given)
+        assert drawn in expected, (family, given)
+    else:
+        for operation in operations:
             with pytest.raises(Infeasible):
-                family.repair(values)
+                operation(given)
+
+
+@pytest.mark.parametrize("n", SMALL)
+def test_repair(name, n):
+    for case in cases(name, n):
+        rearranged = sorted(set(itertools.permutations(case.pool)))
+        rearranged = random.Random(n).sample(rearranged, case.effort(len(rearranged)))
+        for values in [*some_sequences(case.pool, case.effort(8000)), *rearranged]:
+            if case.members:
+                expected = definitions.repaired(name, values, *case.parameters)
+                assert as_tuple(case.family.repair(values)) == expected, (case.family, values)
+            else:
+                with pytest.raises(Infeasible):
+                    case.family.repair(values)
 
 
 @pytest.mark.parametrize("n", range(6))
-def test_batches(name, make, n):
-    family, expected = make(n), members(name, n)
-    total = len(expected)
-    for size, start in itertools.product((1, 3, 10**15), {0, total // 3, total}):
-        for stop in None, 0, start, total // 2, total, total + 5:
-            batches = list(family.batches(size, start, stop))
-            assert [as_tuple(p) for rows in batches for p in rows] == expected[start:stop]
-            assert all(len(rows) == size for rows in batches[:-1])
-            assert all(0 < len(rows) <= size for rows in batches)
-    for bounds in {"start": -1}, {"start": total + 1}, {"stop": -1}:
-        with pytest.raises(IndexError):
-            family.batches(**bounds)
+def test_batches(name, n):
+    for case in cases(name, n, 4):
+        family, expected = case.family, case.members
+        total = len(expected)
+        for size, start in itertools.product((1, 3, 10**15), {0, total // 3, total}):
+            for stop in None, 0, start, total // 2, total, total + 5:
+                batches = list(family.batches(size, start, stop))
+                assert [as_tuple(p) for rows in batches for p in rows] == expected[start:stop]
+                assert all(len(rows) == size for rows in batches[:-1])
+                assert all(0 < len(rows) <= size for rows in batches)
+        for bounds in {"start": -1}, {"start": total + 1}, {"stop": -1}:
+            with pytest.raises(IndexError):
+                family.batches(**bounds)
+
+
+def assert_uniform(seen, expected, *context):
+    assert sorted(seen) == sorted(expected), context
+    assert len(seen) == 1 or chisquare(list(seen.values())).pvalue > 1e-5, context
 
 
 @pytest.mark.parametrize("n", [2, 3, 4, 5, 6])
-def test_samples_are_uniform(name, make, n):
-    agreeing = completions(name, n)
-    pinned = [given for given in agreeing if takes(name, given) and len(agreeing[given]) > 1]
-    for seed, given in enumerate([None, *random.Random(n).sample(pinned, min(len(pinned), 12))]):
-        expected = agreeing[given or (-1,) * n]
-        rows = make(n).sample(200 * len(expected), given=given, rng=seed)
-        seen = Counter(map(tuple, rows.tolist()))
-        assert sorted(seen) == expected
-        assert len(seen) == 1 or chisquare(list(seen.values())).pvalue > 1e-5, given
+def test_samples_are_uniform(name, n):
+    for case in cases(name, n):
+        agreeing = case.completions
+        pinned = [given for given in agreeing if case.takes(given) and len(agreeing[given]) > 1]
+        pinned = random.Random(n).sample(pinned, min(len(pinned), max(3, case.effort(12))))
+        for seed, given in enumerate([None, *pinned] if case.members else []):
+            expected = case.members if given is None else agreeing[given]
+            rows = case.family.sample(200 * len(expected), given=given, rng=seed)
+            assert_uniform(Counter(map(tuple, rows.tolist())), expected, case.family, given)
 
 
-def test_first_samples_of_successive_seeds_are_uniform(name, make):
-    seen = Counter(as_tuple(make(4).sample(rng=seed)) for seed in range(3000))
-    assert len(seen) == len(members(name, 4))
-    assert chisquare(list(seen.values())).pvalue > 1e-5
+def test_first_samples_of_successive_seeds_are_uniform(name):
+    case = roomiest(name, 4)
+    seen = Counter(as_tuple(case.family.sample(rng=seed)) for seed in range(3000))
+    assert_uniform(seen, case.members)
 
 
-def test_seeds_and_shapes(make):
-    family = make(30)
-    assert family.sample().shape == (30,)
-    assert family.sample(0).shape == (0, 30)
+@pytest.mark.parametrize("n", [0, 2, 4, 6])
+def test_samples_without_replacement(name, n):
+    for case in cases(name, n, 4):
+        pinned = [given for given in case.completions if case.takes(given)]
+        for given in [None, *random.Random(n).sample(pinned, min(len(pinned), 3))]:
+            expected = case.members if given is None else case.completions[given]
+            if expected:
+                rows = case.family.sample(len(expected), given=given, rng=1, replace=False)
+                assert sorted(map(as_tuple, rows)) == sorted(expected)
+            with pytest.raises(Infeasible):
+                case.family.sample(len(expected) + 1, given=given, rng=1, replace=False)
+
+
+def test_each_choice_without_replacement_is_as_likely(name):
+    case, rng = roomiest(name, 4), np.random.default_rng(1)
+    pairs = list(itertools.permutations(case.members, 2))
+    draws = (case.family.sample(2, rng=rng, replace=False) for _ in range(15 * len(pairs) + 200))
+    assert_uniform(Counter(tuple(map(as_tuple, rows)) for rows in draws), pairs)
+
+
+def test_seeds_and_shapes(name):
+    family = cases(name, 30, 1)[0].family
+    assert family.sample().shape == family.sample(replace=False).shape == (30,)
+    assert family.sample(0).shape == family.sample(0, replace=False).shape == (0, 30)
     assert np.array_equal(family.sample(3, rng=5), family.sample(3, rng=np.random.default_rng(5)))
     assert not np.array_equal(family.sample(), family.sample())
     for source in np.random.PCG64(1), np.random.MT19937(1):
@@ -175,27 +277,39 @@ def test_seeds_and_shapes(make):
         assert not np.array_equal(family.sample(rng=rng), family.sample(rng=rng))
 
 
-@pytest.mark.parametrize("n", [20, 64, 65, 257, 3000])
-def test_round_trips(make, n):
-    family, rng = make(n), random.Random(n)
-    total = family.count()
-    for rank in 0, 1, total // 2, rng.randrange(total - 3), rng.randrange(total - 3), total - 3:
-        p = family.unrank(rank)
-        assert p in family
-        assert family.rank(p) == rank
-        after = family.next(p)
-        assert family.rank(after) == rank + 1
-        assert np.array_equal(family.previous(after), p)
-        assert np.array_equal(next(family.batches(2, rank)), [p, after])
-    assert family.rank(family.last()) == total - 1
+@pytest.mark.parametrize("n", [12, 20, 21, 22, 34, 35, 36, 64, 65, 257, 3000])
+def test_round_trips(name, n):
+    for case in cases(name, min(n, DEFINITIONS[name].most_ranked), 1 if n > 40 else 3):
+        family, rng = case.family, random.Random(n)
+        total = family.count()
+        if total < 4:
+            continue
+        ranks = [0, 1, total // 2, rng.randrange(total - 3), rng.randrange(total - 3), total - 3]
+        for rank in ranks:
+            p = family.unrank(rank)
+            assert p in family
+            assert family.rank(p) == rank
+            after = family.next(p)
+            assert family.rank(after) == rank + 1
+            assert np.array_equal(family.previous(after), p)
+            assert np.array_equal(next(family.batches(2, rank)), [p, after])
+        assert family.rank(family.last()) == total - 1
+        if total < 2**63:
+            assert family.rank_rows(family.unrank_rows(ranks)).tolist() == ranks
+        else:
+            for refused in lambda f: f.unrank_rows([0]), lambda f: f.rank_rows([f.first()]):
+                with pytest.raises(InvalidInput, match=r"2\^63"):
+                    refused(family)
 
 
-def test_linear_operations_at_a_million(make):
-    n = 10**6
-    family = make(n)
+def test_linear_operations_at_full_size(name):
+    n = DEFINITIONS[name].longest
+    case = cases(name, n, 1)[0]
+    family = case.family
     p = family.sample(rng=1)
-    assert np.array_equal(np.sort(p), np.arange(n))
+    assert np.array_equal(np.sort(p), np.sort(case.pool))
     assert p in family
+    assert family.contains_rows([p, np.zeros_like(p)]).tolist() == [True, False]
     assert np.array_equal(family.previous(family.next(p)), p)
     assert np.array_equal(family.repair(p), p)
     given = np.where(np.arange(n) < n // 2, p, -1)
@@ -208,21 +322,28 @@ def test_linear_operations_at_a_million(make):
     assert family.next(family.last()) is None
 
 
-def test_is_a_value(make):
-    family = make(5)
-    assert family == make(np.int8(5)) == pickle.loads(pickle.dumps(family)) == copy.copy(family)
-    assert family != make(4)
-    assert len({make(5), *(getattr(permsmith, name)(5) for name in definitions.RULES)}) == 4
-    assert eval(repr(family), {make.__name__: make}) == family
-    for attribute in "n", "other":
-        with pytest.raises(AttributeError):
-            setattr(family, attribute, 3)
-    with pytest.raises(TypeError):
-        len(family)
+def test_is_a_value(name):
+    everything = [case for entry in FAMILIES for n in (4, 6) for case in cases(entry.name, n, 3)]
+    for case in cases(name, 6, 3):
+        family = case.family
+        family.count()
+        assert family == pickle.loads(pickle.dumps(family)) == copy.copy(family)
+        assert family == eval(repr(family), {name: type(family)})
+        assert hash(family) == hash(Case(name, case.parameters).family)
+        equals = [other for other in everything if other.family == family]
+        assert case.parameters in [other.parameters for other in equals]
+        assert all((other.name, other.members) == (name, case.members) for other in equals)
+        for attribute in "n", "other":
+            with pytest.raises(AttributeError):
+                setattr(family, attribute, 3)
+        with pytest.raises(TypeError):
+            len(family)
 
 
-def test_takes_any_integer_sequence_and_leaves_it_alone(name, make):
-    family, p = make(6), members(name, 6)[40]
+def test_takes_any_integer_sequence_and_leaves_it_alone(name):
+    case = roomiest(name, 6)
+    family, rank = case.family, min(40, len(case.members) // 2)
+    p = case.members[rank]
     frozen = np.array(p, np.int32)
     frozen.flags.writeable = False
     forms = [list(p), p, bytes(p), frozen, np.repeat(p, 2)[::2], np.array(p[::-1], np.int32)[::-1]]
@@ -230,14 +351,44 @@ def test_takes_any_integer_sequence_and_leaves_it_alone(name, make):
     forms.append([np.int16(value) for value in p])
     for form in forms:
         assert form in family
-        assert family.rank(form) == 40
-        assert as_tuple(family.next(form)) == members(name, 6)[41]
+        assert family.rank(form) == rank
+        assert as_tuple(family.next(form)) == case.members[rank + 1]
         for result in family.complete(form), family.repair(form), family.sample(given=form):
             assert as_tuple(result) == p
             result[:] = 0
+        if isinstance(form, np.ndarray) and form.dtype != object:
+            assert family.contains_rows(form[None]).tolist() == [True]
+            assert family.rank_rows(form[None]).tolist() == [rank]
         assert tuple(form) == p
-    assert as_tuple(family.repair(range(6))) == definitions.repaired(name, range(6))
+    expected = definitions.repaired(name, range(6), *case.parameters)
+    assert as_tuple(family.repair(range(6))) == expected
     assert family.count([None] * 6) == family.count(np.ma.masked_all(6, int)) == family.count()
+
+
+def test_bad_rows(name):
+    family = roomiest(name, 4).family
+    assert family.contains_rows(np.zeros((2, 3), int)).tolist() == [False, False]
+    assert family.contains_rows([family.first() + np.int64(2**32)]).tolist() == [False]
+    masked = np.ma.masked_all((1, 4), int)
+    for rows in [0, 1, 2, 3], [[0, 1], [0]], [[0.0, 1, 2, 3]], [["0"] * 4], None, masked:
+        for operation in family.contains_rows, family.rank_rows:
+            with pytest.raises(InvalidInput, match="rows must"):
+                operation(rows)
+    with pytest.raises(InvalidInput, match="expected 4 values but got 3"):
+        family.rank_rows([[0, 1, 2]])
+    for ranks in [0.5], [[0]], 1:
+        with pytest.raises(InvalidInput):
+            family.unrank_rows(ranks)
+
+
+@pytest.fixture
+def make(name):
+    """Build any instance of a length."""
+    return lambda n: cases(name, n, 1)[0].family
+
+
+def holds_positions(family):
+    return not type(family).__name__.startswith("Multiset")
 
 
 @pytest.mark.parametrize(
@@ -267,6 +418,8 @@ def test_takes_any_integer_sequence_and_leaves_it_alone(name, make):
 )
 def test_bad_values(make, values, message):
     family = make(3)
+    if not holds_positions(family) and ("0..2" in message or "1-based" in message):
+        return
     assert values not in family
     for operation in "count", "complete", "repair", "next", "previous", "rank":
         with pytest.raises(InvalidInput, match=message):
@@ -277,32 +430,49 @@ def test_bad_values(make, values, message):
 
 def test_violation_of_length_or_range(make):
     assert make(3).violation([1, 0]).positions == ()
-    violation = make(3).violation([2, 3, 1])
+    violation = make(3).violation([2, 3 if holds_positions(make(3)) else 2**31, 1])
     assert violation.positions == (1,)
-    assert "1-based" in str(violation)
+    assert ("1-based" in str(violation)) == holds_positions(make(3))
     assert pickle.loads(pickle.dumps(violation)) == violation
 
 
-def test_non_members_have_no_place(make):
+def test_non_members_have_no_place(name):
+    family = roomiest(name, 4).family
+    values = [2, 2, 0, 1] if holds_positions(family) else [family.first()[0]] * 4
     for operation in "next", "previous", "rank":
-        with pytest.raises(InvalidInput, match="positions 0 and 1 both hold 2") as caught:
-            getattr(make(3), operation)([2, 2, 0])
+        with pytest.raises(InvalidInput, match="position") as caught:
+            getattr(family, operation)(values)
+        assert str(caught.value) == str(family.violation(values))
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
-def test_bad_arguments_and_limits(make):
+def test_bad_arguments(name):
+    family = roomiest(name, 6).family
+    refused = [
+        lambda: family.sample(-1),
+        lambda: family.sample(1.5),
+        lambda: family.sample(10**12),
+        lambda: family.sample(rng="seed"),
+        lambda: family.sample(rng=-1),
+        lambda: family.unrank(1.0),
+        lambda: family.batches(0),
+        lambda: cases(name, 50, 1)[0].family.batches(10**12),
+    ]
+    for call in refused:
+        with pytest.raises(InvalidInput):
+            call()
+
+
+@pytest.mark.parametrize("name", [entry.name for entry in FAMILIES if "n" in entry.parameters])
+def test_limits_on_n(name):
+    def make(n):
+        return getattr(permsmith, name)(n, *definitions.instances(name, 4)[0][1:])
+
+    assert make(np.int8(5)) == make(5) != make(4)
     for n in -1, 2.0, "3", None, True, 10**8 + 1, 10**5000:
         with pytest.raises(InvalidInput, match=r"^n "):
             make(n)
     refused = [
-        lambda: make(5).sample(-1),
-        lambda: make(5).sample(1.5),
-        lambda: make(5).sample(10**12),
-        lambda: make(5).sample(rng="seed"),
-        lambda: make(5).sample(rng=-1),
-        lambda: make(5).unrank(1.0),
-        lambda: make(5).batches(0),
-        lambda: make(50).batches(10**12),
         lambda: make(10**8).count(),
         lambda: make(10**8).unrank(1),
         lambda: make(10**8).rank([]),

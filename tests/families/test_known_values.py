@@ -1,6 +1,7 @@
 """Published values, outside libraries, and statistics at sizes that brute force cannot reach."""
 
 import math
+import pickle
 import random
 import sys
 from fractions import Fraction
@@ -11,7 +12,7 @@ import pytest
 import sympy
 from permuta import Av, Basis, Perm
 
-from permsmith import Derangements, Hossas, Infeasible, Permutations, SingleCycles
+from permsmith import Derangements, Hossas, Infeasible, InvalidInput, Permutations, SingleCycles
 from permsmith._kernels import sampling
 
 
@@ -158,3 +159,23 @@ def test_rises_and_peak_of_a_hossa(n):
     assert_mean((rises - (n - 1) / 2) ** 2, (n * n - 1) / (8 * n - 4))
     for position in 0, -1:
         assert_mean(rows[:, position] == n - 1, (n + 1) / (4 * n - 2))
+
+
+@pytest.mark.parametrize(
+    ("make", "written_by_1_0"),
+    [
+        (Permutations, b"cpermsmith.families.permutations\nPermutations\np0\n(I5\ntp1\nRp2\n."),
+        (Derangements, b"cpermsmith.families.derangements\nDerangements\np0\n(I5\ntp1\nRp2\n."),
+        (SingleCycles, b"cpermsmith.families.single_cycles\nSingleCycles\np0\n(I5\ntp1\nRp2\n."),
+        (Hossas, b"cpermsmith.families.hossas\nHossas\np0\n(I5\ntp1\nRp2\n."),
+    ],
+)
+def test_released_pickles_open(make, written_by_1_0):
+    assert pickle.loads(written_by_1_0) == make(5)
+
+
+@pytest.mark.parametrize("make", [Permutations, Derangements, SingleCycles, Hossas])
+def test_a_repeat_is_named(make):
+    for operation in "next", "previous", "rank":
+        with pytest.raises(InvalidInput, match="positions 0 and 1 both hold 2"):
+            getattr(make(3), operation)([2, 2, 0])

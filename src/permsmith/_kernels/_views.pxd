@@ -5,3 +5,6 @@ ctypedef int[::1] Ints
 ctypedef long long[::1] Longs
 ctypedef unsigned long long[::1] Words
 ctypedef int[:, ::1] Rows
+ctypedef double[::1] Reals
+ctypedef unsigned char[:, ::1] Flags
+ctypedef unsigned long long[:, ::1] WordRows

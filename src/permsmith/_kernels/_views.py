@@ -23,10 +23,23 @@ Longs = _Vector  # int64
 Words = _Vector  # uint64
 
 
-class Rows(Protocol):
-    """A C-contiguous int32 matrix."""
+class Reals(Protocol):
+    """Doubles."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> float: ...
+    def __setitem__(self, index: int, value: float, /) -> None: ...
+
+
+class _Matrix(Protocol):
+    """C-contiguous."""
 
     @property
     def shape(self) -> tuple[int, ...]: ...
     def __getitem__(self, index: tuple[int, int], /) -> int: ...
     def __setitem__(self, index: tuple[int, int], value: int, /) -> None: ...
+
+
+Flags = _Matrix  # uint8
+Rows = _Matrix  # int32
+WordRows = _Matrix  # uint64

@@ -35,6 +35,24 @@ def _below(state: Words, bound: cython.uint) -> cython.uint:
             return product >> 32
 
 
+def next_word(state: Words) -> cython.ulonglong:
+    """For other kernels, into which `_next_word` cannot be inlined."""
+    return _next_word(state)
+
+
+def below(state: Words, bound: cython.uint) -> cython.uint:
+    """For other kernels, into which `_below` cannot be inlined."""
+    return _below(state, bound)
+
+
+def seed(state: Words) -> None:
+    """Turn six raw words into a state. Some bit generators fill only 32 bits of each."""
+    index: cython.int
+    for index in range(3):
+        state[index] = state[index] << 32 | cython.cast(cython.uint, state[index + 3])
+    state[3] = 1
+
+
 def draw_below(state: Words, bound: cython.uint) -> int:
     """One bounded draw, so that tests can hold the generator against NumPy's."""
     return _below(state, bound)

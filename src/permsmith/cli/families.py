@@ -10,7 +10,7 @@ from permsmith.cli import DONE, NO, complain, family_io
 from permsmith.cli.family_io import Numbering
 from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, whole_number
 from permsmith.families.arguments import MAX_ENTRIES, Array, brief
-from permsmith.families.family import Family
+from permsmith.families.family import Family, count_up_to
 from permsmith.families.registry import BY_COMMAND
 from permsmith.families.violation import flaw_of
 
@@ -133,9 +133,10 @@ def _list(family: Family, arguments: argparse.Namespace, output: family_io.Outpu
     batches = family.batches(start=start, stop=stop)
     rows = None
     if output.is_file:
-        # Members multiply so fast that a small family's count bounds any larger one's.
-        total = (family if start else type(family)(min(family.n, 100))).count()
-        rows = max(0, (total if stop is None else min(stop, total)) - start)
+        too_many = start + MAX_ENTRIES + 1
+        rows = max(
+            0, count_up_to(family, too_many if stop is None else min(stop, too_many)) - start
+        )
         if rows * family.n > MAX_ENTRIES:
             raise InvalidInput(
                 f"a file holds at most {brief(MAX_ENTRIES)} entries; "

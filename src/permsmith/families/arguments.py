@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from permsmith._core import flaws
 from permsmith._core.buffers import MAX_N, OPEN, zeroed
 from permsmith._core.errors import InvalidInput, plural
-from permsmith._core.flaws import Flaw
+from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.iterables import to_int64
+from permsmith._kernels import sampling
 
 Array: TypeAlias = NDArray[np.int32]
 State: TypeAlias = NDArray[np.uint64]  # Of the kernels' generator.
@@ -30,9 +31,12 @@ Seed: TypeAlias = (
 MAX_ENTRIES = 10**9  # In one result: 4 GB.
 
 _MOST_SHOWN = 100
+_NO_VALUE = Kind("no value", "position {p[0]} holds {f[0]}, which is outside 0..{f[1]}")
 
 
 def integer(number: object, name: str) -> int:
+    if type(number) is int:
+        return number
     if isinstance(number, SupportsIndex) and not isinstance(number, bool):
         try:
             return operator.index(number)
@@ -82,41 +86,47 @@ def integer_array(
     return np.asarray(to_int64(values, first_position=0, n=n, allow_open=allow_open))
 
 
-def misfit(values: NDArray[np.integer], n: int, *, allow_open: bool = False) -> Flaw | None:
-    """Why the values are not n entries in 0..n-1. Checked before narrowing, which would wrap."""
+def misfit(
+    values: NDArray[np.integer], n: int, top: int | None = None, *, allow_open: bool = False
+) -> Flaw | None:
+    """Why the values are not n entries in 0..n-1, or in 0..top if they are no positions.
+
+    This is checked before narrowing, which would wrap.
+    """
     if len(values) != n:
         return flaws.sentence(f"expected {plural(n, 'value')} but got {len(values):,}")
     if not n:
         return None
     floor = OPEN if allow_open else 0
     lowest, highest = int(values.min()), int(values.max())
-    if floor <= lowest and highest < n:
+    ceiling = n - 1 if top is None else top
+    if floor <= lowest and highest <= ceiling:
         return None
-    position = int(np.argmax((values < floor) | (values >= n)))
+    position = int(np.argmax((values < floor) | (values > ceiling)))
+    if top is not None:
+        return Flaw(_NO_VALUE, (position,), facts=(int(values[position]), top))
     one_based = highest == n and lowest >= (OPEN if allow_open else 1)
     kind = flaws.LOOKS_ONE_BASED if one_based else flaws.OUTSIDE
     return Flaw(kind, (position,), (int(values[position]), 0, n - 1))
 
 
-def entries(values: object, n: int, *, allow_open: bool = False) -> Array:
-    """Return a new int32 array of n entries in 0..n-1, or open if that is allowed."""
+def entries(values: object, n: int, top: int | None = None, *, allow_open: bool = False) -> Array:
+    """Return a new int32 array of entries that `misfit` passes."""
     array = integer_array(values, n, allow_open=allow_open)
-    if flaw := misfit(array, n, allow_open=allow_open):
+    if flaw := misfit(array, n, top, allow_open=allow_open):
         raise InvalidInput(flaw)
     return array.astype(np.int32, order="C")
 
 
 def empty_rows(size: int, n: int) -> Array:
     """Allocate a result, or refuse one too large to hold."""
-    shape = f"a result of {brief(size)} by {n:,}"
-    if size * max(n, 1) > MAX_ENTRIES:
-        raise InvalidInput(
-            f"{shape} is too large to hold; ask for at most {MAX_ENTRIES:,} entries at a time"
-        )
     try:
-        return np.empty((size, n), np.int32)
+        if size * (n or 1) <= MAX_ENTRIES:
+            return np.empty((size, n), np.int32)
+        advice = f"; ask for at most {MAX_ENTRIES:,} entries at a time"
     except MemoryError:
-        raise InvalidInput(f"{shape} is too large to hold in the memory available") from None
+        advice = " in the memory available"
+    raise InvalidInput(f"a result of {brief(size)} by {n:,} is too large to hold{advice}")
 
 
 def require_room(entries: int, bytes_each: int) -> None:
@@ -128,13 +138,12 @@ def require_room(entries: int, bytes_each: int) -> None:
 def generator_state(rng: Seed) -> State:
     """Seed the kernels' generator from `rng`, which advances.
 
-    It reads the raw stream, the only one that NumPy keeps the same across its versions, and
-    32 bits of each word, because some bit generators give no more.
+    It reads the raw stream, the only one that NumPy keeps the same across its versions.
     """
     try:
-        raw = np.random.default_rng(rng).bit_generator.random_raw(6)
+        generator = rng if type(rng) is np.random.Generator else np.random.default_rng(rng)
     except (TypeError, ValueError) as error:
         raise InvalidInput(f"rng must be a seed or a NumPy generator: {error}") from None
-    state = np.ones(4, np.uint64)
-    state[:3] = raw[:3] << np.uint64(32) | raw[3:] & np.uint64(0xFFFFFFFF)
+    state = generator.bit_generator.random_raw(6)
+    sampling.seed(state)
     return state

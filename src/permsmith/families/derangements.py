@@ -1,6 +1,9 @@
 """Permutations with no fixed point."""
 
+import math
+
 import numpy as np
+from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.flaws import Flaw, sentence
@@ -14,7 +17,7 @@ from permsmith.families.lexicographic import LexicographicFamily
 class Derangements(LexicographicFamily):
     """The permutations of 0..n-1 with p[i] != i throughout, in lexicographic order.
 
-    `Derangements(1)` is empty. Ranks take O(n^2 log n) bit operations, for n up to 200,000.
+    `Derangements(1)` is empty. Ranks take quasi-linear time, for n up to 10^6.
 
     >>> Derangements(6).unrank(100).tolist()
     [2, 5, 3, 4, 0, 1]
@@ -22,7 +25,7 @@ class Derangements(LexicographicFamily):
 
     __slots__ = ()
     _rule = NO_FIXED_POINT
-    _max_ranked = 200_000
+    _max_ranked = 10**6
 
     def _emptiness(self) -> Flaw | None:
         return sentence(f"{self} has no members") if self._n == 1 else None
@@ -41,6 +44,13 @@ class Derangements(LexicographicFamily):
             np.concatenate((values[at_risk], places[is_safe[places]])),
             np.concatenate((values[at_risk], values[~at_risk])),
         )
+
+    def _obey(self, rows: Array) -> NDArray[np.bool]:
+        return np.asarray((rows != np.arange(self.n, dtype=np.int32)).all(axis=1))
+
+    def _members_left(self, m: int, k: int) -> int:
+        fixed = range(min(k, m) + 1)
+        return sum((-1) ** j * math.comb(min(k, m), j) * math.factorial(m - j) for j in fixed)
 
     def _rank(self, member: Array) -> int:
         from permsmith.families import derangement_ranks

@@ -1,5 +1,6 @@
 """What permutations, derangements and single cycles share: one kernel, and one order."""
 
+from abc import abstractmethod
 from typing import ClassVar
 
 import numpy as np
@@ -9,7 +10,7 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import InvalidInput
 from permsmith._core.flaws import Flaw
 from permsmith._core.lexicographic import Placement
-from permsmith._kernels import ranking
+from permsmith._kernels import ranking, words
 from permsmith.families.arguments import Array
 from permsmith.families.family import Family, Walker
 
@@ -36,6 +37,16 @@ class LexicographicFamily(Family):
         values = np.full(self.n, OPEN, np.int32)
         lexicographic.complete(values.data, self._rule, largest=True)
         return values
+
+    def _ranker(self) -> words.Ranker:
+        sizes = range(self.n + 2)
+        weights = [[self._members_left(m, k - 1) for k in sizes] for m in range(self.n)]
+        scratch = np.empty((3, self.n), np.int32)
+        return words.LexicographicRanker(self._rule, np.array(weights, np.uint64), *scratch)
+
+    @abstractmethod
+    def _members_left(self, m: int, k: int) -> int:
+        """The ways to fill m open positions, k of which are also free values."""
 
     def _walker(self, values: Array) -> Walker:
         placement = Placement(values.data, self._rule)

@@ -1,6 +1,9 @@
 """All permutations."""
 
+import math
+
 import numpy as np
+from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.lexicographic import ANY
@@ -29,6 +32,12 @@ class Permutations(LexicographicFamily):
         self._complete(given.copy())
         places = np.flatnonzero(given == OPEN)
         return any_order(len(places)).placed(given, places, unused_values(given))
+
+    def _obey(self, rows: Array) -> NDArray[np.bool]:
+        return np.ones(len(rows), bool)
+
+    def _members_left(self, m: int, k: int) -> int:
+        return math.factorial(m)
 
     def _rank(self, member: Array) -> int:
         from permsmith.families import mixed_radix

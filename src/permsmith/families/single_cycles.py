@@ -1,12 +1,15 @@
 """Permutations that are one cycle."""
 
+import math
+
 import numpy as np
+from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ONE_CYCLE, Placement, counting_up
-from permsmith._kernels import ranking, sampling
+from permsmith._kernels import ranking, sampling, words
 from permsmith.families.arguments import Array
 from permsmith.families.choices import Choices
 from permsmith.families.lexicographic import LexicographicFamily, all_free, smaller_later
@@ -38,6 +41,14 @@ class SingleCycles(LexicographicFamily):
             raise Infeasible(flaw)
         tails = np.flatnonzero(given == OPEN)
         return _rings(len(tails)).placed(given, tails, np.asarray(placement.head_of)[tails])
+
+    def _obey(self, rows: Array) -> NDArray[np.bool]:
+        marks = np.empty(len(rows), bool)
+        words.mark_single_cycles(rows, marks.view(np.uint8))
+        return marks
+
+    def _members_left(self, m: int, k: int) -> int:
+        return math.factorial(max(m - 1, 0))
 
     def _rank(self, member: Array) -> int:
         from permsmith.families import mixed_radix

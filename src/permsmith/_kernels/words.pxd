@@ -1,0 +1,7 @@
+from permsmith._kernels._views cimport Bytes, Ints, Longs, Rows, WordRows
+
+cdef class Ranker:
+    cdef Ints row
+    cdef long long highest
+    cdef long long _rank(self) noexcept
+    cdef void _unrank(self, long long rank) noexcept

@@ -1,0 +1,80 @@
+"""Arguments and results that are many members at once."""
+
+from collections.abc import Callable, Iterable
+from typing import SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._core.errors import Infeasible, InvalidInput, plural
+from permsmith._kernels import sampling
+from permsmith.families.arguments import MAX_ENTRIES, Array, State, empty_rows
+
+Rows: TypeAlias = Iterable[Iterable[SupportsIndex]]
+
+_FIRST_DRAW = 1024  # Rows.
+_LARGEST_DRAW = 1 << 22  # Entries.
+_FEW_REPEATS = 64
+
+
+def integer_rows(rows: object, n: int) -> NDArray[np.integer]:
+    """Return rows as a 2-D array of any integer type and width, which may be the caller's own."""
+    if np.ma.is_masked(rows):
+        raise InvalidInput("rows must be integers, but some are masked")
+    try:
+        array = np.asarray(rows)
+    except ValueError:
+        raise InvalidInput("rows must be equally long sequences of integers") from None
+    if array.shape == (0,):
+        array = array.reshape(0, n)
+    if array.ndim != 2:
+        found = f"one of shape {array.shape}" if array.ndim else type(rows).__name__
+        raise InvalidInput(f"rows must be a 2-D array or a list of rows, not {found}")
+    if array.size > MAX_ENTRIES:
+        raise InvalidInput(f"rows may hold at most {MAX_ENTRIES:,} entries at a time")
+    if array.dtype.kind not in "iu" and array.size:
+        raise InvalidInput(f"rows must hold integers of at most 64 bits, not {array.dtype.name}")
+    return array
+
+
+def narrowed(rows: NDArray[np.integer], highest: int) -> Array:
+    """Return rows as the kernels take them, with every entry over `highest` made negative."""
+    if rows.size and not (rows.min() >= 0 and rows.max() <= highest):
+        rows = np.where((rows >= 0) & (rows <= highest), rows.astype(np.int32), np.int32(-1))
+    return np.require(rows, np.int32, ["C", "A", "W", "E"])
+
+
+def draw_distinct(
+    rows: Array,
+    draw: Callable[[Array, State], None],
+    state: State,
+    count: Callable[[], int],
+    everything: Callable[[], Array] | None,
+) -> None:
+    """Fill rows with different members, by passing over each that came before.
+
+    Counting can cost far more than drawing, so it waits until repeats outnumber the finds. By
+    then most members have come up, and shuffling a list of `everything` is quicker.
+    """
+    size, n = rows.shape
+    found: dict[bytes, None] = {}
+    drawn, height, is_counted = 0, _FIRST_DRAW, False
+    while len(found) < size:
+        batch = empty_rows(min(height, max(size - len(found), drawn - len(found))), n)
+        draw(batch, state)
+        found.update(dict.fromkeys(batch.view(f"V{4 * n}").ravel().tolist()))
+        drawn, height = drawn + len(batch), min(2 * height, _LARGEST_DRAW // n + 1)
+        if not is_counted and len(found) < size and drawn > 2 * len(found) + _FEW_REPEATS:
+            require_enough(total := count(), size)
+            is_counted = True
+            if everything:
+                order = empty_rows(1, total)
+                sampling.shuffle_rows(order, 0, state)
+                rows[:] = everything()[order[0, :size]]
+                return
+    rows[:] = np.frombuffer(b"".join(found), np.int32, size * n).reshape(size, n)
+
+
+def require_enough(total: int, size: int) -> None:
+    if total < size:
+        raise Infeasible(f"cannot draw {size:,} different rows from {plural(total, 'member')}")
