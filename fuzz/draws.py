@@ -5,13 +5,13 @@ import atheris
 with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith import Error
-    from permsmith.roster import slips, storage
+    from permsmith.roster import slips, store
 
 
 def target(data: bytes) -> None:
-    record = storage.decode(data, "draw.json")
+    record = store.decode(data, "draw.json")
     try:
-        assert storage.decode(storage.encode(record), "again.json") == record
+        assert store.decode(store.encode(record), "again.json") == record
     except Error as error:
         raise AssertionError("a draw that opened cannot be saved and opened again") from error
     slips.slip_files(record)

@@ -1,16 +1,15 @@
 """People files and pairs files as text. Workbooks are parsed by a library, in its own process."""
 
 import contextlib
+from io import BytesIO
 
 import atheris
 
 with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith import Error
-    from permsmith.roster import Rules, planning
-    from permsmith.roster.reading.pairs import read_pairs
-    from permsmith.roster.reading.people import read_people
-    from permsmith.roster.reading.workbooks import is_workbook
+    from permsmith.roster import read_people
+    from permsmith.roster.read.workbooks import is_workbook
     from permsmith.roster.safe_csv import to_csv
 
 
@@ -18,14 +17,16 @@ def target(data: bytes) -> None:
     if is_workbook(data):
         return
     with contextlib.suppress(Error):
-        read_pairs(data, "pairs.csv")
-    names = planning.plan_for(read_people(data, "people.csv"), Rules(), None, [], []).names
-    pairs = [(name, name) for name in names]
+        read_people(BytesIO(b"Ada\nBen\nCy\n"), avoid=[BytesIO(data)], apart=[BytesIO(data)])
+    people = read_people(BytesIO(data))
+    pairs = [(name, name) for name in people]
     try:
-        read_back = read_pairs(to_csv([("giver", "receiver"), *pairs]).encode(), "own.csv").pairs
+        read_back, _, _ = people.read_pairs(
+            BytesIO(to_csv([("giver", "receiver"), *pairs]).encode())
+        )
     except Error as error:
         raise AssertionError("permsmith refuses its own CSV") from error
-    assert [pair[:2] for pair in read_back] == pairs
+    assert read_back == pairs
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def python_lines(module):
         elif issubclass(value, Exception):
             yield f"{path}: {', '.join(base.__name__ for base in value.__bases__)}"
         else:
-            is_only_returned = name in ("Draw", "Violation")
+            is_only_returned = name in ("Draw", "People", "Violation")
             yield path if is_only_returned else f"{path}{signature(value)}"
             for member in sorted({*dir(value), *getattr(value, "__dataclass_fields__", ())}):
                 if member[0] != "_" or member in PROTOCOLS:

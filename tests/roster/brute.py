@@ -6,7 +6,9 @@ from collections import Counter
 from scipy.stats import chisquare
 
 from permsmith import roster
-from permsmith.roster.plans import Person, Plan
+from permsmith.roster.model import Person, Plan
+from permsmith.roster.rules import planned
+from permsmith.roster.translation import question_of
 
 NAMES = ["Ada", "Ben", "Cy", "Di", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kai", "Lev"]
 
@@ -26,7 +28,7 @@ def only(people, allowed, **more):
 
 
 def puzzle_of(people, rules):
-    return Plan(tuple(map(Person, people)), rules).question.puzzle()
+    return question_of(planned(Plan(tuple(map(Person, people))), rules)).puzzle()
 
 
 def is_ring(people, pairs):

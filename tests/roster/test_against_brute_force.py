@@ -3,12 +3,12 @@
 import itertools
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
 from permsmith import Infeasible, roster
 from permsmith.assignment import amending, offers, sampling, search
-from permsmith.roster.rules import respelled
 from tests.roster.brute import NAMES, all_draws, changed_between, random_rules
 
 
@@ -69,7 +69,7 @@ def test_amend_changes_the_fewest(route):
         lock = chance.sample(stayers, min(len(stayers), chance.choice([0, 0, 1, 2])))
         if not stayers + join:
             continue
-        lapsed = respelled(rules, lambda name, _, gone=leave: None if name in gone else name)
+        lapsed = replace(rules, pins=[pin for pin in rules.pins if not set(pin) & set(leave)])
         changes = {
             draw: changed_between(first.pairs, draw, stayers)
             for draw in all_draws(stayers + join, lapsed)

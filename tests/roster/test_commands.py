@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from permsmith import InvalidInput, roster
-from permsmith.roster import storage
+from permsmith.roster import store
 from tests.roster.conftest import SAMPLES
 from tests.roster.test_right_answers import petersen
 
@@ -100,7 +100,8 @@ def test_avoid_is_one_way_and_the_oldest_is_dropped_first(run):
             f"--pin: 'Zoe' is not on the list; did you mean '{ZOE}'",
         ),
         (["draw", "names.txt", "--ring", "--each", 2], "drop --ring or --each"),
-        (["draw", "names.txt", "-o", "names.txt"], "--force"),
+        (["draw", "names.txt", "-o", "draw-v1.json"], "--force"),
+        (["draw", "names.txt", "-o", "names.txt", "--force"], "also an input"),
         (["draw", "names.txt", "-o", "pairs.csv"], "saved as JSON"),
         (["draw", "names.txt", "--encoding", "rot13"], "not an encoding"),
         (["draw", "missing.csv"], "missing.csv"),
@@ -290,7 +291,7 @@ def test_version_1_stays_readable(run):
     [
         (lambda text: "", "is empty"),
         (lambda text: text[: len(text) // 2], "damaged: line"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2.*upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "version 3.*upgrade"),
         (lambda text: text.replace('"ring": false', '"ring": 0'), "'ring' must be true or false"),
         (lambda text: text.replace('"never"', '"nevre"'), "'nevre' is not a rule"),
         (lambda text: text.replace('"pins"', '"never"'), "'never' occurs twice"),
@@ -301,12 +302,12 @@ def test_version_1_stays_readable(run):
 )
 def test_damaged_draws(damage, message):
     with pytest.raises(InvalidInput, match=message):
-        storage.decode(damage((SAMPLES / "draw-v1.json").read_text("utf-8")).encode(), "f")
+        store.decode(damage((SAMPLES / "draw-v1.json").read_text("utf-8")).encode(), "f")
 
 
 def test_any_wrong_value_in_a_draw_is_refused_clearly_or_harmless():
     document = json.loads((SAMPLES / "draw-v1.json").read_bytes())
-    pairs, paths = storage.decode(json.dumps(document).encode(), "f").pairs, [[]]
+    pairs, paths = store.decode(json.dumps(document).encode(), "f").pairs, [[]]
     for path in paths:
         for wrong in (None, True, -1, 1.5, "x", [], [[]], {}, [{}], [["x", 1]]):
             holder = node = [copy.deepcopy(document)]
@@ -314,7 +315,7 @@ def test_any_wrong_value_in_a_draw_is_refused_clearly_or_harmless():
                 node = node[step]
             value, node[[0, *path][-1]] = node[[0, *path][-1]], wrong
             with contextlib.suppress(InvalidInput):
-                assert storage.decode(json.dumps(holder[0]).encode(), "f").pairs == pairs
+                assert store.decode(json.dumps(holder[0]).encode(), "f").pairs == pairs
         if isinstance(value, dict | list):
             paths += [
                 [*path, step] for step in (value if isinstance(value, dict) else range(len(value)))
@@ -324,7 +325,7 @@ def test_any_wrong_value_in_a_draw_is_refused_clearly_or_harmless():
 
 def test_a_column_of_partners_is_pointed_out(run):
     write("p.csv", "Name,Spouse\nAda,Ben\nBen,Ada\nCy,Di\nDi,Cy\n")
-    assert "To make a rule of 'Spouse'" in run("draw", "p.csv").err
+    assert "both ways: column 'Spouse' (2)" in run("draw", "p.csv").err
     assert "rules nothing out" in run("draw", "p.csv", "--group", "Spouse").err
 
 

@@ -12,9 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from odf import opendocument, table, text
 
-from permsmith import InvalidInput
-from permsmith.roster.reading.pairs import read_pairs
-from permsmith.roster.reading.people import read_people
+from permsmith import InvalidInput, roster
+from permsmith.roster.model import Person, Plan
+from permsmith.roster.read import plan_of
+from permsmith.roster.read.pairs import pairs_in_file
+from permsmith.roster.read.summary import Summary
 from permsmith.roster.safe_csv import to_csv
 from tests.roster.conftest import SAMPLES
 
@@ -24,11 +26,20 @@ A, Z, D = THREE
 
 
 def read(content, **options):
-    return read_people(content.encode() if isinstance(content, str) else content, "f", **options)
+    content = content.encode() if isinstance(content, str) else content
+    return roster.read_people(io.BytesIO(content), **options)
 
 
 def names(content, **options):
-    return [person.name for person in read(content, **options).people]
+    return list(read(content, **options))
+
+
+def persons(content, **options):
+    return plan_of(read(content, **options)).people
+
+
+def pairs_in(content):
+    return pairs_in_file(content, "f", Plan((Person("Ada"), Person("Ben"))), Summary(), None)
 
 
 @pytest.mark.parametrize("file", EXPECTED)
@@ -136,7 +147,7 @@ def test_every_line_of_a_plain_list_is_a_name(people, header):
 )
 def test_encodings(encoding, people):
     listed = read("".join(f"{n}\t1\r\n" for n in ["Name", *people]).encode(encoding))
-    assert [person.name for person in listed.people] == people
+    assert list(listed) == people
     assert any("--encoding" in note for note in listed.notes) != encoding.startswith("utf")
 
 
@@ -238,9 +249,10 @@ def ods(rows):
 
 @pytest.mark.parametrize("kind", [xlsx, xls, ods])
 def test_workbooks(kind):
-    listed = read(saved(kind(ROWS)))
-    assert [(p.name, p.id) for p in listed.people] == [(A, "100"), (Z, "101"), (D, "102")]
-    assert listed.row_numbers == [4, 5, 6]
+    people = persons(saved(kind(ROWS)))
+    assert [(p.name, p.id) for p in people] == [(A, "100"), (Z, "101"), (D, "102")]
+    with pytest.raises(InvalidInput, match="rows 4 and 7"):
+        read(saved(kind([*ROWS, [None, A]])))
 
 
 def test_sheets():
@@ -251,7 +263,7 @@ def test_sheets():
             sheet.append([name])
     book["Old"].sheet_state = "hidden"
     assert names(saved(book)) == THREE
-    assert "'More'" in read(saved(book)).notes[0]
+    assert "'More'" in read(saved(book)).notes[1]
     assert names(saved(book), sheet="more") == ["Ida", "Jo"]
     with pytest.raises(InvalidInput, match=r"no sheet 'x'.*'Now'"):
         read(saved(book), sheet="x")
@@ -260,7 +272,7 @@ def test_sheets():
 def test_a_merged_cell_holds_for_each_of_its_rows():
     book = xlsx([["Family", "Name"], ["North", A], [None, Z], ["South", D]])
     book.active.merge_cells("A2:A3")
-    assert [p.columns["Family"] for p in read(saved(book)).people] == ["North", "North", "South"]
+    assert [p.columns["Family"] for p in persons(saved(book))] == ["North", "North", "South"]
 
 
 @pytest.mark.parametrize("cell", ["XFD1048576", "Z500000"])
@@ -294,7 +306,7 @@ def test_unpacked_size_is_limited():
     ],
 )
 def test_pairs(content):
-    assert [pair[:2] for pair in read_pairs(content.encode(), "f").pairs] == [
+    assert [pair[:2] for pair in pairs_in(content.encode())] == [
         ("Ada", "Ben"),
         ("Ben", "Ada"),
     ]
@@ -304,7 +316,7 @@ def test_pairs(content):
 def test_no_name_changes_the_separator_of_our_own_csv(name):
     pairs = [(name, "Ada"), ("Ada", name)]
     content = to_csv([("giver", "receiver"), *pairs]).encode()
-    assert [pair[:2] for pair in read_pairs(content, "f").pairs] == pairs
+    assert [pair[:2] for pair in pairs_in(content)] == pairs
 
 
 @pytest.mark.parametrize(
@@ -318,7 +330,7 @@ def test_no_name_changes_the_separator_of_our_own_csv(name):
 )
 def test_bad_pairs(content, message):
     with pytest.raises(InvalidInput, match=message):
-        read_pairs(content.encode(), "f")
+        pairs_in(content.encode())
 
 
 PIECES = [
@@ -346,7 +358,7 @@ def test_any_text_is_read_or_refused_clearly(pieces, encoding):
     with contextlib.suppress(InvalidInput):
         assert all(name.strip() for name in names(content))
     with contextlib.suppress(InvalidInput):
-        assert all(giver and receiver for giver, receiver, _ in read_pairs(content, "f").pairs)
+        assert all(giver and receiver for giver, receiver, _ in pairs_in(content))
 
 
 @pytest.mark.parametrize("word", ["Participant", "Student", "Team"])

@@ -13,7 +13,7 @@ import pytest
 from permsmith import Infeasible, InvalidInput, Undecided, roster
 from permsmith.assignment import cpsat, search
 from permsmith.assignment.bans import Bans
-from permsmith.roster import Rules, storage
+from permsmith.roster import Rules, store
 from tests.roster.brute import NAMES, all_draws, chunks, crowd, is_ring, only
 
 A, B, C, D, E, F = NAMES[:6]
@@ -319,7 +319,7 @@ def test_a_helper_who_turns_a_pair_around_counts_towards_the_proof(seed):
         "rules": {"each": 2, "mutual": False, "never": [["8", "10"], ["9", "10"]]},
         "pairs": [[str(a), str(b)] for a, b in pairs],
     }
-    before = roster.Draw(storage.decode(json.dumps(document).encode(), "f"))
+    before = roster.Draw(store.decode(json.dumps(document).encode(), "f"))
     later = before.amend(leave=["100", "101"], rng=seed)
     assert (later.changed, later.fewest_proved) == (["8", "9", "10", "11", "12"], True)
 

@@ -7,7 +7,8 @@
 ([('Ada', 'Di'), ('Ben', 'Cy')], 'uniform')
 """
 
-from permsmith.roster.draws import Draw, draw, load, verify
+from permsmith.roster.api import Draw, draw, load, verify
+from permsmith.roster.read import People, read_people
 from permsmith.roster.rules import Rules
 
-__all__ = ["Draw", "Rules", "draw", "load", "verify"]
+__all__ = ["Draw", "People", "Rules", "draw", "load", "read_people", "verify"]

@@ -1,53 +1,159 @@
-"""Checks pairs against rules, straight from the definition. Shares no code with the solvers."""
+"""Checks pairs against the rules as they were given. Shares no code with the solvers."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from permsmith._core.errors import plural
+from permsmith.roster.model import SET_KINDS, Pair, Plan, Rule
 from permsmith.roster.names import listing
-from permsmith.roster.rules import Pair, Rules
 
 
-def faults(people: Sequence[str], rules: Rules, pairs: Sequence[Pair]) -> Iterator[str]:
-    """Yield a sentence for each broken rule. Every name must be spelled as in `people`."""
-    groups_of = defaultdict(set)
-    for number, group in enumerate(rules.groups):
-        for member in group:
-            groups_of[member].add(number)
-    never = set(rules.never)
-    made = Counter(pairs)
-    for (giver, receiver), times in made.items():
-        if giver == receiver:
-            yield f"{giver} gives to themself"
-            continue
-        if times > 1:
-            yield f"{giver} gives to {receiver} {times} times"
-        if not groups_of[giver].isdisjoint(groups_of[receiver]):
-            yield f"{giver} gives to {receiver}, who is in the same group"
-        if (giver, receiver) in never:
-            yield f"{giver} gives to {receiver}, which is ruled out"
-        if not rules.mutual and giver < receiver and (receiver, giver) in made:
-            yield f"{giver} and {receiver} give to each other"
-    for giver, receiver in rules.pins:
-        if (giver, receiver) not in made:
-            yield f"{giver} is pinned to {receiver} but does not give to them"
-    miscounts = list(_miscounts(people, rules.each, pairs))
-    yield from miscounts
-    if rules.ring and not miscounts:
-        yield from _short_ring(people, dict(pairs))
+def faults(plan: Plan, pairs: Sequence[Pair]) -> Iterator[str]:
+    """Yield a sentence for each broken rule. Every name must be spelled as in the plan.
+
+    Takes about linear time.
+    """
+    checker = _Checker(plan, pairs)
+    is_valid = True
+    for fault in checker.faults():
+        is_valid = False
+        yield fault
+    if is_valid and checker.teams:
+        yield from checker.uneven_loads()
 
 
-def _miscounts(people: Sequence[str], each: int, pairs: Sequence[Pair]) -> Iterator[str]:
-    for side, verb in enumerate(("gives", "receives")):
-        times = Counter(pair[side] for pair in pairs)
-        for person in people:
-            if times[person] != each:
-                yield f"{person} {verb} {plural(times[person], 'time')}, not {each}"
+class _Checker:
+    def __init__(self, plan: Plan, pairs: Sequence[Pair]) -> None:
+        self.plan, self.made, self.present = plan, Counter(pairs), set(plan.names)
+        self.teams: dict[str, list[str]] = {}
+        self.pools: dict[int, list[str]] = {}
+        self.pool_of: dict[str, int] = {}
+        self.teams_of: dict[str, list[str]] = defaultdict(list)
+        self.groups_of: dict[str, set[int]] = defaultdict(set)
+        for number, rule in enumerate(plan.rules):
+            for name in filter(self.present.__contains__, rule.people):
+                if rule.kind == "group":
+                    self.groups_of[name].add(number)
+                elif rule.kind == "team":
+                    self.teams.setdefault(rule.label, []).append(name)
+                    self.teams_of[name].append(rule.label)
+                elif rule.kind == "pool":
+                    self.pools.setdefault(number, []).append(name)
+                    self.pool_of[name] = number
+        self.groups_in = {
+            team: set[int]().union(*(self.groups_of[name] for name in members))
+            for team, members in self.teams.items()
+        }
+        self.pinned: dict[Pair, Rule] = {}
+        self.banned: dict[Pair, Rule] = {}
+        for rule in plan.rules:
+            if rule.kind not in SET_KINDS and (giver := rule.people[0]) in self.present:
+                pairs_of_kind = self.pinned if rule.kind in ("pin", "lock") else self.banned
+                for receiver in self._receivers(rule.people[1]):
+                    pairs_of_kind[giver, receiver] = rule
+        self.verb = "reviews" if self.teams else "gives to"
 
+    def _receivers(self, name: str) -> list[str]:
+        if name in (self.teams or self.present):
+            return [name]
+        return self.teams_of.get(name, [])
 
-def _short_ring(people: Sequence[str], receiver_of: dict[str, str]) -> Iterator[str]:
-    ring = [people[0]]
-    while (following := receiver_of[ring[-1]]) != ring[0]:
-        ring.append(following)
-    if len(ring) < len(people):
-        yield f"the ring through {listing(ring)} has only {len(ring):,} of {len(people):,} people"
+    def faults(self) -> Iterator[str]:
+        receivers = self.teams or self.present
+        absent = [giver for giver, _ in self.made if giver not in self.present]
+        absent += [receiver for _, receiver in self.made if receiver not in receivers]
+        for name in dict.fromkeys(absent):
+            is_person = name in self.present
+            yield f"{name} {'is no team' if is_person else 'sits out'}, but is in a pair"
+        if absent:
+            return
+        for (giver, receiver), times in self.made.items():
+            if giver == receiver and not self.teams:
+                yield f"{giver} gives to themself"
+                continue
+            if times > 1:
+                yield f"{giver} {self.verb} {receiver} {times} times"
+            for objection in self._objections(giver, receiver):
+                yield f"{giver} {self.verb} {receiver}, {objection}"
+            if not self.plan.mutual and giver < receiver and (receiver, giver) in self.made:
+                yield f"{giver} and {receiver} give to each other"
+        for giver, receiver in self.pinned:
+            if (giver, receiver) not in self.made:
+                verb = "review" if self.teams else "give to"
+                yield f"{giver} is pinned to {receiver} but does not {verb} them"
+        miscounts = list(self._miscounts())
+        yield from miscounts
+        if self.plan.ring and not miscounts:
+            yield from self._short_rings()
+
+    def _objections(self, giver: str, receiver: str) -> Iterator[str]:
+        groups = self.groups_of[giver]
+        if not self.teams:
+            if not groups.isdisjoint(self.groups_of[receiver]):
+                yield "who is in the same group"
+        elif receiver in self.teams_of[giver]:
+            yield "their own team"
+        elif not groups.isdisjoint(self.groups_in[receiver]):
+            yield "which has a member of their group"
+        if self.pools and self.pool_of[giver] != self._pool(receiver):
+            yield "outside their pool"
+        if (giver, receiver) in self.banned:
+            yield "which is ruled out"
+
+    def _pool(self, receiver: str) -> int | None:
+        return self.pool_of.get(self.teams[receiver][0] if self.teams else receiver)
+
+    def _miscounts(self) -> Iterator[str]:
+        each = self.plan.each
+        for side, verb in enumerate(("reviews",) if self.teams else ("gives", "receives")):
+            times = Counter(pair[side] for pair in self.made.elements())
+            for person in self.plan.names:
+                if times[person] != each:
+                    count = plural(times[person], "team" if self.teams else "time")
+                    yield f"{person} {verb} {count}, not {each}"
+
+    def _short_rings(self) -> Iterator[str]:
+        receiver_of = dict(self.made.keys())
+        for people in self.pools.values() or [self.plan.names]:
+            ring = [people[0]]
+            while (following := receiver_of[ring[-1]]) != ring[0]:
+                ring.append(following)
+            if len(ring) < len(people):
+                share = f"{len(ring):,} of {len(people):,} people"
+                yield f"the ring through {listing(ring)} has only {share}"
+
+    def uneven_loads(self) -> Iterator[str]:
+        """Loads are as even as can be unless reviewers can pass a review on to a team two short.
+
+        That is the optimality condition of a flow with convex costs. A team that a fuller one
+        reaches need not be searched again, so each reviewer is looked at once.
+        """
+        load = Counter(team for _, team in self.made)
+        free_to_move = defaultdict(list)
+        # A lock lapses after its amendment, so it is no excuse.
+        pins = {pair for pair, rule in self.pinned.items() if rule.kind == "pin"}
+        for giver, team in self.made.keys() - pins:
+            free_to_move[team].append(giver)
+        unreached: dict[int | None, set[str]] = defaultdict(set)
+        for team in self.teams:
+            unreached[self._pool(team)].add(team)
+        seen = set()
+        for fullest in sorted(self.teams, key=lambda team: -load[team]):
+            if fullest not in (others := unreached[self._pool(fullest)]):
+                continue
+            others.remove(fullest)
+            reached = [fullest]
+            for team in reached:
+                for giver in (name for name in free_to_move[team] if name not in seen):
+                    seen.add(giver)
+                    onward = [other for other in others if self._may_take(giver, other)]
+                    others.difference_update(onward)
+                    reached += onward
+            if load[emptiest := min(reached, key=lambda t: (load[t], t))] + 2 <= load[fullest]:
+                yield (
+                    f"{fullest} has {plural(load[fullest], 'review')} and {emptiest} has "
+                    f"{load[emptiest]:,}, though the rules allow more even loads"
+                )
+
+    def _may_take(self, giver: str, team: str) -> bool:
+        return (giver, team) not in self.made and not any(self._objections(giver, team))

@@ -10,19 +10,25 @@ from permsmith.roster.names import unaccented
 class Role(enum.Enum):
     """The kinds of column that permsmith understands."""
 
-    NAME = enum.auto()
-    PERSON = enum.auto()  # "Student": names, unless a better column has them.
-    FIRST = enum.auto()
-    LAST = enum.auto()
-    EMAIL = enum.auto()
-    ID = enum.auto()
-    GROUP = enum.auto()
-    GIVES_TO = enum.auto()
-    NOT_TO = enum.auto()
-    WISHES = enum.auto()
-    SUBMITTED = enum.auto()
-    OTHER = enum.auto()  # Shows only that its row is the header.
+    NAME = "name"
+    EMAIL = "email"
+    ID = "id"
+    GROUP = "group"
+    APART = "apart"
+    NOT_TO = "not-to"
+    GIVES_TO = "gives-to"
+    WISHES = "wishes"
+    IGNORE = "ignore"
+    TEAM = "team"  # By --review.
+    POOL = "pool"  # By --within.
+    PERSON = "person"  # "Student": names, unless a better column has them.
+    FIRST = "first name"
+    LAST = "last name"
+    SUBMITTED = "submitted"
+    OTHER = "other"  # Shows only that its row is the header.
 
+
+CHOICES = {role.value: role for role in list(Role)[: list(Role).index(Role.TEAM)]}  # Of --column.
 
 _WHO = (
     "(student|participant|person|member|employee|attendee|guest|player|learner|pupil|staff"
@@ -31,6 +37,15 @@ _WHO = (
 )
 _PLEASE = r"((please )?(what is|what s|whats|enter|type|write|give|tell us) )?(your )?"
 _OWNER = rf"{_PLEASE}({_WHO}( s)? )?"
+# Version 1 of a saved draw keeps no roles, and is read by these. They must never change.
+_STRICT = {
+    Role.GIVES_TO: r"gives ?to( ?\d+)?",
+    Role.NOT_TO: r"not ?to( ?\d+)?",
+    Role.WISHES: (
+        r".*\b(wish ?lists?|wishes|gift (ideas?|suggestions?))\b.*|wish"
+        r"|wunschliste|wunschzettel|wunsche|what (gifts? )?would you like( to (get|receive))?"
+    ),
+}
 _PATTERNS = {
     Role.NAME: (
         rf"{_OWNER}(full ?|display ?|sortable |complete )?names?( please| here)?"
@@ -60,12 +75,8 @@ _PATTERNS = {
         rf"|user ?name|login|{_WHO} (number|no)|sid|netid|matrikelnummer"
     ),
     Role.GROUP: "household|family|group|team",
-    Role.GIVES_TO: r"gives ?to( ?\d+)?",
-    Role.NOT_TO: r"not ?to( ?\d+)?",
-    Role.WISHES: (
-        r".*\b(wish ?lists?|wishes|gift (ideas?|suggestions?))\b.*|wish"
-        r"|wunschliste|wunschzettel|wunsche|what (gifts? )?would you like( to (get|receive))?"
-    ),
+    Role.APART: "spouse|partner",
+    **_STRICT,
     Role.SUBMITTED: "timestamp|(start|completion) time|submitted( at| on)?|zeitstempel|horodateur",
     Role.OTHER: "department|section|phone( number)?|address|notes?|comments?|class|role|city",
 }
@@ -75,23 +86,56 @@ _RULE_WORDS = re.compile(
 )
 
 
+_SOMEBODY_ELSE = re.compile(
+    r"\b(manager|supervisor|boss|lead(er)?|head|reports? to|parent|guardian|mother|father|m[ou]m"
+    r"|dad|teacher|tutor|instructor|advis[eo]r|mentor|coach|ta|assistant|emergency|spouse|partner"
+    r"|husband|wife|buddy|referrer|referred|invited|organi[sz]er|approver|owner|sponsor|cc|bcc"
+    r"|chef|vorgesetzte\w*|eltern\w*|lehrer\w*|responsable|jefe|tuteur|padres?|ouders?)s?\b"
+)
+
+
+def words_of(heading: str) -> str:
+    """Return a heading without its case, accents and punctuation."""
+    return " ".join(re.findall(r"[^\W_]+", unaccented(heading[:200])))
+
+
 @lru_cache(maxsize=4096)
 def role(heading: str) -> Role | None:
-    """Return the role of a column, whatever the heading's case, accents and punctuation."""
-    if len(heading) > 200 or "@" in heading:
-        return None
-    # A closing remark in brackets, such as "(required)", may be ignored.
-    for text in (heading, re.sub(r"\(.*\)\W*$", "", heading)):
-        words = " ".join(re.findall(r"[^\W_]+", unaccented(text)))
-        for kind, pattern in _COMPILED.items():
-            if pattern.fullmatch(words):
-                return kind
-    return None
+    """Return the role that a heading suggests."""
+    return _matched(heading, _COMPILED)
+
+
+def strict_role(heading: str) -> Role | None:
+    """Return the role of permsmith's own headings, such as "Not to", which leave no doubt."""
+    return _matched(heading, {kind: re.compile(pattern) for kind, pattern in _STRICT.items()})
+
+
+def rule_column(heading: str) -> str:
+    """Return the column that a rule is said to be from. "Not to 1" and "Not to 2" are one."""
+    own = {Role.GIVES_TO: "Gives to", Role.NOT_TO: "Not to"}
+    return own.get(strict_role(heading) or Role.OTHER, heading)
+
+
+def is_somebody_elses(heading: str) -> bool:
+    """Say whether a column is about another person, as "Manager's e-mail" is."""
+    return bool(_SOMEBODY_ELSE.search(words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", heading))))
 
 
 def suggests_a_rule(heading: str) -> bool:
     """Say whether a heading with no role of its own hints at groups or exclusions."""
-    return role(heading) is None and bool(_RULE_WORDS.search(unaccented(heading)))
+    return role(heading) is None and bool(_RULE_WORDS.search(words_of(heading)))
+
+
+def _matched(heading: str, patterns: dict[Role, re.Pattern[str]]) -> Role | None:
+    if len(heading) > 200 or "@" in heading:
+        return None
+    # A closing remark in brackets, such as "(required)", may be ignored.
+    for text in (heading, re.sub(r"\(.*\)\W*$", "", heading)):
+        words = words_of(text)
+        for kind, pattern in patterns.items():
+            if pattern.fullmatch(words):
+                return kind
+    return None
 
 
 _COMPILED = {kind: re.compile(unaccented(pattern)) for kind, pattern in _PATTERNS.items()}

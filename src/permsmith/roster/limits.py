@@ -1,8 +1,12 @@
 """How much a roster may hold."""
 
+import contextlib
+import os
 from typing import BinaryIO
 
 from permsmith._core.errors import InvalidInput
+
+File = str | os.PathLike[str] | BinaryIO
 
 MIB = 1 << 20
 MOST_PEOPLE = 100_000
@@ -26,11 +30,18 @@ def check_size(people: int, each: int) -> None:
         )
 
 
-def read_limited(file: BinaryIO, source: str, largest: int) -> bytes:
-    """Read a file, but no further than it takes to see that it is too large."""
-    chunks, size = [], 0
-    while chunk := file.read(MIB):
-        chunks.append(chunk)
-        if (size := size + len(chunk)) > largest:
-            raise InvalidInput(f"{source} is over {largest // MIB} MiB, which is the limit")
-    return b"".join(chunks)
+def read_file(file: File, largest: int) -> tuple[bytes, str]:
+    """Return a file's content and its name. Reads no further than shows that it is too large."""
+    with contextlib.ExitStack() as stack:
+        if isinstance(file, str | os.PathLike):
+            file = stack.enter_context(open(file, "rb"))
+        if not hasattr(file, "read") or not isinstance(file.read(0), bytes):
+            raise InvalidInput(f"give a path or a binary file, not a {type(file).__name__}")
+        name = getattr(file, "name", "the file")
+        source = "standard input" if name in (0, "<stdin>") else str(name)
+        chunks, size = [], 0
+        while chunk := file.read(MIB):
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > largest:
+                raise InvalidInput(f"{source} is over {largest // MIB} MiB, which is the limit")
+    return b"".join(chunks), source

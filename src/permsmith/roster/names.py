@@ -3,11 +3,15 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from permsmith._core.errors import InvalidInput, quoted
 
+# What people and course sites write for "none". Saved draws depend on this set as it is.
+PLACEHOLDERS = frozenset(
+    "|-|--|—|?|n/a|#n/a|none|null|no group|no groups|not in a group".split("|")  # noqa: SIM905
+)
 _LONGEST_NAME = 1000
 # Soft hyphens, zero-width spaces, direction marks and byte-order marks arrive by copy and paste.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -94,8 +98,17 @@ def nearest(text: str, choices: Iterable[str]) -> list[str]:
 class Directory:
     """Finds people by any spelling of their name, or by an alias such as an e-mail address."""
 
-    def __init__(self, names: Sequence[str], aliases: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self, names: Sequence[str], aliases: Callable[[], Iterable[tuple[str, str]]] = list
+    ) -> None:
         self._names, self._exact, self._aliases = names, set(names), aliases
+
+    def behind(self, names: Sequence[str]) -> "Directory":
+        """Return a directory in which more names come first."""
+        if not names:
+            return self
+        taken = set(map(key, names))
+        return Directory([*names, *(n for n in self._names if key(n) not in taken)], self._aliases)
 
     # Most look-ups are spelled exactly, and a long list takes seconds to index.
     @cached_property
@@ -105,9 +118,13 @@ class Directory:
     @cached_property
     def _by_alias(self) -> dict[str, dict[str, None]]:
         index: dict[str, dict[str, None]] = {}
-        for alias, name in self._aliases:
+        for alias, name in self._aliases():
             index.setdefault(key(alias), {})[name] = None
         return index
+
+    def spelled(self, text: str) -> str:
+        """Return a name as the list spells it, or as it is if it is not there."""
+        return text if text in self._exact else self._by_key.get(key(text), text)
 
     def matches(self, text: str) -> list[str]:
         """Return everybody whom `text` could mean."""

@@ -1,16 +1,37 @@
-"""The rules of a draw."""
+"""The rules of a draw, as a program gives them."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import SupportsIndex
 
 from permsmith._core.errors import InvalidInput, plural
 from permsmith.roster.limits import MOST_PEOPLE
-from permsmith.roster.names import checked_name, shown
+from permsmith.roster.model import Kind, Pair, Plan, Rule
+from permsmith.roster.names import checked_name, key, shown
 
-Pair = tuple[str, str]
+
+class _Teams(Mapping[str, tuple[str, ...]]):
+    """A mapping that cannot change, and so can be hashed."""
+
+    def __init__(self, teams: dict[str, tuple[str, ...]]) -> None:
+        self._teams = teams
+
+    def __getitem__(self, team: str) -> tuple[str, ...]:
+        return self._teams[team]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._teams)
+
+    def __len__(self) -> int:
+        return len(self._teams)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._teams.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._teams)
 
 
 @dataclass(frozen=True, init=False)
@@ -25,6 +46,10 @@ class Rules:
     never: (giver, receiver) pairs that must not; the reverse stays allowed.
     ring: the pairs form one single cycle. Needs each=1.
     mutual: if False, no two people give to each other.
+    teams: members by team name. Makes the draw a review: everybody gets `each` different teams,
+        never their own, and the teams' loads are as even as the rules allow. A rule's receiver
+        is then a team, or a person who stands for their team.
+    pools: everybody is in one, and draws inside it. With `ring`, each pool is one ring.
 
     >>> Rules(groups=[["Ada", "Ben"]], never=[("Cy", "Ada")]).never
     (('Cy', 'Ada'),)
@@ -38,6 +63,8 @@ class Rules:
     ring: bool
     mutual: bool
     each: int
+    teams: Mapping[str, tuple[str, ...]] = _Teams({})
+    pools: tuple[tuple[str, ...], ...] = ()
 
     def __init__(
         self,
@@ -48,16 +75,18 @@ class Rules:
         ring: bool = False,
         mutual: bool = True,
         each: int = 1,
+        teams: Mapping[str, Iterable[str]] | None = None,
+        pools: Iterable[Iterable[str]] = (),
     ) -> None:
         checked = {
-            "groups": tuple(
-                names_in(group, f"groups[{i}]") for i, group in enumerate(_items(groups, "groups"))
-            ),
+            "groups": _sets_in(groups, "groups"),
             "pins": pairs_in(pins, "pins"),
             "never": pairs_in(never, "never"),
             "ring": _switch(ring, "ring"),
             "mutual": _switch(mutual, "mutual"),
             "each": _times(each),
+            "teams": _teams_in({} if teams is None else teams),
+            "pools": _sets_in(pools, "pools"),
         }
         if ring and each != 1:
             raise InvalidInput("in a ring everybody gives once; drop the ring or set each to 1")
@@ -65,26 +94,53 @@ class Rules:
             object.__setattr__(self, field, value)
 
 
-def respelled(rules: Rules, spell: Callable[[str, str], str | None]) -> Rules:
-    """Rewrite each name as `spell(name, place)` has it. A rule lapses for a name turned to None."""
-    groups = (
-        dict.fromkeys(new for name in group if (new := spell(name, "groups")))
-        for group in rules.groups
+def planned(plan: Plan, given: Rules) -> Plan:
+    """Add rules that may spell names in any way to a plan."""
+    find = plan.directory.find
+    for kind, sets in (("team", given.teams), ("pool", given.pools)):
+        if sets and any(rule.kind == kind for rule in plan.rules):
+            raise InvalidInput(f"{kind}s are given both in the people file and in the rules")
+
+    def members(names: Iterable[str], place: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(find(name, place) for name in names))
+
+    groups = (members(group, "groups") for group in given.groups)
+    rules = [
+        *plan.rules,
+        *(Rule("team", members(m, "teams"), label=team) for team, m in given.teams.items()),
+        *(Rule("pool", members(pool, "pools")) for pool in given.pools),
+        *(Rule("group", group) for group in groups if len(group) > 1),
+    ]
+    receivers = plan.directory.behind([rule.label for rule in rules if rule.kind == "team"])
+    pairs: list[tuple[Kind, str, Iterable[Pair]]]
+    pairs = [("pin", "pins", given.pins), ("never", "never", given.never)]
+    for kind, place, items in pairs:
+        rules += (Rule(kind, (find(a, place), receivers.find(b, place))) for a, b in items)
+    return replace(
+        plan,
+        rules=tuple(dict.fromkeys(rules)),
+        each=given.each,
+        ring=given.ring,
+        mutual=given.mutual,
     )
+
+
+def rules_of(plan: Plan) -> Rules:
+    """Return the rules in force, without their sources."""
+
+    def of_kind(*kinds: Kind) -> list[tuple[str, ...]]:
+        return [rule.people for rule in plan.in_force if rule.kind in kinds]
+
     return Rules(
-        groups=[list(group) for group in groups if len(group) > 1],
-        pins=respelled_pairs(rules.pins, lambda name: spell(name, "pins")),
-        never=respelled_pairs(rules.never, lambda name: spell(name, "never")),
-        ring=rules.ring,
-        mutual=rules.mutual,
-        each=rules.each,
+        groups=of_kind("group"),
+        pins=of_kind("pin"),
+        never=of_kind("never", "avoid"),
+        ring=plan.ring,
+        mutual=plan.mutual,
+        each=plan.each,
+        teams=plan.teams,
+        pools=plan.pools,
     )
-
-
-def respelled_pairs(pairs: Iterable[Pair], spell: Callable[[str], str | None]) -> tuple[Pair, ...]:
-    """Rewrite both names of each pair, and drop repeats and pairs with a name turned to None."""
-    spelled = ((spell(giver), spell(receiver)) for giver, receiver in pairs)
-    return tuple(dict.fromkeys((a, b) for a, b in spelled if a and b))
 
 
 def names_in(value: object, place: str) -> tuple[str, ...]:
@@ -110,6 +166,26 @@ def pairs_in(value: object, place: str) -> tuple[Pair, ...]:
             raise InvalidInput(f"{place}[{i}] is {found}; give (giver, receiver)")
         pairs.append((names[0], names[1]))
     return tuple(sorted(pairs) if isinstance(value, set | frozenset) else pairs)
+
+
+def _sets_in(value: object, place: str) -> tuple[tuple[str, ...], ...]:
+    if isinstance(value, Mapping):
+        raise InvalidInput(f"{place} is a mapping; give its values, a list of names for each")
+    return tuple(names_in(item, f"{place}[{i}]") for i, item in enumerate(_items(value, place)))
+
+
+def _teams_in(value: object) -> _Teams:
+    if not isinstance(value, Mapping):
+        raise InvalidInput(f"teams must map team names to members, not be a {type(value).__name__}")
+    teams, seen = {}, dict[str, str]()
+    for name, members in value.items():
+        team = checked_name(name, "teams")
+        if (other := seen.setdefault(key(team), team)) != team:
+            raise InvalidInput(f"teams: {shown(other)} and {shown(team)} are one name")
+        teams[team] = names_in(members, f"teams[{shown(team)}]")
+        if not teams[team]:
+            raise InvalidInput(f"teams: {shown(team)} has no members; give it some, or drop it")
+    return _Teams(teams)
 
 
 def _items(value: object, place: str) -> Iterable[object]:

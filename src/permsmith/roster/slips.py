@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from permsmith.roster.headings import Role, role
+from permsmith.roster.headings import Role, strict_role
+from permsmith.roster.model import Person, Record
 from permsmith.roster.names import unaccented
-from permsmith.roster.plans import Person
 from permsmith.roster.safe_csv import to_csv
-from permsmith.roster.storage import Record
 
 SHEET, MAIL_MERGE = "print-all.html", "mail-merge.csv"
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # No file on Windows can have these names.
@@ -80,7 +79,7 @@ def _file_names(names: Iterable[str]) -> list[str]:
 
 def _wishes(person: Person) -> str:
     return "\n".join(
-        cell for heading, cell in person.columns.items() if role(heading) is Role.WISHES
+        cell for heading, cell in person.columns.items() if strict_role(heading) is Role.WISHES
     )
 
 

@@ -1,15 +1,14 @@
 """The rules as separate clauses that remember where they came from, so that each can be blamed."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from permsmith.assignment.bans import Bans, Ints
 from permsmith.assignment.puzzle import Puzzle
+from permsmith.roster.model import Kind, Plan
 from permsmith.roster.names import listing
-
-Kind = Literal["avoid", "lock", "pin", "never", "group"]
 
 
 class Clause(NamedTuple):
@@ -66,3 +65,14 @@ class Question(NamedTuple):
         if clause.kind == "pin":
             return f"the pin from {giver} to {receiver}{origin}"
         return f"the rule that {giver} never gives to {receiver}{origin}"
+
+
+def question_of(plan: Plan) -> Question:
+    """Return the rules in force, for the solvers."""
+    if plan.teams or plan.pools:
+        raise NotImplementedError("teams and pools")
+    clauses = [
+        Clause(rule.kind, tuple(plan.places[name] for name in rule.people), rule.source)
+        for rule in plan.in_force
+    ]
+    return Question(plan.names, clauses, plan.each, plan.ring, plan.mutual)

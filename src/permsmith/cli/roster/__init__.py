@@ -1,7 +1,9 @@
 """`permsmith roster`: its flags. The commands load NumPy, so they are imported only to run."""
 
+from argparse import ArgumentTypeError
 from importlib import import_module
 
+from permsmith._core.errors import quoted
 from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, seconds, whole_number
 from permsmith.cli.roster.delivery_flags import add_delivery_commands
 
@@ -51,6 +53,9 @@ def build_parser() -> Parser:
     _add_repeatable(amend, "--leave", "NAME", "somebody who leaves")
     _add_repeatable(amend, "--join", "NAME", "somebody who joins, as NAME or 'NAME <E-MAIL>'")
     _add_repeatable(amend, "--lock", "NAME", "somebody who must keep their receivers")
+    amend.add_argument(
+        "--into", metavar="NAME", help="the joiners' team or pool, by its name or by a member"
+    )
     amend.add_argument("--people", metavar="FILE", help="a new export of the whole list")
     _add_solving(amend)
     _add_reading(amend)
@@ -121,7 +126,16 @@ def _add_rules(parser: Parser) -> None:
     _add_repeatable(
         parser, "--avoid", "FILE", "repeat no pair of an earlier draw or CSV; oldest first"
     )
+    _add_repeatable(parser, "--apart-file", "FILE", "keep the pairs of this file apart, both ways")
     _add_repeatable(parser, "--sit-out", "NAME", "somebody on the list who takes no part")
+    parser.add_argument(
+        "--review",
+        metavar="COLUMN",
+        help="everybody gets --each teams of this column, not their own",
+    )
+    parser.add_argument(
+        "--within", metavar="COLUMN", help="everybody draws among those with the same value here"
+    )
     parser.add_argument("--ring", action="store_true", help="everybody is in one single cycle")
     parser.add_argument("--no-mutual", action="store_true", help="no two people give to each other")
     parser.add_argument(
@@ -139,7 +153,26 @@ def _add_reading(parser: Parser) -> None:
         metavar="COLUMN",
         help="the column of names, by heading or number; FIRST+LAST joins two",
     )
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=_column_role,
+        metavar="HEADING=ROLE",
+        help="say what a column holds, by heading or number: name, email, id, group, apart, "
+        "not-to, gives-to, wishes or ignore (repeatable)",
+    )
     parser.add_argument("--sheet", metavar="SHEET", help="the workbook's sheet of people")
     parser.add_argument(
         "--encoding", metavar="ENCODING", help="the text files' encoding (default: detected)"
     )
+    parser.add_argument(
+        "--strict", action="store_true", help="make any warning an error, and write nothing"
+    )
+
+
+def _column_role(text: str) -> tuple[str, str]:
+    heading, _, role = text.rpartition("=")
+    if not heading.strip():
+        raise ArgumentTypeError(f"{quoted(text)} is not HEADING=ROLE, such as 'Spouse=apart'")
+    return heading.strip(), role

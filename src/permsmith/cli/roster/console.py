@@ -3,14 +3,13 @@
 import contextlib
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from permsmith._core.errors import Error, InvalidInput
-from permsmith.cli.streams import open_input
-from permsmith.roster import storage
-from permsmith.roster.limits import LARGEST_DRAW, read_limited
+from permsmith._core.errors import Error, InvalidInput, plural
+from permsmith.roster import store
+from permsmith.roster.limits import LARGEST_DRAW, File, read_file
+from permsmith.roster.model import Record
 from permsmith.roster.names import printable
-from permsmith.roster.rules import Pair
 from permsmith.roster.safe_csv import to_csv
 
 
@@ -18,7 +17,7 @@ from permsmith.roster.safe_csv import to_csv
 def running(options: Namespace) -> Iterator[None]:
     """Check the use of standard input, and make errors safe to show on a terminal."""
     files = [getattr(options, name, None) for name in ("people", "draw", "pairs")]
-    if (files + getattr(options, "avoid", [])).count("-") > 1:
+    if (files + getattr(options, "avoid", []) + getattr(options, "apart_file", [])).count("-") > 1:
         raise InvalidInput("only one file can be standard input; name the others")
     try:
         yield
@@ -27,21 +26,39 @@ def running(options: Namespace) -> Iterator[None]:
         raise
 
 
-def load(path: str) -> storage.Record:
-    return storage.decode(read(path, LARGEST_DRAW), source(path))
+class Warnings:
+    """Holds warnings back for the last lines of the summary, even if an error ends it."""
+
+    def __init__(self, *, strict: bool) -> None:
+        self._strict, self._held = strict, list[str]()
+
+    def __enter__(self) -> "Warnings":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        say(f"Warning: {warning}" for warning in self._held)
+
+    def add(self, warnings: Iterable[str]) -> None:
+        """Add warnings, which under --strict are an error."""
+        self._held += warnings
+        if self._strict and self._held:
+            count = plural(len(self._held), "warning")
+            raise InvalidInput(f"--strict: stopped at {count}, and wrote nothing")
 
 
-def source(path: str) -> str:
-    return "standard input" if path == "-" else path
+def file(path: str) -> File:
+    """Return the file that an argument names."""
+    return sys.stdin.buffer if path == "-" else path
 
 
-def read(path: str, largest: int) -> bytes:
-    with open_input(path) as file:
-        return read_limited(file, source(path), largest)
+def load(path: str) -> Record:
+    """Read a saved draw."""
+    return store.decode(*read_file(file(path), LARGEST_DRAW))
 
 
-def print_pairs(pairs: Iterable[Pair]) -> None:
-    print_data(to_csv([("giver", "receiver"), *pairs]))
+def print_rows(rows: Iterable[Sequence[str]]) -> None:
+    """Print CSV."""
+    print_data(to_csv(rows))
 
 
 def print_data(text: str) -> None:
@@ -52,5 +69,6 @@ def print_data(text: str) -> None:
 
 
 def say(lines: Iterable[str]) -> None:
+    """Print lines of the summary."""
     for line in lines:
         print(printable(line), file=sys.stderr)

@@ -2,32 +2,24 @@
 
 from argparse import Namespace
 
-from permsmith._core.errors import plural
+from permsmith import roster
 from permsmith.cli import DONE
-from permsmith.cli.roster.console import print_pairs, say
-from permsmith.cli.roster.inputs import check_output, read_plan, secrecy_warning
-from permsmith.roster.draws import Draw, draw_record
-
-_FAIRNESS = {
-    "uniform": "every valid draw was equally likely",
-    "near-uniform": "a long random walk chose among the valid draws",
-    "valid": "it obeys the rules, but some draws were more likely than others",
-}
+from permsmith.cli.roster.console import Warnings, print_rows, say
+from permsmith.cli.roster.inputs import people_and_rules
+from permsmith.cli.roster.saving import output_held, secrecy_warnings
 
 
 def run(options: Namespace) -> int:
-    """Run the command."""
-    check_output(options)
-    plan = read_plan(options)
-    record = draw_record(plan, options.seed, options.time_limit)
-    summary = [
-        f"Drew {plural(len(record.pairs), 'pair')} for {len(plan.people):,} people. "
-        f"Fairness: {record.fairness} ({_FAIRNESS[record.fairness]})."
-    ]
-    if options.output is None:
-        print_pairs(record.pairs)
-    else:
-        Draw(record).save(options.output, force=options.force)
-        summary.append(f"Saved in {options.output}.")
-    say([*summary, *secrecy_warning(record)])
+    """Draw, and print the pairs or save them."""
+    tables = options.people, *options.avoid, *options.apart_file
+    with output_held(options, *tables), Warnings(strict=options.strict) as warnings:
+        people, rules = people_and_rules(options, warnings)
+        draw = roster.draw(people, rules, rng=options.seed, time_limit=options.time_limit)
+        warnings.add(secrecy_warnings(draw, options))
+        if options.output is None:
+            print_rows([("giver", "receiver"), *draw.pairs])
+            say(draw.notes)
+        else:
+            draw.save(options.output, force=options.force)
+            say([*draw.notes, f"Saved in {options.output}."])
     return DONE

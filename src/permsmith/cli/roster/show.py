@@ -2,21 +2,14 @@
 
 from argparse import Namespace
 
-from permsmith._core.errors import InvalidInput
+from permsmith import roster
 from permsmith.cli import DONE
-from permsmith.cli.roster.console import load, print_pairs
-from permsmith.roster.plans import directory
+from permsmith.cli.roster.console import file, print_rows
 
 
 def run(options: Namespace) -> int:
-    """Run the command."""
-    record = load(options.draw)
-    pairs = record.pairs
-    if options.giver is not None:
-        plan = record.plan
-        giver = directory(plan.people + plan.sitting_out).find(options.giver, "NAME")
-        if giver not in plan.places:
-            raise InvalidInput(f"{giver} sits this draw out; name somebody who takes part")
-        pairs = tuple(pair for pair in pairs if pair[0] == giver)
-    print_pairs(pairs)
+    """Print a saved draw."""
+    draw = roster.load(file(options.draw))
+    pairs = draw.pairs if options.giver is None else draw.pairs_of(options.giver)
+    print_rows([("giver", "receiver"), *pairs])
     return DONE

@@ -1,16 +1,17 @@
 """Reads who gives to whom from a table or a saved draw."""
 
 import re
-from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput
-from permsmith.roster import storage
-from permsmith.roster.limits import MOST_PAIRS
+from permsmith.roster import store
+from permsmith.roster.limits import LARGEST_TABLE, MIB, MOST_PAIRS
+from permsmith.roster.model import Plan
 from permsmith.roster.names import checked_name, listing, shown, tidy, unaccented
-from permsmith.roster.plans import Person
-from permsmith.roster.reading.decoding import is_unicode
-from permsmith.roster.reading.plain_lists import is_remark
-from permsmith.roster.reading.tables import HEADER_WITHIN, Row, read_table
+from permsmith.roster.read.decoding import is_unicode
+from permsmith.roster.read.plain_lists import is_remark
+from permsmith.roster.read.summary import Summary
+from permsmith.roster.read.tables import HEADER_WITHIN, Row, read_table
+from permsmith.roster.turnover import same_people
 
 _GIVER = re.compile("(giver|from|(secret )?santa|reviewer|sender|gifter)s?( name)?")
 _RECEIVER = re.compile(
@@ -20,42 +21,35 @@ _OWNER = re.compile("name|person|participant|student")
 _ARROW = re.compile("->|→|=>")
 
 
-class Written(NamedTuple):
-    """A pair as the file spells it, and where."""
-
-    giver: str
-    receiver: str
-    place: str
+Written = tuple[str, str, str]  # A giver and a receiver as the file spells them, and where.
 
 
-class PairList(NamedTuple):
-    """The pairs in a file. `people` is filled for a saved draw only."""
-
-    pairs: list[Written]
-    notes: list[str]
-    people: tuple[Person, ...] = ()
-
-
-def read_pairs(content: bytes, source: str, encoding: str | None = None) -> PairList:
+def pairs_in_file(
+    content: bytes, source: str, plan: Plan, summary: Summary, encoding: str | None
+) -> list[Written]:
     """Read a saved draw, a table headed giver and receiver, or two columns with no header."""
-    if storage.looks_like_json(content):
-        record = storage.decode(content, source)
-        return PairList([Written(*pair, source) for pair in record.pairs], [], record.plan.people)
+    if store.looks_like_json(content):
+        record = store.decode(content, source)
+        known = same_people(record.plan.people, plan.everybody)
+        teams = record.plan.teams
+        return [(known.get(a, a), b if teams else known.get(b, b), source) for a, b in record.pairs]
+    if len(content) > LARGEST_TABLE:
+        raise InvalidInput(f"{source} is over {LARGEST_TABLE // MIB} MiB, which is the limit")
     if encoding and is_unicode(content):  # The flag is for an old export, not for our own CSV.
         encoding = None
-    table = read_table(content, source, MOST_PAIRS + HEADER_WITHIN, encoding=encoding)
+    table = read_table(content, source, MOST_PAIRS + HEADER_WITHIN, summary, encoding=encoding)
     if len(table.rows) > MOST_PAIRS + HEADER_WITHIN:
         raise InvalidInput(f"{source} has more than {MOST_PAIRS:,} pairs, which is the limit")
     rows = [_split_at_arrow(row) for row in table.rows]
     header, giver, receivers = _columns(rows, source)
-    pairs, notes = [], [f"{source}: {note}" for note in table.notes]
+    pairs = []
     for row in rows:
         place = f"{source}, row {row.number:,}"
         lone = [cell for cell in row.cells if cell]
-        if header and row.cells == header.cells:
+        if not lone or (header and row.cells == header.cells):
             continue
         if (header and row.number < header.number) or (len(lone) == 1 and is_remark(lone[0])):
-            notes.append(f"Skipped {place}: {shown(lone[0])} is not a pair.")
+            summary.note(f"Skipped {place}: {shown(lone[0])} is not a pair.")
             continue
         if header and table.widths and len(row.cells) > table.widths[header.number]:
             raise InvalidInput(
@@ -68,10 +62,10 @@ def read_pairs(content: bytes, source: str, encoding: str | None = None) -> Pair
                 f"{place}: {shown(lone[0])} is half a pair; give a giver and a receiver"
             )
         first, *others = (checked_name(name, place) for name in names if name)
-        pairs += [Written(first, other, place) for other in others]
+        pairs += [(first, other, place) for other in others]
     if not pairs:
         raise InvalidInput(f"{source} holds no pairs; give rows of giver,receiver")
-    return PairList(pairs, notes)
+    return pairs
 
 
 def _split_at_arrow(row: Row) -> Row:

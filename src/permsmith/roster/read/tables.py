@@ -12,8 +12,9 @@ from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import role
 from permsmith.roster.limits import MOST_CELLS
 from permsmith.roster.names import key, listing, shown, tidy
-from permsmith.roster.reading import workbooks
-from permsmith.roster.reading.decoding import decoded
+from permsmith.roster.read import workbooks
+from permsmith.roster.read.decoding import decoded
+from permsmith.roster.read.summary import Summary
 from permsmith.roster.safe_csv import unguarded
 
 HEADER_WITHIN = 30  # Rows that are not blank.
@@ -33,10 +34,10 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Rows, and what the reader should be told about how they were read."""
+    """The rows of a text file or of one sheet."""
 
+    source: str
     rows: list[Row]
-    notes: list[str]
     lines: list[str] | None = None  # The same as whole lines, if the file is text.
     separator: str = ""
     widths: dict[int, int] | None = None  # How many cells each row of text had, empty ones too.
@@ -46,19 +47,21 @@ def read_table(
     content: bytes,
     source: str,
     most_rows: int,
+    summary: Summary,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Table:
     """Read any supported file. Stops after `most_rows`, which the caller should then refuse."""
     if workbooks.is_workbook(content):
-        return _from_workbook(workbooks.sheets(content, source), source, sheet)
+        return _from_workbook(workbooks.sheets(content, source), source, sheet, summary)
     if sheet is not None:
         raise InvalidInput(f"{source} is not a workbook, so it has no sheet {shown(sheet)}")
     text, guess = decoded(content, source, encoding)
     if re.match(r"\s*(%PDF-|\{\\rtf|<\?xml|<!doctype|<html|<table|begin:vcard)", text[:200], re.I):
         raise InvalidInput(f"{source} is a document, not a table; save the list as CSV or xlsx")
     text = re.sub("\r\r?\n|\r", "\n", text)
-    notes = [f"Read as {guess}; if names look wrong, use --encoding."] if guess else []
+    if guess:
+        summary.note(f"Read {source} as {guess}; if names look wrong, use --encoding.")
     if hint := re.match(r'"?sep=([^\n" ])"?[,;]*\n', text):  # Excel's own way to name it.
         text, separator = text[hint.end() :], hint[1]
     else:
@@ -73,13 +76,13 @@ def read_table(
             if (cells := cells + len(row)) > MOST_CELLS:
                 raise InvalidInput(f"{source} has over {MOST_CELLS:,} cells, which is the limit")
             if len(rows) > most_rows:
-                return Table(rows, notes)
+                return Table(source, rows)
     lines = (
         None
         if separator + '"' in text or text.startswith('"') or '\n"' in text
         else text.split("\n")
     )
-    return Table(rows, notes, lines, separator, widths)
+    return Table(source, rows, lines, separator, widths)
 
 
 def _cleaned(record: list[str]) -> list[str]:
@@ -140,7 +143,9 @@ def _separator(sample: str) -> str:
     return max(present, key=merit, default=",")
 
 
-def _from_workbook(sheets: dict[str, list[list[str]]], source: str, wanted: str | None) -> Table:
+def _from_workbook(
+    sheets: dict[str, list[list[str]]], source: str, wanted: str | None, summary: Summary
+) -> Table:
     tables = {
         name: [Row(number, row) for number, row in enumerate(map(_cleaned, rows), 1) if row]
         for name, rows in sheets.items()
@@ -149,17 +154,16 @@ def _from_workbook(sheets: dict[str, list[list[str]]], source: str, wanted: str 
     if wanted is not None:
         for name, rows in tables.items():
             if key(name) == key(wanted):
-                return Table(rows, [])
+                return Table(source, rows)
         names = listing([shown(name) for name in tables], 20)
         raise InvalidInput(f"{source} has no sheet {shown(wanted)}; it has {names}")
     if len(filled) < 2:
-        return Table(tables[filled[0]] if filled else [], [])
+        return Table(source, tables[filled[0]] if filled else [])
 
     def has_headings(name: str) -> bool:
         return any(role(cell) for row in tables[name][:HEADER_WITHIN] for cell in row.cells[:50])
 
     chosen = next(filter(has_headings, filled), filled[0])
     others = listing([shown(name) for name in filled if name != chosen])
-    return Table(
-        tables[chosen], [f"Read sheet {shown(chosen)}, not {others}; --sheet picks another."]
-    )
+    summary.note(f"Read sheet {shown(chosen)}, not {others}; --sheet picks another.")
+    return Table(source, tables[chosen])

@@ -1,20 +1,19 @@
 """Reads the people in a file, and accounts for every row that is not one of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role
 from permsmith.roster.limits import MOST_PEOPLE
-from permsmith.roster.names import checked_name, key, listing, shown, tidy
-from permsmith.roster.plans import PLACEHOLDERS, Person
-from permsmith.roster.reading.layout import Layout, find_column, find_layout
-from permsmith.roster.reading.plain_lists import ADDRESS, name_and_address, remarks
-from permsmith.roster.reading.tables import Row, read_table
-from permsmith.roster.storage import looks_like_json
+from permsmith.roster.model import Person
+from permsmith.roster.names import PLACEHOLDERS, checked_name, key, listing, shown, tidy
+from permsmith.roster.read.layout import Layout
+from permsmith.roster.read.plain_lists import ADDRESS, name_and_address, remarks
+from permsmith.roster.read.summary import Summary
+from permsmith.roster.read.tables import Row
 
-_MOST_ROWS = 2 * MOST_PEOPLE  # Leaves room for rows that are skipped.
+Listed = list[tuple[int, Person]]  # Each with the number of their row.
+
 _NOT_PEOPLE = frozenset(
     {"total", "totals", "grand total", "average", "overall average", "points possible"}
 )
@@ -22,79 +21,39 @@ _TEST_STUDENT = frozenset({"student, test", "test student"})
 _MOST_SKIPS_SHOWN = 20
 
 
-class Listed(NamedTuple):
-    """The people in a file, the row of each, and a summary of how they were found."""
-
-    source: str
-    people: list[Person]
-    row_numbers: list[int]
-    layout: Layout
-    notes: list[str]
-
-    def heading(self, text: str) -> str:
-        """Return the heading that a user means by `text`."""
-        return self.layout.headings[find_column(self.layout, text, self.source)]
-
-    def headings(self, kind: Role) -> list[str]:
-        """Return the headings with a role, other than the names'."""
-        layout = self.layout
-        return [layout.headings[c] for c in layout.columns(kind) if c not in layout.names]
+def too_many(source: str) -> InvalidInput:
+    """Return the error for a list past the limit."""
+    return InvalidInput(f"{source} lists more than {MOST_PEOPLE:,} people, which is the limit")
 
 
-class _Entry(NamedTuple):
-    first_row: int  # Somebody who answers again keeps their place in the list.
-    row: int
-    person: Person
-
-
-def read_people(
-    content: bytes,
-    source: str,
-    *,
-    name: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    headings: Sequence[str] = (),
-) -> Listed:
-    """Read a people file. `name` is the name column; `headings` are others known to be there."""
-    if looks_like_json(content):
-        raise InvalidInput(f"{source} is JSON; give the people as CSV, a workbook or a plain list")
-    table = read_table(content, source, _MOST_ROWS, sheet, encoding)
-    too_many = InvalidInput(f"{source} lists more than {MOST_PEOPLE:,} people, which is the limit")
-    if len(table.rows) > _MOST_ROWS:
-        raise too_many
-    layout = find_layout(table, source, name, headings)
+def people_in(layout: Layout, summary: Summary) -> Listed:
+    """Return the people in the order of the list."""
     spellings = {tuple(map(row.cell, layout.names)) for row in layout.rows}
     if len(spellings) > MOST_PEOPLE + 1000:  # Too many to be made up of rows that are skipped.
-        raise too_many
+        raise too_many(layout.source)
     skipped = [(row.number, f"{shown(_gist(row))} is a title") for row in layout.above]
+    summary.note(_name_note(layout))
     emails, ids = _email_column(layout), _id_column(layout)
-    entries = []
+    people = []
     for row, excuse in zip(layout.rows, _excuses(layout), strict=True):
         if excuse:
             skipped.append((row.number, excuse))
         else:
-            person = _person(row, layout, emails, ids, source)
-            entries.append(_Entry(row.number, row.number, person))
-    notes = [*table.notes, _name_note(layout)]
-    entries = _without_repeats(entries, skipped, notes, source)
-    if len(entries) > MOST_PEOPLE:
-        raise too_many
-    if not entries:
+            people.append((row.number, _person(row, layout, emails, ids)))
+    people = _without_repeats(people, skipped, summary, layout.source)
+    if len(people) > MOST_PEOPLE:
+        raise too_many(layout.source)
+    if not people:
         raise InvalidInput(
-            f"{source} lists no people: {notes[-1]} Choose others with --name COLUMN"
+            f"{layout.source} lists no people: {_name_note(layout)} "
+            "Choose others with --name COLUMN"
         )
-    notes += _doubts(entries)
-    people = [entry.person for entry in entries]
-    return Listed(source, people, [entry.row for entry in entries], layout, notes + _skips(skipped))
-
-
-def _doubts(entries: list[_Entry]) -> list[str]:
-    """A row with a name alone, among rows with more, may be a note or a subheading."""
-    bare = [f"{shown(e.person.name)} (row {e.row:,})" for e in entries if not e.person.columns]
-    if not bare or 3 * len(bare) > len(entries):
-        return []
-    return [f"Taken as a person, though the rest of the row is empty: {listing(bare)}."]
+    # A row with a name alone, among rows with more, may be a note or a subheading.
+    bare = [f"{shown(p.name)} (row {row:,})" for row, p in people if not p.columns]
+    if 0 < 3 * len(bare) <= len(people):
+        summary.note(f"Taken as a person, though the rest of the row is empty: {listing(bare)}.")
+    summary.note(*_skips(skipped))
+    return people
 
 
 def _gist(row: Row) -> str:
@@ -169,8 +128,8 @@ def _id_column(layout: Layout) -> int | None:
     return max(columns, key=lambda c: sum(bool(row.cell(c)) for row in layout.rows), default=None)
 
 
-def _person(row: Row, layout: Layout, emails: int | None, ids: int | None, source: str) -> Person:
-    place = f"{source}, row {row.number:,}"
+def _person(row: Row, layout: Layout, emails: int | None, ids: int | None) -> Person:
+    place = f"{layout.source}, row {row.number:,}"
     if any(
         "\n" in (cell := row.cell(c)) and cell.count("\n") + cell.count(",") > 1
         for c in layout.names
@@ -192,45 +151,40 @@ def _person(row: Row, layout: Layout, emails: int | None, ids: int | None, sourc
 
 
 def _without_repeats(
-    entries: list[_Entry], skipped: list[tuple[int, str]], notes: list[str], source: str
-) -> list[_Entry]:
-    """Of rows for one person the last stands. Namesakes get their address or ID after the name."""
-    by_name = defaultdict(list)
-    for entry in entries:
-        by_name[key(entry.person.name)].append(entry)
-    standing, namesakes = [], []
-    for alike in by_name.values():
-        latest: dict[object, _Entry] = {}
-        for entry in alike:
-            marks = key(entry.person.email), key(entry.person.id)
-            if earlier := latest.get(identity := marks if any(marks) else entry.row):
-                again = f"{shown(entry.person.name)} is there again in row {entry.row:,}"
-                skipped.append((earlier.row, f"{again}, which stands; two people need two names"))
-                entry = entry._replace(first_row=earlier.first_row)
-            latest[identity] = entry
-        told_apart = _told_apart(list(latest.values()), source)
-        standing += told_apart
-        namesakes += [entry.person.name for entry in told_apart if len(told_apart) > 1]
+    people: Listed, skipped: list[tuple[int, str]], summary: Summary, source: str
+) -> Listed:
+    """Of rows for one person the last stands, in the place of the first."""
+    latest: dict[object, tuple[int, Person]] = {}
+    for place, (row, person) in enumerate(people):
+        identity = (key(person.name), key(person.email), key(person.id))
+        if earlier := latest.get(mark := identity if person.email or person.id else place):
+            again = f"{shown(person.name)} is there again in row {row:,}"
+            skipped.append((earlier[0], f"{again}, which stands; two people need two names"))
+        latest[mark] = row, person
+    people, by_name = list(latest.values()), defaultdict(list)
+    for place, (_, person) in enumerate(people):
+        by_name[key(person.name)].append(place)
+    namesakes = []
+    for places in (places for places in by_name.values() if len(places) > 1):
+        for place, name in zip(
+            places, _told_apart([people[i] for i in places], source), strict=True
+        ):
+            row, person = people[place]
+            people[place] = row, person._replace(name=checked_name(name, f"{source}, row {row:,}"))
+            namesakes.append(name)
     if namesakes:
-        notes.append(f"People who share a name: {listing(namesakes)}.")
-    return sorted(standing, key=lambda entry: entry.first_row)
+        summary.note(f"People who share a name: {listing(namesakes)}.")
+    return people
 
 
-def _told_apart(alike: list[_Entry], source: str) -> list[_Entry]:
-    if len(alike) == 1:
-        return alike
-    for marks in ([e.person.email for e in alike], [e.person.id for e in alike]):
+def _told_apart(alike: Listed, source: str) -> list[str]:
+    """Namesakes get their address or ID after the name."""
+    for marks in ([p.email for _, p in alike], [p.id for _, p in alike]):
         if all(marks) and len(set(map(key, marks))) == len(alike):
-            names = [f"{e.person.name} ({mark})" for e, mark in zip(alike, marks, strict=True)]
-            return [
-                _Entry(
-                    first, row, person._replace(name=checked_name(name, f"{source}, row {row:,}"))
-                )
-                for (first, row, person), name in zip(alike, names, strict=True)
-            ]
-    rows = listing([str(row) for row in sorted(entry.row for entry in alike)])
+            return [f"{p.name} ({mark})" for (_, p), mark in zip(alike, marks, strict=True)]
+    rows, name = listing([str(row) for row in sorted(row for row, _ in alike)]), alike[0][1].name
     raise InvalidInput(
-        f"{source}, rows {rows}: {shown(alike[0].person.name)} is there more than once; remove the "
+        f"{source}, rows {rows}: {shown(name)} is there more than once; remove the "
         "repeat, or tell the people apart by name, by a column headed Email or ID, or by joining "
         "columns with --name FIRST+LAST"
     )

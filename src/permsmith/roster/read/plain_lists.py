@@ -2,7 +2,7 @@
 
 import re
 
-from permsmith.roster.reading.tables import Row, Table
+from permsmith.roster.read.tables import Row, Table
 
 ADDRESS = re.compile(
     r"(?<![^\s<>(),;:\"])[^\s<>(),;:\"@]+@[^\s<>(),;:\"@.]+(?:\.[^\s<>(),;:\"@.]+)+"

@@ -1,15 +1,17 @@
 """Works out where a table's header is, and which columns hold the names."""
 
+import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role, role
-from permsmith.roster.names import key, listing, shown, tidy
-from permsmith.roster.plans import PLACEHOLDERS
-from permsmith.roster.reading.plain_lists import ADDRESS, as_list, is_remark, remarks
-from permsmith.roster.reading.tables import HEADER_WITHIN, Row, Table
+from permsmith.roster.model import Columns
+from permsmith.roster.names import PLACEHOLDERS, key, listing, shown, tidy
+from permsmith.roster.read.plain_lists import ADDRESS, as_list, is_remark, remarks
+from permsmith.roster.read.tables import HEADER_WITHIN, Row, Table
 
 _NAMING = {Role.NAME, Role.PERSON, Role.FIRST, Role.LAST}
 _NUMBER = re.compile(r"^[\d\W]+$")
@@ -20,49 +22,82 @@ _ENOUGH = 500  # Rows to judge a column by.
 class Layout(NamedTuple):
     """The rows below the header, and a unique heading for every column."""
 
+    source: str
     rows: list[Row]
     headings: list[str]
     names: list[int]  # The columns that are joined to make a name.
     header: Row | None
     above: list[Row]
+    chosen: dict[int, Role]
 
-    def columns(self, *roles: Role) -> list[int]:
+    def role(self, column: int) -> Role | None:
+        """Return the role chosen for a column, or else the one that its heading suggests."""
+        return self.chosen.get(column) or (role(self.header.cell(column)) if self.header else None)
+
+    def columns(self, *roles: Role | None) -> list[int]:
         """Return the columns with these roles."""
-        header = self.header.cells if self.header else []
-        return [column for column, cell in enumerate(header) if role(cell) in roles]
+        return [column for column in range(len(self.headings)) if self.role(column) in roles]
+
+    def find(self, text: str) -> int:
+        """Return the column with this heading, or this number from 1."""
+        for column, heading in enumerate(self.headings):
+            if key(heading) == key(text):
+                return column
+        if re.fullmatch("[0-9]{1,4}", text) and 1 <= int(text) <= len(self.headings):
+            return int(text) - 1
+        raise InvalidInput(f"{self.source} has no column {shown(text)}; it has {_overview(self)}")
+
+    def filled(self, column: int) -> list[str]:
+        """Return enough of a column's cells to judge it by."""
+        return list(islice(filter(None, (row.cell(column) for row in self.rows)), _ENOUGH))
 
 
-def find_layout(table: Table, source: str, name: str | None, others: Sequence[str] = ()) -> Layout:
-    """`name` is the name column, if the user chose one; `others` are more headings they named."""
-    rows = table.rows
-    named = [name, *name.split("+"), *others] if name else others
-    place = _header_place(rows, set(map(key, named)) - {""})
+def find_layout(
+    table: Table,
+    name: str | None,
+    chosen: Mapping[str, Role],
+    earlier: Columns,
+    others: Sequence[str],
+) -> Layout:
+    """Find the header and the names.
+
+    The user chose the `name` column and the roles of some, and named `others` too. The headings
+    and choices of an `earlier` list hold as far as this one has their columns.
+    """
+    rows, source = table.rows, table.source
+    spelled = {key(heading): heading for heading in (*earlier.chosen, *earlier.roles)}
+    naming = (part for text in (name, earlier.name) if text for part in (text, *text.split("+")))
+    place = _header_place(rows, {*map(key, (*naming, *chosen, *others)), *spelled} - {""})
     if place is None:
-        rows = as_list(table) if name is None else rows
+        rows = rows if name or chosen else as_list(table)
         header, above = None, rows[: _count_titles(rows)]
         rows = rows[len(above) :]
     else:
         header, above, rows = rows[place], rows[:place], rows[place + 1 :]
-        rows = _fitted(table, header, rows, source)
+        rows = _fitted(table, header, rows)
     if not rows:
         raise InvalidInput(f"{source} lists no people; give one name on each row")
     width = max(len(row.cells) for row in [*rows, header or rows[0]])
     if width > _MOST_COLUMNS:
         raise InvalidInput(f"{source} has {width:,} columns; the limit is {_MOST_COLUMNS:,}")
-    layout = Layout(rows, _headings(header, width), [], header, above)
+    headings = [spelled.get(key(heading), heading) for heading in _headings(header, width)]
+    roles = {c: earlier.chosen[h] for c, h in enumerate(headings) if h in earlier.chosen}
+    layout = Layout(source, rows, headings, [], header, above, roles)
+    given = {layout.find(text): kind for text, kind in chosen.items()}
+    single = {Role.NAME, Role.EMAIL, Role.ID}.intersection(given.values())
+    layout = layout._replace(chosen={c: r for c, r in roles.items() if r not in single} | given)
+    return layout._replace(names=_names(layout, name, earlier.name))
+
+
+def _names(layout: Layout, name: str | None, earlier: str | None) -> list[int]:
     if name is not None:
-        return layout._replace(names=_chosen_names(layout, name, source))
-    return layout._replace(names=_headed_names(layout, source) or _evident_names(layout, source))
-
-
-def find_column(layout: Layout, text: str, source: str) -> int:
-    """Return the column with this heading, or this number from 1."""
-    for column, heading in enumerate(layout.headings):
-        if key(heading) == key(text):
-            return column
-    if re.fullmatch("[0-9]{1,4}", text) and 1 <= int(text) <= len(layout.headings):
-        return int(text) - 1
-    raise InvalidInput(f"{source} has no column {shown(text)}; it has {_overview(layout)}")
+        return _chosen_names(layout, name)
+    if chosen := [column for column, kind in layout.chosen.items() if kind is Role.NAME]:
+        return chosen
+    if earlier is not None:
+        with contextlib.suppress(InvalidInput):
+            return _chosen_names(layout, earlier)
+    return _headed_names(layout) or _evident_names(layout)
 
 
 def _header_place(rows: list[Row], named: set[str]) -> int | None:
@@ -133,7 +168,7 @@ def _count_titles(rows: list[Row]) -> int:
     return [*remarks(rows[:_ENOUGH]), False].index(False)
 
 
-def _fitted(table: Table, header: Row, rows: list[Row], source: str) -> list[Row]:
+def _fitted(table: Table, header: Row, rows: list[Row]) -> list[Row]:
     """Refuse rows of text that outrun the header, since their cells have slipped sideways."""
     if table.widths is None:
         return rows
@@ -144,9 +179,9 @@ def _fitted(table: Table, header: Row, rows: list[Row], source: str) -> list[Row
         if width == 1 and table.lines:
             return as_list(table._replace(rows=rows), headed=True)
         raise InvalidInput(
-            f"{source}, row {row.number:,}: {len(row.cells):,} cells under {width:,} headings, "
-            f"up to {shown(row.cells[-1])}; put quotation marks around a cell that holds "
-            f"{table.separator!r}"
+            f"{table.source}, row {row.number:,}: {len(row.cells):,} cells under {width:,} "
+            f"headings, up to {shown(row.cells[-1])}; put quotation marks around a cell "
+            f"that holds {table.separator!r}"
         )
     return rows
 
@@ -162,16 +197,12 @@ def _headings(header: Row | None, width: int) -> list[str]:
     return headings
 
 
-def _chosen_names(layout: Layout, name: str, source: str) -> list[int]:
+def _chosen_names(layout: Layout, name: str) -> list[int]:
     whole = any(key(heading) == key(name) for heading in layout.headings)
-    return [find_column(layout, part, source) for part in ([name] if whole else name.split("+"))]
+    return [layout.find(part) for part in ([name] if whole else name.split("+"))]
 
 
-def _filled(layout: Layout, column: int) -> list[str]:
-    return [cell for row in layout.rows[:_ENOUGH] if (cell := row.cell(column))]
-
-
-def _headed_names(layout: Layout, source: str) -> list[int]:
+def _headed_names(layout: Layout) -> list[int]:
     def having(kind: Role) -> list[int]:
         return [c for c in layout.columns(kind) if any(row.cell(c) for row in layout.rows)]
 
@@ -182,19 +213,19 @@ def _headed_names(layout: Layout, source: str) -> list[int]:
     whole, first, last = having(Role.NAME), having(Role.FIRST), having(Role.LAST)
     if len(whole) == 1 and len(first + last) == 1 and not includes(whole[0], (first + last)[0]):
         return first + whole + last  # As in "Name, Surname" and "Nom, Prénom".
-    if len(whole) > 1 and all(_filled(layout, c) == _filled(layout, whole[0]) for c in whole):
+    if len(whole) > 1 and all(layout.filled(c) == layout.filled(whole[0]) for c in whole):
         return whole[:1]
     if not whole and len(first) == len(last) == 1:
         return first + last
-    persons = [c for c in having(Role.PERSON) if any(map(_is_wordy, _filled(layout, c)))]
+    persons = [c for c in having(Role.PERSON) if any(map(_is_wordy, layout.filled(c)))]
     if len(candidates := whole or persons or first + last) > 1:
-        raise _unclear(layout, source)
+        raise _unclear(layout)
     return candidates
 
 
-def _evident_names(layout: Layout, source: str) -> list[int]:
+def _evident_names(layout: Layout) -> list[int]:
     """With no heading to go by, accept a column only if no other could hold the names."""
-    cells = {column: _filled(layout, column) for column in range(len(layout.headings))}
+    cells = {column: layout.filled(column) for column in range(len(layout.headings))}
     cells = {column: filled for column, filled in cells.items() if filled}
     spoken_for = layout.columns(*(set(Role) - {Role.EMAIL}))
     wordy = [
@@ -209,7 +240,7 @@ def _evident_names(layout: Layout, source: str) -> list[int]:
             wordy = wordy[:1]
     addresses = [c for c, filled in cells.items() if all(map(ADDRESS.search, filled))]
     if len(candidates := wordy or addresses or list(cells)) != 1:
-        raise _unclear(layout, source)
+        raise _unclear(layout)
     return candidates
 
 
@@ -217,9 +248,9 @@ def _is_wordy(cell: str) -> bool:
     return any(letter.isalpha() for letter in ADDRESS.sub("", cell))
 
 
-def _unclear(layout: Layout, source: str) -> InvalidInput:
+def _unclear(layout: Layout) -> InvalidInput:
     return InvalidInput(
-        f"{source}: it is unclear which column holds the names; choose with --name COLUMN "
+        f"{layout.source}: it is unclear which column holds the names; choose with --name COLUMN "
         f"(or FIRST+LAST) from {_overview(layout)}"
         + ("" if layout.header else ": by its text if that row is a header, else by number")
     )

@@ -1,0 +1,84 @@
+"""Applies a new export to a plan, and reports each guess about who is who."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from permsmith.roster.headings import Role, rule_column
+from permsmith.roster.model import SET_KINDS, SETS, Columns, Person, Plan
+from permsmith.roster.names import key, listing, shown
+from permsmith.roster.read.layout import Layout
+from permsmith.roster.read.people import Listed
+from permsmith.roster.read.rule_columns import column_rules
+from permsmith.roster.read.summary import Summary
+from permsmith.roster.turnover import Turnover, with_new_list
+
+
+def applied(
+    plan: Plan, rows: Listed, layout: Layout, columns: Columns, summary: Summary
+) -> Turnover:
+    """The export's columns replace those of the same heading, and the rules that they gave."""
+    listed = [person for _, person in rows]
+    turnover = with_new_list(plan, listed, layout.headings, columns)
+    after, names = turnover.plan, turnover.names
+    earlier = {names[person.name]: person for person in plan.everybody if person.name in names}
+    replaced = set(map(rule_column, layout.headings))
+    kept, saved = [], defaultdict(list)
+    for rule in after.rules:
+        if rule.kind in SET_KINDS or rule.column not in replaced:
+            kept.append(rule)
+        else:
+            saved[rule.people[0], rule.column].append(rule.people[1])
+    cells = {person.name: person.columns for person in listed}
+
+    def recall(giver: str, heading: str, text: str) -> Sequence[str] | None:
+        """A cell may still name somebody who has since left or been renamed."""
+        if old := plan.receiver_directory.matches(text):
+            renamed = (turnover.receivers.get(name) or names.get(name) for name in old)
+            return list(filter(None, renamed))
+        was = earlier[giver].columns if giver in earlier else {}
+        is_unedited = cells[giver][heading] in (c for h, c in was.items() if key(h) == key(heading))
+        if is_unedited and heading in plan.columns.roles:
+            return saved[giver, rule_column(heading)]
+        return None
+
+    fresh = column_rules(after, rows, layout, summary, recall, [plan.receiver_directory])
+    after = replace(after, rules=tuple(dict.fromkeys([*kept, *fresh])))
+    for heading, role in columns.roles.items():
+        if role is not Role.WISHES and rule_column(heading) not in replaced:
+            what = f"{role.value}s, and newcomers are in none" if role in SETS else "rules from it"
+            tell = summary.warn if role in SETS else summary.note
+            tell(f"{layout.source} has no column {shown(heading)}; people keep their saved {what}.")
+    departed = [person for person in plan.everybody if person.name not in names]
+    _report_identities(listed, earlier, departed, summary)
+    teams = turnover.receivers.items() if plan.teams else ()
+    if renamed := [f"{was} is now {now}" for was, now in teams if key(was) != key(now)]:
+        summary.note(f"Teams with the same members under a new name: {listing(renamed)}.")
+    return turnover._replace(plan=after)
+
+
+def _report_identities(
+    people: Sequence[Person],
+    earlier: Mapping[str, Person],
+    departed: Sequence[Person],
+    summary: Summary,
+) -> None:
+    renamed, moved, doubtful = [], [], []
+    left_from = {key(person.email): person.name for person in departed if person.email}
+    for person in people:
+        if (was := earlier.get(person.name)) is None:
+            if leaver := left_from.get(key(person.email)):
+                doubtful.append(f"{person.name} has the address of {leaver}")
+        elif key(was.name) != key(person.name):
+            renamed.append(f"{was.name} is now {person.name}")
+        elif was.email and person.email and key(was.email) != key(person.email):
+            moved.append(person.name)
+    if renamed:
+        summary.note(f"Renamed: {listing(renamed)}.")
+    if moved:
+        summary.note(f"Taken as the same person with a new address: {listing(moved)}.")
+    if doubtful:
+        summary.warn(
+            f"{listing(doubtful)}, but counts as a newcomer, to whom the leaver's rules "
+            "do not pass. For the same person, keep the old name."
+        )

@@ -1,0 +1,148 @@
+"""Decides which columns give rules, and says so."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from permsmith._core.errors import InvalidInput, plural
+from permsmith.roster.headings import Role, rule_column, words_of
+from permsmith.roster.model import SETS, Columns, Person, Plan
+from permsmith.roster.names import key, listing, shown
+from permsmith.roster.read.layout import Layout
+from permsmith.roster.read.people import Listed
+from permsmith.roster.read.summary import Summary
+
+_LABELS = {
+    Role.TEAM: "Teams to review",
+    Role.POOL: "Pools",
+    Role.GROUP: "Groups",
+    Role.APART: "Kept apart, both ways",
+    Role.GIVES_TO: "Pins",
+    Role.NOT_TO: "Exclusions",
+    Role.WISHES: "Wish lists",
+}
+_FLAGS = {Role.GROUP: "--group", Role.TEAM: "--review", Role.POOL: "--within"}
+
+
+def of_first_list(
+    layout: Layout, name: str | None, sets: Sequence[tuple[str, Role]], *, default_groups: bool
+) -> Columns:
+    """`sets` are the columns that flags make groups, teams or pools."""
+    asked: dict[str, Role] = {}
+    for text, role in sets:
+        heading = layout.headings[column := layout.find(text)]
+        if [column] == layout.names and role is not Role.TEAM:
+            raise InvalidInput(
+                f"{_FLAGS[role]}: column {shown(heading)} holds the names; choose another"
+            )
+        other = asked.get(heading) or layout.chosen.get(column, role)
+        # Nobody reviews their own team in any case, so that it may be a group too.
+        if other is not role and (other, role) != (Role.GROUP, Role.TEAM):
+            raise InvalidInput(
+                f"{_FLAGS[role]} and {_FLAGS.get(other, '--column')} contradict each other about "
+                f"column {shown(heading)}; give each a column of its own"
+            )
+        if [column] == layout.names:
+            raise InvalidInput("--review: to review people rather than teams, give --each alone")
+        if role is not Role.GROUP and not layout.filled(column):
+            raise InvalidInput(f"{_FLAGS[role]}: column {shown(heading)} is empty")
+        asked[heading] = role
+    guessed = {h: role for h, role in _guessed(layout, default_groups).items() if h not in asked}
+    chosen = {h: role for h, role in _chosen(layout).items() if h not in asked}
+    return Columns(asked | guessed, chosen, name, default_groups)
+
+
+def of_new_export(layout: Layout, name: str | None, plan: Plan) -> Columns:
+    """A column that the draw has met keeps its meaning, even if that was none."""
+    earlier, chosen = plan.columns, _chosen(layout)
+    for heading in earlier.having(Role.TEAM, Role.POOL):
+        if heading in chosen:
+            raise InvalidInput(
+                f"--column: {shown(heading)} holds the draw's {earlier.roles[heading].value}s; "
+                "to change that, draw again"
+            )
+    met = set(map(key, [*plan.headings, *earlier.roles]))
+    guessed = _guessed(layout, earlier.default_groups)
+    roles = {h: role for h, role in earlier.roles.items() if chosen.get(h, role) is role}
+    roles |= {h: role for h, role in guessed.items() if h in chosen or key(h) not in met}
+    absent = {h: role for h, role in earlier.chosen.items() if h not in layout.headings}
+    return Columns(roles, absent | chosen, name or earlier.name, earlier.default_groups)
+
+
+def with_plain_sets(
+    rows: Listed, columns: Columns, summary: Summary, earlier: Sequence[Person] = ()
+) -> Listed:
+    """Where a course site joins several groups with commas, put semicolons.
+
+    A comma may also be part of a name, as it was if an `earlier` list still has one there.
+    """
+    for heading in columns.having(Role.GROUP, Role.TEAM):
+        cells = {person.columns.get(heading, "") for _, person in rows}
+        joined = {cell for cell in cells if "," in cell}
+        if joined and not any("," in person.columns.get(heading, "") for person in earlier):
+            split = {c: re.sub(r"\s*,\s*", "; ", c) for c in _lists(heading, joined, cells)}
+            for place, (row, person) in enumerate(rows):
+                if cell := split.get(person.columns.get(heading, "")):
+                    rows[place] = row, person._replace(columns={**person.columns, heading: cell})
+            for verb, some in (("several", split), ("one name", joined - split.keys())):
+                if some:
+                    summary.note(f"In {shown(heading)}, {shown(min(some))} is read as {verb}.")
+    return rows
+
+
+def _lists(heading: str, joined: set[str], cells: set[str]) -> Iterator[str]:
+    """Yield the cells that list groups. "Vik, Oskar and Wilma" is one household."""
+    words = words_of(heading)
+    if re.search("house|famil|haushalt|gezin|foyer|hogar", words):
+        return
+    is_plural = bool(re.search(r"(groups|teams|gruppen|groupes|grupos|groepen)\b", words))
+    parts = {cell: {key(part) for part in cell.split(",")} for cell in joined}
+    alone = set(map(key, cells))
+    times = Counter(part for cell in joined for part in parts[cell])
+    for cell in joined:
+        is_phrase = bool(re.search(r" (and|&|und|et|y) ", cell.rpartition(",")[2]))
+        is_shared = any(times[part] > 1 for part in parts[cell])
+        if parts[cell] & alone or (
+            not is_phrase and (is_plural or (is_shared and "group" in words))
+        ):
+            yield cell
+
+
+def notes(plan: Plan, layout: Layout) -> Iterator[str]:
+    """Say what each column was taken for."""
+    counts = Counter(rule.column for rule in plan.rules)
+    for role, label in _LABELS.items():
+        headings = plan.columns.having(role)
+        if role in SETS:
+            for heading in headings:
+                sets = [person.groups(heading) for person in plan.people]
+                size = plural(len({key(name) for names in sets for name in names}), role.value)
+                without = f"; {loners:,} in none" if (loners := sets.count([])) else ""
+                yield f"{label}: column {shown(heading)} ({size}{without})."
+        elif headings:
+            pairs = sum(counts[column] for column in set(map(rule_column, headings)))
+            size = "" if role is Role.WISHES else f" ({pairs // (1 + (role is Role.APART)):,})"
+            yield f"{label}: column {listing([shown(heading) for heading in headings])}{size}."
+    if others := unused(plan, layout):
+        yield f"Not used as rules: {listing([shown(heading) for heading in others])}."
+    if plan.sitting_out:
+        yield f"Sitting out: {listing([person.name for person in plan.sitting_out], 20)}."
+
+
+def unused(plan: Plan, layout: Layout) -> list[str]:
+    """Return the headings of the columns that gave no name, rule or wish list."""
+    columns = enumerate(layout.headings)
+    return [h for c, h in columns if c not in layout.names and h not in plan.columns.roles]
+
+
+def _guessed(layout: Layout, default_groups: bool) -> dict[str, Role]:
+    return {
+        layout.headings[column]: role
+        for column in layout.columns(*_LABELS)
+        if column not in layout.names and layout.filled(column) and (role := layout.role(column))
+        if role is not Role.GROUP or default_groups or column in layout.chosen
+    }
+
+
+def _chosen(layout: Layout) -> dict[str, Role]:
+    return {layout.headings[column]: role for column, role in layout.chosen.items()}

@@ -1,1 +1,0 @@
-"""Reading people and pairs from the files that organisers bring."""
