@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet
 USER_BIN := build/user/bin
-KERNELS := $(wildcard src/permsmith/_kernels/*.py src/permsmith/_kernels/*.pxd)
+KERNELS := $(wildcard $(addprefix src/permsmith/_kernels/,*.py *.pxd */*.pxd))
 FUZZ_SECONDS ?= 180
 
 .PHONY: demo build test test-checked test-sdist user-install bench fuzz clean

@@ -41,7 +41,7 @@ setup(
     ext_modules=cythonize(
         extensions,
         build_dir=f"build/{MODE}",
-        include_path=["src"],
+        include_path=["src", str(KERNELS / ("fast" if MODE == "fast" else "checked"))],
         compiler_directives={
             "language_level": 3,
             "boundscheck": MODE != "fast",

@@ -22,7 +22,7 @@ def check_kernels_are_typed(package):
         assert not module.__file__.endswith(".py"), f"{source.stem} is not compiled"
     for kernel, arguments in [
         (checking.first_overruled, ([0], [0])),
-        (hossas.step, ([0, 1], False)),
+        (hossas.longest_beginning, ([0], [0, 0])),
         (integers.widen, ([0], 0, [0])),
         (lexicographic.count_up, ([0],)),
         (ranking.plant, ([0],)),

@@ -7,7 +7,7 @@ from array import array
 import pytest
 
 import permsmith
-from permsmith._kernels import lexicographic, refuse_stale_build
+from permsmith._kernels import integers, lexicographic, refuse_stale_build
 
 
 def test_a_stale_or_missing_build_is_refused(tmp_path):
@@ -16,7 +16,9 @@ def test_a_stale_or_missing_build_is_refused(tmp_path):
         os.utime(tmp_path / name, (time, time))
 
     touch("loops.py", 10)
-    for time, edited in enumerate(["loops.py", "loops.pxd", "_views.pxd"], 1):
+    (tmp_path / "fast").mkdir()
+    touch("fast/pointers.pxd", 10)
+    for time, edited in enumerate(["loops.py", "loops.pxd", "_views.pxd", "fast/pointers.pxd"], 1):
         touch(edited, 10 * time)
         with pytest.raises(ImportError, match="make build"):
             refuse_stale_build(tmp_path)
@@ -40,3 +42,12 @@ def test_only_a_checkout_is_held_to_its_times(tmp_path):
 def test_the_checked_build_checks_bounds():
     with pytest.raises(IndexError):
         lexicographic.find(array("i", [0, 1]), 5)
+    with pytest.raises(IndexError):
+        integers.parse(b"x".ljust(9), 1, b"", 64, array("q", [0]))
+
+
+def test_a_pointer_is_refused_to_the_wrong_kind_of_buffer():
+    ints = memoryview(array("i", [0, 0, 0, 0]))
+    for buffer in memoryview(array("q", [0])), ints[::2], ints.toreadonly():
+        with pytest.raises((ValueError, BufferError)):
+            lexicographic.count_up(buffer)

@@ -40,8 +40,8 @@ def int64s(n: int) -> memoryview:
 
 
 def narrowed(values: memoryview, shift: int = 0) -> memoryview:
-    """Return int64 values, whose range was checked, as int32 with `shift` added."""
-    result = int32s(len(values))
+    """Return values, whose range was checked, as int32 with `shift` added: in place if they are."""
+    result = values if values.itemsize == 4 else int32s(len(values))
     integers.narrow(values, shift, result)
     return result
 

@@ -1,7 +1,7 @@
-"""Check, complete, repair and step hossas. Prices are int64 from 0 up; permutations are int32."""
+"""Check, complete, repair and step hossas. Prices are int32 or int64, from 0 up."""
 
 from permsmith._core import flaws, lexicographic
-from permsmith._core.buffers import int32s, int64s, widened
+from permsmith._core.buffers import int32s, int64s
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw
 from permsmith._kernels import hossas as kernel
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 def flaw(prices: memoryview) -> Flaw | None:
     """Two equal prices, or three that rise and then drop below the start; None for a hossa."""
-    position, earlier = kernel.first_break(prices, int64s(len(prices) + 5))
+    stack = (int32s if prices.itemsize == 4 else int64s)(len(prices) + 6)
+    position, earlier = kernel.first_break(prices, stack)
     if position == len(prices):
         return None
     start, rise = kernel.find_rise(prices, earlier)
@@ -30,7 +31,7 @@ def complete(values: memoryview, known: int) -> None:
     If any order of them makes a hossa, that one does.
     """
     lexicographic.complete(values, lexicographic.ANY)
-    if found := flaw(widened(values)):
+    if found := flaw(values):
         if found.positions[2] >= known:
             found = Flaw(flaws.SHUT_OUT, found.positions[:2], found.values)
         raise Infeasible(found)
@@ -46,7 +47,7 @@ step = kernel.step
 
 
 class Walker:
-    """Steps a hossa, held as int64, to its neighbours."""
+    """Steps a hossa, held as int32, to its neighbours."""
 
     def __init__(self, prices: memoryview) -> None:
         self.values = prices

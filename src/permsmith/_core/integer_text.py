@@ -92,8 +92,8 @@ def read_values(
     return values.view()
 
 
-def read_counted(stream: "BinaryIO", *, typed: bool = False) -> memoryview:
-    """Read n and then exactly n numbers. Return those as int64.
+def read_counted(stream: "BinaryIO", *, typed: bool = False, narrow: bool = False) -> memoryview:
+    """Read n and then exactly n numbers. Return those as int64, or if `narrow` and they fit, int32.
 
     What a person `typed` may have brackets round the values, and then needs no n.
     """
@@ -103,9 +103,9 @@ def read_counted(stream: "BinaryIO", *, typed: bool = False) -> memoryview:
     try:
         for chunk in read_chunks(stream, brackets=brackets):
             if values is None and starts:
-                values = _Collector(MAX_N, growth=2)
+                values = _Collector(MAX_N, growth=2, narrow=narrow)
             elif values is None and chunk:
-                values, chunk = _Collector(_checked_size(chunk[0], typed)), chunk[1:]
+                values, chunk = _Collector(_checked_size(chunk[0], typed), narrow=narrow), chunk[1:]
             if values is not None and not values.add(chunk):
                 if starts[:1] == [0]:
                     raise InvalidInput(f"too many values: the limit is {MAX_N:,}")
@@ -136,37 +136,43 @@ def read_counted(stream: "BinaryIO", *, typed: bool = False) -> memoryview:
 
 
 def write_rows(stream: "BinaryIO", values: memoryview, width: int, shift: int = 0) -> None:
-    """Write values from 0 up as lines of `width`. int32 values have `shift` added."""
-    wide = int64s(min(len(values), _VALUES_PER_WRITE))
-    text = zeroed(20 * len(wide))
+    """Write int32 or int64 values from 0 up, with `shift` added, as lines of `width`."""
+    text = zeroed(20 * min(len(values), _VALUES_PER_WRITE))
     for start in range(0, len(values), _VALUES_PER_WRITE):
         chunk = values[start : start + _VALUES_PER_WRITE]
-        if chunk.itemsize == 4:
-            integers.widen(chunk, shift, wide)
-            chunk = wide[: len(chunk)]
-        stream.write(text[: integers.format_rows(chunk, width, start % width, _QUADS, text)])
+        stream.write(text[: integers.format_rows(chunk, shift, width, start % width, _QUADS, text)])
 
 
 class _Collector:
-    """An int64 buffer that grows with the values that arrive, not with the number promised."""
+    """A buffer that grows with the values that arrive, not with the number promised.
 
-    def __init__(self, most: int, growth: int = 8) -> None:
+    It is int64, or if it starts `narrow`, int32 for as long as the values fit.
+    """
+
+    def __init__(self, most: int, growth: int = 8, *, narrow: bool = False) -> None:
         self.most = most
         self._growth = growth
         self.count = 0
-        self._values = int64s(0)
+        self._values = int32s(0) if narrow else int64s(0)
 
     def add(self, chunk: memoryview) -> bool:
-        """Append, and return whether there are still at most `most`."""
+        """Append int64 values, and return whether there are still at most `most`."""
         end = min(self.count + len(chunk), self.most + 1)
+        chunk = chunk[: end - self.count]
+        is_narrow = self._values.itemsize == 4
         if end > len(self._values):
             capacity = self.most + 1
             while capacity // self._growth >= max(end, 1 << 18):  # The last copy is small.
                 capacity //= self._growth
-            grown = int64s(capacity)
+            grown = int32s(capacity) if is_narrow else int64s(capacity)
             grown[: self.count] = self.view()
             self._values = grown
-        self._values[self.count : end] = chunk[: end - self.count]
+        if is_narrow and not integers.narrow(chunk, 0, self._values[self.count : end]):
+            wide = int64s(len(self._values))
+            integers.widen(self.view(), 0, wide)
+            self._values = wide
+        if self._values.itemsize == 8:
+            self._values[self.count : end] = chunk
         self.count = end
         return end <= self.most
 

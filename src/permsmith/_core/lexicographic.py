@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 ANY, NO_FIXED_POINT, ONE_CYCLE = 0, 1, 2  # The kernel's rules.
 
+_NO_CHAINS = int32s(0)
+
 
 def counting_up(n: int) -> memoryview:
     """Return 0..n-1 as int32."""
@@ -26,19 +28,23 @@ def counting_up(n: int) -> memoryview:
 class Placement:
     """The entries of `values` that a rule admits, taken in order up to the first that it does not.
 
-    `at_most` limits how many are looked at. Only one of `fill` and stepping may follow,
-    and stepping needs a whole member.
+    `at_most` limits how many are looked at. `fill` may follow, or else stepping, which needs a
+    whole member. A placement made only `to_fill` keeps no more of its chains than their ends.
     """
 
-    def __init__(self, values: memoryview, rule: int, at_most: int | None = None) -> None:
+    def __init__(
+        self, values: memoryview, rule: int, at_most: int | None = None, *, to_fill: bool = False
+    ) -> None:
         n = len(values)
-        chains = n if rule == ONE_CYCLE else 0
         self.values = values
         self.rule = rule
         self.taken = zeroed(n)
-        self.head_of = counting_up(chains)
-        self.tail_of = counting_up(chains)
-        self.stop = kernel.admit(values[:at_most], rule, self.taken, self.head_of, self.tail_of)
+        self.head_of = self.tail_of = _NO_CHAINS
+        if rule == ONE_CYCLE:
+            self.head_of = counting_up(n)
+            self.tail_of = self.head_of if to_fill else counting_up(n)
+        end = n if at_most is None else min(at_most, n)
+        self.stop = kernel.admit(values, rule, end, self.taken, self.head_of, self.tail_of)
 
     @property
     def is_legal(self) -> bool:
@@ -68,14 +74,14 @@ class Placement:
 
 def complete(values: memoryview, rule: int, *, largest: bool = False) -> None:
     """Fill the open entries with the smallest (or largest) completion, or raise Infeasible."""
-    placement = Placement(values, rule)
+    placement = Placement(values, rule, to_fill=True)
     if flaw := placement.flaw() or placement.fill(largest=largest):
         raise Infeasible(flaw)
 
 
 def repair(values: memoryview, rule: int) -> None:
     """Keep the longest prefix that a member has, and complete it. Some member must exist."""
-    if Placement(values, rule).fill():
+    if Placement(values, rule, to_fill=True).fill():
         # Only the last position can be stranded, and giving up one more entry frees it.
         values[-2], values[-1] = values[-1], values[-2]
 

@@ -6,6 +6,8 @@ import os
 def refuse_stale_build(folder: str) -> None:
     """Raise if a kernel is not compiled, or was edited since."""
     changed = {entry.name: entry.stat().st_mtime for entry in os.scandir(folder)}
+    if "fast" in changed:
+        changed["fast"] = os.stat(f"{folder}/fast/pointers.pxd").st_mtime
     if os.name != "posix":
         del changed["interrupts.py"]
     for kernel in (name[:-3] for name in changed if name.endswith(".py") and name[0] != "_"):
@@ -15,7 +17,7 @@ def refuse_stale_build(folder: str) -> None:
             if name.startswith(f"{kernel}.") and name.endswith((".so", ".pyd"))
         )
         edited = max(
-            changed.get(name, 0) for name in (f"{kernel}.py", f"{kernel}.pxd", "_views.pxd")
+            changed.get(name, 0) for name in (f"{kernel}.py", f"{kernel}.pxd", "_views.pxd", "fast")
         )
         if max(built, default=0) < edited:
             raise ImportError(f"the {kernel} kernel's build is missing or stale: run `make build`")

@@ -1,1 +1,1 @@
-from permsmith._kernels._views cimport Ints, Longs, Rows
+from pointers cimport Buffer, Integers, Ints, as_ints, as_longs

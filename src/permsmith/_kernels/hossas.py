@@ -2,64 +2,90 @@
 
 A hossa is a tree: its maximum is the root, L the smaller prices before it, and P the larger
 prices after it. The first of a size rises throughout, and the last falls throughout.
+Prices are int32 or int64, from 0 up.
 """
 
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._views import Ints, Longs, Rows
+    from permsmith._kernels._pointers import Buffer, Integers, Ints, as_ints, as_longs
 
 
-def first_break(prices: Longs, stack: Longs) -> tuple[int, int]:
-    """The first position, or n, that spoils a hossa of prices from 0 up, and an earlier price.
-
-    That price equals the one there, or exceeds it and was risen from. `stack` has n + 5 entries.
-    """
-    n: cython.Py_ssize_t = len(prices)
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _first_break(
+    prices: Integers, n: cython.Py_ssize_t, stack: Integers, highest: cython.longlong
+) -> tuple[cython.Py_ssize_t, cython.longlong]:
     floor: cython.longlong = -1  # The highest price that was risen from.
-    depth: cython.Py_ssize_t = 3
-    position: cython.Py_ssize_t = 0
-    stack[0] = stack[1] = stack[2] = stack[3] = 0x7FFFFFFFFFFFFFFF
-    with cython.nogil:
-        while position < n:
-            price: cython.longlong = prices[position]
-            # Popping four at a time, without a branch for each, spares most mispredictions.
-            popped: cython.Py_ssize_t = 4
-            while popped == 4:
-                popped = stack[depth] < price
-                popped += stack[depth - 1] < price
-                popped += stack[depth - 2] < price
-                popped += stack[depth - 3] < price
-                depth -= popped
-                last_popped: cython.longlong = stack[depth + 1]
-                floor ^= (floor ^ last_popped) & -cython.cast(cython.longlong, popped > 0)
-            if stack[depth] == price and depth > 3:
-                floor = price
-            if price <= floor:
-                break
-            depth += 1
-            stack[depth] = price
-            position += 1
-    return position, floor
+    depth: cython.Py_ssize_t = 4
+    position: cython.Py_ssize_t
+    stack[0] = stack[1] = stack[2] = stack[3] = stack[4] = highest
+    for position in range(n):
+        price: cython.longlong = prices[position]
+        while stack[depth - 4] < price:
+            floor = stack[depth - 4]
+            depth -= 5
+        # Counting the last few to pop, without a branch for each, spares most mispredictions.
+        popped: cython.Py_ssize_t = stack[depth] < price
+        popped += stack[depth - 1] < price
+        popped += stack[depth - 2] < price
+        popped += stack[depth - 3] < price
+        depth -= popped
+        floor ^= (floor ^ stack[depth + 1]) & -cython.cast(cython.longlong, popped > 0)
+        if stack[depth] == price and depth > 4:
+            return position, price
+        if price <= floor:
+            return position, floor
+        depth += 1
+        stack[depth] = price
+    return n, floor
 
 
-def find_rise(prices: Longs, price: cython.longlong) -> tuple[int, int]:
-    """The first position of a price known to occur, and the next with as much or more, or n."""
+def first_break(prices: Buffer, stack: Buffer) -> tuple[int, int]:
+    """The first position, or n, that spoils a hossa, and an earlier price.
+
+    That price equals the one there, or exceeds it and was risen from. `stack` has n + 6 entries
+    of the prices' type.
+    """
+    if prices.itemsize == 4:
+        return _first_break(as_ints(prices), len(prices), as_ints(stack), 0x7FFFFFFF)
+    highest: cython.longlong = 0x7FFFFFFFFFFFFFFF
+    return _first_break(as_longs(prices), len(prices), as_longs(stack), highest)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _find_rise(
+    prices: Integers, n: cython.Py_ssize_t, price: cython.longlong
+) -> tuple[cython.Py_ssize_t, cython.Py_ssize_t]:
     start: cython.Py_ssize_t = 0
     while prices[start] != price:
         start += 1
     end: cython.Py_ssize_t = start + 1
-    while end < len(prices) and prices[end] < price:
+    while end < n and prices[end] < price:
         end += 1
     return start, end
 
 
-def longest_beginning(values: Ints, stack: Ints) -> int:
-    """How many of the values begin some hossa of 0..n-1. `stack` has n + 1 entries.
+def find_rise(prices: Buffer, price: cython.longlong) -> tuple[int, int]:
+    """The first position of a price known to occur, and the next with as much or more, or n."""
+    if prices.itemsize == 4:
+        return _find_rise(as_ints(prices), len(prices), price)
+    return _find_rise(as_longs(prices), len(prices), price)
 
-    The stack must let the values out as 0, 1, 2, ...: one that it skips can never come.
+
+def longest_beginning(buffer: Buffer, scratch: Buffer) -> int:
+    """How many of the values begin some hossa of 0..n-1. `scratch` has n + 1 entries.
+
+    A stack must let the values out as 0, 1, 2, ...: one that it skips can never come.
     """
-    n: cython.int = len(values)
+    values: Ints = as_ints(buffer)
+    stack: Ints = as_ints(scratch)
+    n: cython.int = len(buffer)
     due: cython.int = 0
     depth: cython.int = 0
     position: cython.int = 0
@@ -83,7 +109,7 @@ def longest_beginning(values: Ints, stack: Ints) -> int:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.returns(cython.void)
-def _reverse(prices: Longs, start: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> None:
+def _reverse(prices: Integers, start: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> None:
     stop -= 1
     while start < stop:
         prices[start], prices[stop] = prices[stop], prices[start]
@@ -95,12 +121,11 @@ def _reverse(prices: Longs, start: cython.Py_ssize_t, stop: cython.Py_ssize_t) -
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _advance(prices: Longs) -> cython.bint:
+def _advance(prices: Integers, n: cython.Py_ssize_t) -> cython.bint:
     """Find the first peak whose L and P both fall, and move one price from its L to its P.
 
     Every L that is passed on the way is last in its own order, and starts again as first.
     """
-    n: cython.Py_ssize_t = len(prices)
     peak: cython.Py_ssize_t = 1
     while peak < n and prices[peak] < prices[peak - 1]:
         peak += 1
@@ -127,9 +152,8 @@ def _advance(prices: Longs) -> cython.bint:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _retreat(prices: Longs) -> cython.bint:
+def _retreat(prices: Integers, n: cython.Py_ssize_t) -> cython.bint:
     """Find the first peak whose L and P both rise, and move one price from its P to its L."""
-    n: cython.Py_ssize_t = len(prices)
     left: cython.Py_ssize_t = 0
     peak: cython.Py_ssize_t = 0
     while peak + 1 < n and prices[peak] < prices[peak + 1]:
@@ -152,23 +176,34 @@ def _retreat(prices: Longs) -> cython.bint:
         peak = end - 1
 
 
-def step(prices: Longs, back: cython.bint) -> bool:
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _step(prices: Integers, n: cython.Py_ssize_t, back: cython.bint) -> cython.bint:
+    return _retreat(prices, n) if back else _advance(prices, n)
+
+
+def step(prices: Buffer, back: cython.bint) -> bool:
     """Turn a hossa into its neighbour, or return False at an end."""
-    with cython.nogil:
-        moved: cython.bint = _retreat(prices) if back else _advance(prices)
-    return moved
+    if prices.itemsize == 4:
+        return _step(as_ints(prices), len(prices), back)
+    return _step(as_longs(prices), len(prices), back)
 
 
-def list_rows(prices: Longs, rows: Rows) -> tuple[int, bool]:
-    """Copy a hossa into each row and step it. Return (rows filled, whether a hossa is left)."""
-    n: cython.int = len(prices)
+def list_rows(member: Buffer, matrix: Buffer) -> tuple[int, bool]:
+    """Copy an int32 hossa into each row and step it. Return (rows filled, whether one is left)."""
+    prices: Ints = as_ints(member)
+    rows: Ints = as_ints(matrix)
+    n: cython.Py_ssize_t = len(member)
+    height: cython.Py_ssize_t = len(matrix)
     row: cython.Py_ssize_t = 0
     more: cython.bint = True
-    index: cython.int
+    index: cython.Py_ssize_t
     with cython.nogil:
-        while more and row < rows.shape[0]:
+        while more and row < height:
             for index in range(n):
-                rows[row, index] = prices[index]
+                rows[row * n + index] = prices[index]
             row += 1
-            more = _advance(prices)
+            more = _advance(prices, n)
     return row, more

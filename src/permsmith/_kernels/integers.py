@@ -3,7 +3,19 @@
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._views import Bytes, Ints, Longs, Text
+    from permsmith._kernels._pointers import (
+        Buffer,
+        Bytes,
+        Integers,
+        Ints,
+        Longs,
+        Text,
+        as_bytes,
+        as_ints,
+        as_longs,
+        as_text,
+        trailing_zeros,
+    )
 
 # What `parse` finds in its table of byte classes. Any other byte is 0.
 SEPARATOR = cython.declare(cython.int, 1)
@@ -29,16 +41,6 @@ def _load(text: Text, at: cython.Py_ssize_t) -> cython.ulonglong:
         | cython.cast(cython.ulonglong, byte[6]) << 48
         | cython.cast(cython.ulonglong, byte[7]) << 56
     )
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _bytes_before_flag(flags: cython.ulonglong) -> cython.int:
-    """How many low bytes come before the first whose top bit is set; 8 if none is."""
-    ones: cython.ulonglong = 0x0101010101010101
-    below: cython.ulonglong = (flags - 1) & ~flags
-    return ((below >> 7) & ones) * ones >> 56
 
 
 @cython.cfunc
@@ -85,23 +87,57 @@ def _read_alike(
     return count - start
 
 
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _read_plain(
+    text: Text, at: cython.Py_ssize_t, values: Longs, count: cython.Py_ssize_t
+) -> tuple[cython.Py_ssize_t, cython.Py_ssize_t]:
+    """Read on while numbers have under 8 digits, and the separator before `at`.
+
+    Return the new `at` and `count`.
+    """
+    ones: cython.ulonglong = 0x0101010101010101
+    sixteen: cython.ulonglong = 0x1111111111111111
+    recent: cython.ulonglong = 0  # The lengths of the latest sixteen values, four bits each.
+    separator: cython.uchar = text[at - 1]
+    while True:
+        digits: cython.ulonglong = _load(text, at) ^ ones * 0x30
+        flags: cython.ulonglong = _flag_non_digits(digits)
+        if not flags:
+            return at, count
+        length: cython.Py_ssize_t = trailing_zeros(flags) >> 3
+        if not length or text[at + length] != separator:
+            return at, count
+        values[count] = _join_digits(digits << (64 - 8 * length))
+        count += 1
+        at += length + 1
+        recent = recent << 4 | length
+        if recent == sixteen * length:
+            alike: cython.Py_ssize_t = _read_alike(text, at, length, values, count)
+            count += alike
+            at += alike * (length + 1)
+
+
 def parse(
-    text: Text, size: cython.Py_ssize_t, classes: Text, longest: cython.int, values: Longs
+    source: Buffer, size: cython.Py_ssize_t, table: Buffer, longest: cython.int, result: Buffer
 ) -> tuple[int, int]:
-    """Read text[:size], which eight zero bytes follow. Return (values read, where it stopped).
+    """Read source[:size], which eight zero bytes follow. Return (values read, where it stopped).
 
     It stops at a bracket, and at a token that is unfinished, no number, 2^63 or more, or over
     `longest` digits. An open mark is read as -1, and a line end as -2.
     """
+    text: Text = as_text(source)
+    classes: Text = as_text(table)
+    values: Longs = as_longs(result)
     ones: cython.ulonglong = 0x0101010101010101
     largest: cython.ulonglong = 0x7FFFFFFFFFFFFFFF
     count: cython.Py_ssize_t = 0
     at: cython.Py_ssize_t = 0
-    recent: cython.ulonglong = 0  # The lengths of the latest sixteen values, four bits each.
-    sixteen: cython.ulonglong = 0x1111111111111111
     while at < size:
         digits: cython.ulonglong = _load(text, at) ^ ones * 0x30
-        length: cython.int = _bytes_before_flag(_flag_non_digits(digits))
+        flags: cython.ulonglong = _flag_non_digits(digits)
+        length: cython.int = trailing_zeros(flags) >> 3 if flags else 8
         end: cython.Py_ssize_t = at + length
         value: cython.longlong
         if length:
@@ -132,18 +168,16 @@ def parse(
             break
         values[count] = value
         count += 1
-        recent = recent << 4 | length
-        if recent == sixteen * length and 0 < length < 8 and follower == SEPARATOR:
-            alike: cython.Py_ssize_t = _read_alike(text, at, length, values, count)
-            count += alike
-            at += alike * (length + 1)
+        if follower == SEPARATOR and 0 < length < 8:
+            at, count = _read_plain(text, at, values, count)
     return count, at
 
 
-def list_quads(quads: Ints) -> None:
+def list_quads(table: Buffer) -> None:
     """Fill a table with the four digits of 0..9999, one to a byte, the first lowest."""
-    q: cython.int
-    for q in range(len(quads)):
+    quads: Ints = as_ints(table)
+    q: cython.uint
+    for q in range(10_000):
         quads[q] = q // 1000 | q // 100 % 10 << 8 | q // 10 % 10 << 16 | q % 10 << 24
 
 
@@ -158,9 +192,9 @@ def _put_group(
     high: cython.uint = group // cython.cast(cython.uint, 10000)
     digits: cython.ulonglong = quads[group - high * 10000]
     digits = digits << 32 | quads[high]
-    zeros: cython.int = 0
+    zeros: cython.uint = 0
     if leading:
-        zeros = _bytes_before_flag((digits + ones * 0x7F | ones << 63) & ones * 0x80)
+        zeros = trailing_zeros(digits | ones << 56) >> 3
     digits = (digits | ones * 0x30) >> 8 * zeros
     cython.address(text[at + 7])  # As in `_load`, checked as eight bytes and stored as one.
     byte = cython.address(text[at])
@@ -175,18 +209,23 @@ def _put_group(
     return at + 8 - zeros
 
 
-def format_rows(
-    values: Longs, width: cython.Py_ssize_t, column: cython.Py_ssize_t, quads: Ints, text: Bytes
-) -> int:
-    """Write values as lines of `width`, starting in `column`. Return the bytes used.
-
-    `text` has room for 20 bytes a value.
-    """
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _format(
+    values: Integers,
+    start: cython.Py_ssize_t,
+    stop: cython.Py_ssize_t,
+    shift: cython.int,
+    quads: Ints,
+    text: Bytes,
+    at: cython.Py_ssize_t,
+) -> cython.Py_ssize_t:
+    """Write values[start:stop] with a space after each. Return the end."""
     group: cython.ulonglong = 100_000_000
-    at: cython.Py_ssize_t = 0
     index: cython.Py_ssize_t
-    for index in range(len(values)):
-        value: cython.ulonglong = values[index]
+    for index in range(start, stop):
+        value: cython.ulonglong = values[index] + shift
         if value < group:
             at = _put_group(quads, text, at, value, True)
         else:
@@ -195,38 +234,103 @@ def format_rows(
                 at = _put_group(quads, text, at, high // group, True)
             at = _put_group(quads, text, at, high % group, high < group)
             at = _put_group(quads, text, at, value % group, False)
-        column += 1
-        if column == width:
-            text[at] = 10
-            column = 0
-        else:
-            text[at] = 32
+        text[at] = 32
         at += 1
     return at
 
 
-def first_outside(values: Longs, lowest: cython.longlong, highest: cython.longlong) -> int:
-    """The first position whose value is not in lowest..highest, both from 0 up, or -1."""
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _format_rows(
+    values: Integers,
+    count: cython.Py_ssize_t,
+    shift: cython.int,
+    width: cython.Py_ssize_t,
+    column: cython.Py_ssize_t,
+    quads: Ints,
+    text: Bytes,
+) -> cython.Py_ssize_t:
+    at: cython.Py_ssize_t = 0
+    start: cython.Py_ssize_t = 0
+    line_end: cython.Py_ssize_t = width - column
+    while start < count:
+        at = _format(values, start, min(line_end, count), shift, quads, text, at)
+        if line_end <= count:
+            text[at - 1] = 10
+        start = line_end
+        line_end += width
+    return at
+
+
+def format_rows(
+    values: Buffer,
+    shift: cython.int,
+    width: cython.Py_ssize_t,
+    column: cython.Py_ssize_t,
+    table: Buffer,
+    result: Buffer,
+) -> int:
+    """Write values plus `shift` as lines of `width`, starting in `column`. Return the bytes used.
+
+    `result` has room for 20 bytes a value.
+    """
+    quads: Ints = as_ints(table)
+    text: Bytes = as_bytes(result)
+    if values.itemsize == 4:
+        return _format_rows(as_ints(values), len(values), shift, width, column, quads, text)
+    return _format_rows(as_longs(values), len(values), shift, width, column, quads, text)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _first_outside(
+    values: Integers, n: cython.Py_ssize_t, lowest: cython.ulonglong, highest: cython.ulonglong
+) -> cython.Py_ssize_t:
     index: cython.Py_ssize_t
     signs: cython.ulonglong = 0
-    for index in range(len(values)):  # With no early exit, this runs on vector registers.
+    for index in range(n):  # With no early exit, this runs on vector registers.
         value: cython.ulonglong = values[index]
         signs |= value - lowest | highest - value
-    for index in range(len(values) if signs >> 63 else 0):
-        if not lowest <= values[index] <= highest:
+    for index in range(n if signs >> 63 else 0):
+        if not lowest <= cython.cast(cython.ulonglong, values[index]) <= highest:
             return index
     return -1
 
 
-def narrow(values: Longs, shift: cython.int, narrowed: Ints) -> None:
-    """Copy values, adding `shift`."""
+def first_outside(values: Buffer, lowest: cython.longlong, highest: cython.longlong) -> int:
+    """The first position whose value is not in lowest..highest, both from 0 up, or -1."""
+    if values.itemsize == 4:
+        return _first_outside(as_ints(values), len(values), lowest, highest)
+    return _first_outside(as_longs(values), len(values), lowest, highest)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _narrow(
+    values: Integers, n: cython.Py_ssize_t, shift: cython.int, narrowed: Ints
+) -> cython.bint:
     index: cython.Py_ssize_t
-    for index in range(len(values)):
+    bits: cython.longlong = 0
+    for index in range(n):
+        bits |= values[index]
         narrowed[index] = values[index] + shift
+    return bits >> 31 == 0
 
 
-def widen(values: Ints, shift: cython.int, widened: Longs) -> None:
-    """Copy values, adding `shift`."""
+def narrow(values: Buffer, shift: cython.int, result: Buffer) -> bool:
+    """Copy values to int32, adding `shift`. Return whether all were from 0 to 2^31 - 1."""
+    if values.itemsize == 4:
+        return _narrow(as_ints(values), len(values), shift, as_ints(result))
+    return _narrow(as_longs(values), len(values), shift, as_ints(result))
+
+
+def widen(buffer: Buffer, shift: cython.int, result: Buffer) -> None:
+    """Copy int32 values to int64, adding `shift`."""
+    values: Ints = as_ints(buffer)
+    widened: Longs = as_longs(result)
     index: cython.Py_ssize_t
-    for index in range(len(values)):
+    for index in range(len(buffer)):
         widened[index] = values[index] + shift

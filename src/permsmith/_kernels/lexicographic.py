@@ -3,6 +3,7 @@
 Rule 0 bars nothing. Rule 1 (derangements) bars the position itself. Rule 2 (single cycles)
 sees the entries so far as chains of links position -> value, and bars the head of the chain
 that the position ends. `head_of[tail]` and `tail_of[head]` hold each chain's two ends.
+They may be one array, if no link is ever undone.
 
 While two or more positions are open, any choice that is not barred can be completed, except
 that a derangement must not leave its last open position with only itself.
@@ -11,7 +12,7 @@ that a derangement must not leave its last open position with only itself.
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._views import Bytes, Ints, Rows
+    from permsmith._kernels._pointers import Buffer, Bytes, Ints, as_bytes, as_ints
 
 
 @cython.cfunc
@@ -45,26 +46,32 @@ def _unlink(head_of: Ints, tail_of: Ints, position: cython.int, value: cython.in
     tail_of[head] = position
 
 
-def count_up(values: Ints) -> None:
+def count_up(buffer: Buffer) -> None:
     """Fill with 0, 1, 2, ..."""
+    values: Ints = as_ints(buffer)
     index: cython.int
-    with cython.nogil:
-        for index in range(len(values)):
-            values[index] = index
+    for index in range(cython.cast(cython.int, len(buffer))):
+        values[index] = index
 
 
-def admit(values: Ints, rule: cython.int, taken: Bytes, head_of: Ints, tail_of: Ints) -> int:
-    """Take the entries that are not -1, in order. Return the first illegal position, or n."""
-    n: cython.int = len(values)
+def admit(
+    buffer: Buffer, rule: cython.int, end: cython.int, marks: Buffer, heads: Buffer, tails: Buffer
+) -> int:
+    """Take the entries before `end` that are not -1. Return the first illegal position, or end."""
+    values: Ints = as_ints(buffer)
+    taken: Bytes = as_bytes(marks)
+    head_of: Ints = as_ints(heads)
+    tail_of: Ints = as_ints(tails)
+    n: cython.int = len(buffer)
     admitted: cython.int = 0
     position: cython.int = 0
     with cython.nogil:
-        while position < n:
+        while position < end:
             value: cython.int = values[position]
             if value >= 0:
                 if taken[value]:
                     break
-                closes_ring: cython.bint = rule == 2 and admitted == len(taken) - 1
+                closes_ring: cython.bint = rule == 2 and admitted == n - 1
                 if value == _barred(rule, head_of, position) and not closes_ring:
                     break
                 taken[value] = 1
@@ -107,20 +114,25 @@ def _settle(
 
 
 def fill(
-    values: Ints,
+    buffer: Buffer,
     rule: cython.int,
     stop: cython.int,
     largest: cython.bint,
-    taken: Bytes,
-    places: Ints,
-    head_of: Ints,
-    tail_of: Ints,
+    marks: Buffer,
+    scratch: Buffer,
+    heads: Buffer,
+    tails: Buffer,
 ) -> int:
     """After `admit`, give the -1 entries and all from `stop` on their smallest or largest values.
 
     Return -1, or a derangement's only open position if it was left holding itself.
     """
-    n: cython.int = len(values)
+    values: Ints = as_ints(buffer)
+    taken: Bytes = as_bytes(marks)
+    places: Ints = as_ints(scratch)
+    head_of: Ints = as_ints(heads)
+    tail_of: Ints = as_ints(tails)
+    n: cython.int = len(buffer)
     count: cython.int = 0
     filled: cython.int = 0
     index: cython.int
@@ -145,10 +157,16 @@ def fill(
 @cython.nogil
 @cython.exceptval(check=False)
 def _step(
-    values: Ints, rule: cython.int, flip: cython.int, places: Ints, head_of: Ints, tail_of: Ints
+    values: Ints,
+    n: cython.int,
+    rule: cython.int,
+    flip: cython.int,
+    places: Ints,
+    head_of: Ints,
+    tail_of: Ints,
 ) -> cython.bint:
     """Raise the last entry that can rise, and lower all after it. A `flip` of -1 mirrors this."""
-    last: cython.int = len(values) - 1
+    last: cython.int = n - 1
     position: cython.int
     index: cython.int
     for position in range(last - 1, -1, -1):
@@ -180,36 +198,50 @@ def _step(
 
 
 def step(
-    values: Ints, rule: cython.int, back: cython.bint, places: Ints, head_of: Ints, tail_of: Ints
+    member: Buffer,
+    rule: cython.int,
+    back: cython.bint,
+    places: Buffer,
+    heads: Buffer,
+    tails: Buffer,
 ) -> bool:
     """Turn an admitted member into its neighbour. At an end, spoil it and return False.
 
     `places` counts up from 0.
     """
-    with cython.nogil:
-        moved: cython.bint = _step(values, rule, -1 if back else 0, places, head_of, tail_of)
-    return moved
+    flip: cython.int = -1 if back else 0
+    return _step(
+        as_ints(member), len(member), rule, flip, as_ints(places), as_ints(heads), as_ints(tails)
+    )
 
 
 def list_rows(
-    values: Ints, rule: cython.int, rows: Rows, places: Ints, head_of: Ints, tail_of: Ints
+    member: Buffer, rule: cython.int, matrix: Buffer, scratch: Buffer, heads: Buffer, tails: Buffer
 ) -> tuple[int, bool]:
     """Copy a member into each row and step it. Return (rows filled, whether a member is left)."""
-    n: cython.int = len(values)
+    values: Ints = as_ints(member)
+    rows: Ints = as_ints(matrix)
+    places: Ints = as_ints(scratch)
+    head_of: Ints = as_ints(heads)
+    tail_of: Ints = as_ints(tails)
+    n: cython.Py_ssize_t = len(member)
+    height: cython.Py_ssize_t = len(matrix)
     row: cython.Py_ssize_t = 0
     more: cython.bint = True
-    index: cython.int
+    index: cython.Py_ssize_t
     with cython.nogil:
-        while more and row < rows.shape[0]:
+        while more and row < height:
             for index in range(n):
-                rows[row, index] = values[index]
+                rows[row * n + index] = values[index]
             row += 1
-            more = _step(values, rule, 0, places, head_of, tail_of)
+            more = _step(values, n, rule, 0, places, head_of, tail_of)
     return row, more
 
 
-def follow_cycle(values: Ints, start: cython.int, cycle: Ints) -> int:
+def follow_cycle(buffer: Buffer, start: cython.int, result: Buffer) -> int:
     """List the positions on the cycle through `start`, and return their number."""
+    values: Ints = as_ints(buffer)
+    cycle: Ints = as_ints(result)
     length: cython.int = 0
     position: cython.int = start
     while length == 0 or position != start:
@@ -219,8 +251,9 @@ def follow_cycle(values: Ints, start: cython.int, cycle: Ints) -> int:
     return length
 
 
-def find(values: Ints, value: cython.int) -> int:
+def find(buffer: Buffer, value: cython.int) -> int:
     """The first position that holds a value which is known to occur."""
+    values: Ints = as_ints(buffer)
     position: cython.int = 0
     while values[position] != value:
         position += 1

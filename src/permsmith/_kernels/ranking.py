@@ -6,6 +6,7 @@
 import cython
 
 if not cython.compiled:
+    from permsmith._kernels._pointers import Buffer, as_ints
     from permsmith._kernels._views import Ints
     from permsmith._kernels.lexicographic import link
 
@@ -66,8 +67,10 @@ def from_digits(digits: Ints, tree: Ints, values: Ints) -> None:
             values[position] = take_nth(tree, digits[position])
 
 
-def cycle_from_digits(digits: Ints, tree: Ints, head_of: Ints, tail_of: Ints, values: Ints) -> None:
+def cycle_from_digits(digits: Ints, tree: Ints, heads: Buffer, tails: Buffer, values: Ints) -> None:
     """As `from_digits`, but no position counts the head of its own chain as a choice."""
+    head_of = as_ints(heads)
+    tail_of = as_ints(tails)
     last: cython.int = len(values) - 1
     position: cython.int
     with cython.nogil:

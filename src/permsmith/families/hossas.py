@@ -3,7 +3,7 @@
 import numpy as np
 
 from permsmith._core import flaws, hossas
-from permsmith._core.buffers import OPEN, widened
+from permsmith._core.buffers import OPEN
 from permsmith._core.errors import InvalidInput
 from permsmith._core.flaws import Flaw
 from permsmith._kernels import sampling
@@ -27,7 +27,7 @@ class Hossas(Family):
     _max_ranked = 200_000
 
     def _flaw(self, values: Array) -> Flaw | None:
-        return hossas.flaw(widened(values.data))
+        return hossas.flaw(values.data)
 
     def _complete(self, given: Array) -> None:
         hossas.complete(given.data, _known_length(given))
@@ -39,7 +39,7 @@ class Hossas(Family):
         return np.arange(self.n - 1, -1, -1, dtype=np.int32)
 
     def _walker(self, values: Array) -> Walker:
-        prices = widened(values.data)
+        prices = values.data
         if flaw := hossas.flaw(prices):
             raise InvalidInput(flaw)
         return hossas.Walker(prices)

@@ -41,7 +41,7 @@ class IntegerProblem(Problem):
         raise NotImplementedError
 
     def solve(self, source: "BinaryIO", output: "BinaryIO") -> None:
-        answer = self.solution(read_counted(source, typed=True))
+        answer = self.solution(read_counted(source, typed=True, narrow=True))
         write_rows(output, answer, len(answer), self.shift)
 
     def solve_sequence(self, values: "Integers") -> list[int]:
