@@ -5,7 +5,9 @@ import atheris
 with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith import Error
-    from permsmith.roster import slips, store
+    from permsmith.roster import store
+    from permsmith.roster.delivery.folder import slip_files
+    from permsmith.roster.delivery.slips import Choices, Slips
 
 
 def target(data: bytes) -> None:
@@ -14,7 +16,7 @@ def target(data: bytes) -> None:
         assert store.decode(store.encode(record), "again.json") == record
     except Error as error:
         raise AssertionError("a draw that opened cannot be saved and opened again") from error
-    slips.slip_files(record)
+    slip_files(Slips(record, Choices(), print))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@
 """
 
 from permsmith.roster.api import Draw, draw, load, verify
+from permsmith.roster.delivery.slips import Delivery
 from permsmith.roster.read import People, read_people
 from permsmith.roster.rules import Rules
 
-__all__ = ["Draw", "People", "Rules", "draw", "load", "read_people", "verify"]
+__all__ = ["Delivery", "Draw", "People", "Rules", "draw", "load", "read_people", "verify"]

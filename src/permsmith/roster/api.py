@@ -1,6 +1,7 @@
 """Drawing, amending, saving and verifying, as programs and the command line call them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +9,10 @@ from permsmith._core.errors import InvalidInput
 from permsmith._core.files import StrPath, write_whole
 from permsmith.roster import draws, outcomes, store
 from permsmith.roster.checker import faults
+from permsmith.roster.delivery.folder import write_slips
+from permsmith.roster.delivery.slips import Choices, Delivery
 from permsmith.roster.limits import LARGEST_DRAW, File, read_file
+from permsmith.roster.lineage import descended
 from permsmith.roster.model import Fairness, Pair, Person, Plan, Record
 from permsmith.roster.names import checked_name, tidy
 from permsmith.roster.read import People, plan_of, read_export, turnover_of
@@ -164,6 +168,7 @@ class Draw:
             turnover = with_changes(turnover, leavers, joiners, into)
         record = draws.amend_record(before, turnover, names_in(lock, "lock"), rng, time_limit)
         record = accounted(before.plan, turnover, record)
+        record = record._replace(lineage=descended(before, record.plan.names))
         return Draw(record, notes + outcomes.of_amendment(record))
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
@@ -179,6 +184,70 @@ class Draw:
         content = store.encode(self._record)
         with write_whole(path, force=force, private=True) as file:
             file.write(content)
+
+    def write_slips(
+        self,
+        directory: StrPath,
+        *,
+        show: Iterable[str] = (),
+        message: str | None = None,
+        only: Iterable[str] = (),
+        changed: bool = False,
+        force: bool = False,
+    ) -> Delivery:
+        """Write a private page for each giver, a sheet to cut and a mail merge. Takes linear time.
+
+        `show` names columns of the receiver to add. `message` is text with {giver} and {receiver},
+        in place of the English. `only` and `changed` (by the latest amendment) choose givers.
+        `force` replaces files, and removes slips that are not true of this draw.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     draw(["Ada", "Ben"]).write_slips(folder, message="{giver}: {receiver}!").done
+        2
+        """
+        notes: list[str] = []
+        choices = Choices(names_in(show, "show"), message, names_in(only, "only"), changed)
+        delivery = write_slips(self._record, directory, choices, notes.append, force)
+        return replace(delivery, notes=tuple(notes))
+
+    def mail(
+        self,
+        sender: str,
+        *,
+        smtp: str | None = None,
+        record_in: StrPath | None = None,
+        user: str | None = None,
+        password: str = "",
+        eml: StrPath | None = None,
+        subject: str | None = None,
+        dry_run: bool = False,
+        show: Iterable[str] = (),
+        message: str | None = None,
+        only: Iterable[str] = (),
+        changed: bool = False,
+        force: bool = False,
+    ) -> Delivery:
+        """Send each giver their slip through `smtp`, a "HOST:PORT", or write it into `eml`.
+
+        A record in the directory `record_in` holds who has been sent what, so that a later call
+        sends only what is missing or has changed, or is named in `only`. Raises Error if nothing
+        can be tried; else look at the result's `unsent`. See `write_slips` for the last five.
+
+        >>> import io
+        >>> from permsmith.roster import read_people
+        >>> people = read_people(io.BytesIO(b"Ada <ada@example.org>\\nBen <ben@example.org>"))
+        >>> draw(people).mail("ada@example.org", dry_run=True).notes[0]
+        'Dry run: 2 messages to go out. Nothing was sent or written.'
+        """
+        from permsmith.roster.delivery.mail import Mailing, Route  # Loads ssl and email.
+
+        notes: list[str] = []
+        choices = Choices(names_in(show, "show"), message, names_in(only, "only"), changed)
+        mailing = Mailing(self._record, choices, sender, subject, notes.append)
+        route = Route(smtp, record_in, user, eml)
+        delivery = mailing.deliver(route, dry_run=dry_run, force=force, password=lambda: password)
+        return replace(delivery, notes=tuple(notes))
 
 
 def draw(

@@ -278,6 +278,14 @@ class Plan:
                     )
 
 
+class Lineage(NamedTuple):
+    """What an amended draw keeps of the draws before it. See lineage.py."""
+
+    origin: str = ""
+    amendments: int = 0
+    stems: Mapping[str, str] = {}  # Who has a contested file name; "" if its holder has left.
+
+
 class Record(NamedTuple):
     """A plan, the pairs drawn for it, and what the latest amendment did."""
 
@@ -289,3 +297,4 @@ class Record(NamedTuple):
     joined: tuple[str, ...] = ()
     left: tuple[str, ...] = ()
     edited: tuple[tuple[str, str], ...] = ()  # Receiver and heading, which is "" for a new name.
+    lineage: Lineage = Lineage()

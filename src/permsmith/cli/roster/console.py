@@ -16,7 +16,7 @@ from permsmith.roster.safe_csv import to_csv
 @contextlib.contextmanager
 def running(options: Namespace) -> Iterator[None]:
     """Check the use of standard input, and make errors safe to show on a terminal."""
-    files = [getattr(options, name, None) for name in ("people", "draw", "pairs")]
+    files = [getattr(options, name, None) for name in ("people", "draw", "pairs", "message")]
     if (files + getattr(options, "avoid", []) + getattr(options, "apart_file", [])).count("-") > 1:
         raise InvalidInput("only one file can be standard input; name the others")
     try:

@@ -1,25 +1,31 @@
 """`permsmith roster slips`."""
 
-import os
 from argparse import Namespace
 
-from permsmith._core.errors import plural
-from permsmith._core.files import write_all
 from permsmith.cli import DONE
-from permsmith.cli.roster.console import load, say
-from permsmith.roster import slips
-from permsmith.roster.names import listing
+from permsmith.cli.roster.console import file, load, say
+from permsmith.roster.delivery.folder import write_slips
+from permsmith.roster.delivery.slips import Choices
+from permsmith.roster.delivery.wording import message_in
+from permsmith.roster.limits import MIB, read_file
 
 
 def run(options: Namespace) -> int:
     """Run the command."""
-    record = load(options.draw)
-    files = slips.slip_files(record)
-    write_all(options.directory, files, force=options.force, private=True)
-    pages = plural(len(record.plan.people), "page")
-    notes = [f"Wrote {pages}, {slips.SHEET} and {slips.MAIL_MERGE} in {options.directory}."]
-    others = sorted(set(os.listdir(options.directory)) - files.keys())
-    if stale := [name for name in others if name.endswith(".html")]:
-        notes.append(f"Warning: also there, and not from this draw: {listing(stale)}.")
-    say(notes)
+    inputs = [options.draw, options.message]
+    write_slips(
+        load(options.draw), options.directory, choices(options), tell, options.force, inputs
+    )
     return DONE
+
+
+def choices(options: Namespace) -> Choices:
+    """Return what the flags of both `slips` and `mail` say."""
+    message = None
+    if options.message is not None:
+        message = message_in(*read_file(file(options.message), MIB), tell)
+    return Choices(options.show, message, options.only, options.changed)
+
+
+def tell(line: str) -> None:
+    say([line])

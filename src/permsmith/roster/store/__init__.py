@@ -6,7 +6,7 @@ from typing import Any, cast, get_args
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.checker import faults
 from permsmith.roster.limits import LARGEST_DRAW, MIB, MOST_PEOPLE
-from permsmith.roster.model import Columns, Fairness, Person, Plan, Record
+from permsmith.roster.model import Columns, Fairness, Lineage, Person, Plan, Record
 from permsmith.roster.names import checked_name, shown
 from permsmith.roster.rules import names_in, pairs_in
 from permsmith.roster.store import version1, version2
@@ -27,6 +27,7 @@ def encode(record: Record) -> bytes:
         "changed": record.changed,
         "fewest_proved": record.fewest_proved,
         **{name: value for name, value in amendment.items() if value},
+        **({"lineage": record.lineage._asdict()} if record.lineage.origin else {}),
         "name_column": plan.columns.name,
         "default_groups": plan.columns.default_groups,
         "people": [_person_entry(person) for person in plan.people],
@@ -145,7 +146,16 @@ def _record(document: dict[str, Any], version: int) -> Record:
         tuple(find(name, "joined") for name in names("joined")),
         names("left"),
         tuple((receiver, heading) for receiver, heading in edited),
+        _lineage(field(document, "lineage", dict, {})),
     )
+
+
+def _lineage(entry: dict[str, Any]) -> Lineage:
+    if not (origin := field(entry, "origin", str, "")):
+        return Lineage()
+    stems = field(entry, "stems", dict, {}).items()
+    claims = {typed(stem, str, "'stems'"): typed(name, str, "'stems'") for stem, name in stems}
+    return Lineage(origin, field(entry, "amendments", int), claims)
 
 
 def _people(entries: list[object], part: str) -> tuple[Person, ...]:

@@ -1,0 +1,62 @@
+"""The organiser's text and the record of mail. Text stays text, and a record saves again."""
+
+import atheris
+
+with atheris.instrument_imports(include=["permsmith"]):
+    import email
+    import re
+
+    from fuzz.harness import SAMPLES, fuzz
+    from permsmith.roster import store
+    from permsmith.roster.delivery import messages, pages, sent
+    from permsmith.roster.delivery.slips import Choices, Slips
+    from permsmith.roster.delivery.wording import message_in
+
+RECORD = store.decode((SAMPLES / "draw-v1.json").read_bytes(), "draw.json")
+FIELDS = ["From", "To", "Subject", "Date", "Message-ID", "MIME-Version", "Content-Type"]
+TAG = re.compile(r"</?(p|h1|h2|bdi|strong|main|body|html|a)[ >]")
+ENTRY = sent.Entry("Ada", "ada@example.org", "0" * 32, "in doubt")
+SEEDS = [
+    b"0Hello {giver}, {{ receiver }} (https://example.org/a_(b)) {other}",
+    "0{receiver} für 20 €".encode("cp1252"),
+    b"1Ada <ada@b\xc3\xbccher.example>\n=?utf-8?q?x?= {giver}",
+    b"2" + sent.encode(1, {"Ada": ENTRY}),
+]
+
+
+def ignore(_: str) -> None:
+    pass
+
+
+def message(data: bytes) -> None:
+    slips = Slips(RECORD, Choices(message=message_in(data, "text", ignore)), ignore)
+    slip = slips.all[0]
+    content = messages.Composer(slips, "a@example.org", None, ignore).compose(slip, "b@example.org")
+    page = messages.page_in(content)
+    assert set(pages.names_on(page)) == {slip.giver.name, slip.receivers[0].name}
+    body = page.partition("<body>")[2]
+    assert body.count("<") == len(TAG.findall(body))
+    assert all(link.lower().startswith("http") for link in re.findall('<a href="(.*?)"', body))
+
+
+def headers(data: bytes) -> None:
+    sender, _, subject = data.decode(errors="surrogateescape").partition("\n")
+    slips = Slips(RECORD, Choices(), ignore)
+    composer = messages.Composer(slips, sender, subject, ignore)
+    content = composer.compose(slips.all[0], "b@example.org")
+    assert email.message_from_bytes(content).keys() == FIELDS
+    assert max(map(len, content.split(b"\r\n"))) <= 998
+
+
+def record(data: bytes) -> None:
+    found = sent.decode(data, "sent.jsonl")
+    assert sent.decode(sent.encode(*found), "again.jsonl") == found
+
+
+def target(data: bytes) -> None:
+    if data:
+        (message, headers, record)[data[0] % 3](data[1:])
+
+
+if __name__ == "__main__":
+    fuzz("delivery", target, SEEDS)

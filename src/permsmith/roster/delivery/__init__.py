@@ -1,0 +1,1 @@
+"""Telling each giver their receivers, on slips or by mail, without telling the organiser."""

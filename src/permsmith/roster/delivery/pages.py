@@ -1,0 +1,179 @@
+"""A slip as plain text and as a page, and many slips as a sheet to cut or a mail merge."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html import escape, unescape
+
+from permsmith.roster.delivery.slips import Receiver, Slip, Slips
+from permsmith.roster.safe_csv import to_csv
+
+# An address ends where a sentence's punctuation or a mark that reorders the text begins.
+_LINK = re.compile(
+    r"(?<![A-Za-z0-9:/])https?://[\w\[][^\s<>\"\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069"
+    r"、。，；！？（）「」«»“”]*",
+    re.IGNORECASE,
+)
+_HEAD = (
+    '<head>\n<meta charset="utf-8">\n'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+    '<meta name="robots" content="noindex">\n'
+)
+
+_STYLE = """\
+* { box-sizing: border-box; }
+body { margin: 0; font: 1.125rem/1.45 system-ui, sans-serif; color: #1c1c1c; background: #fff;
+  overflow-wrap: anywhere; }
+h1, h2, p { margin: 0; }
+h1 { font-size: 1.15em; }
+h2 { font-size: 1.6em; line-height: 1.2; margin-top: .2em; }
+.label { color: #555; font-size: .85em; margin-top: 1em; }
+.cell, .message { white-space: pre-line; }
+.cell + h2, .message + h2 { margin-top: .8em; }
+"""
+_PAGE_STYLE = """\
+main { max-width: 30rem; margin: 8vh auto; padding: 1.5rem; }
+h2, strong { color: #14532d; }
+.message { margin-top: 1em; }
+footer { margin-top: 2rem; padding-top: .75rem; border-top: 1px solid #ccc; color: #555;
+  font-size: .85em; }
+@media screen and (prefers-color-scheme: dark) {
+  body { color: #eee; background: #171717; }
+  h2, strong { color: #9ae6b4; }
+  a { color: #93c5fd; }
+  .label, footer { color: #b5b5b5; }
+}
+"""
+_SHEET_STYLE = """\
+@page { margin: 12mm; }
+body { font-size: 11pt; max-width: 190mm; margin: auto; padding: 2mm; }
+header { margin: 3mm 0; color: #555; }
+section { display: grid; grid-template-columns: 1fr 1fr; min-height: 38mm; margin-top: -1px;
+  border: 1px dashed #555; break-inside: avoid; }
+section > div { padding: 4mm 6mm; min-width: 0; }
+.outside { align-content: center; text-align: center; border-right: 1px solid #ccc; }
+.outside .label, .inside .label:first-child { margin-top: 0; }
+h2 { font-size: 1.3em; }
+"""
+
+
+def plain_text(slips: Slips, slip: Slip) -> str:
+    """Return what the page says."""
+    if slips.wording:
+        blocks = [
+            slips.wording.filled(slip.giver.name, _joined(slip, (r.name for r in slip.receivers)))
+        ]
+    else:
+        blocks = [f"For {slip.giver.name}", f"{_lead(slips)}:"]
+    for receiver in _listed(slips, slip):
+        cells = (f"{label}:\n{cell}" for label, cell in _labelled(slips, receiver))
+        blocks += receiver.name, *cells
+    return "\n\n".join(blocks) + "\n"
+
+
+def page(slips: Slips, slip: Slip, kind: str = "page") -> str:
+    """Return a page that needs no other file."""
+    greeting, footer = "For ", f"<footer>This {kind} is for you alone.</footer>\n"
+    if slips.wording:
+        greeting = footer = ""
+    heading = f"<h1>{greeting}{_name(slip.giver.name)}</h1>\n"
+    body = f"<main>\n{heading}{_assignment(slips, slip)}{footer}</main>\n"
+    return _document(slips, greeting + slip.giver.name, _PAGE_STYLE, body)
+
+
+def names_on(text: str) -> list[str]:
+    """Return the names on a page that any release wrote, the giver's first. Else return none."""
+    if _HEAD not in text or "<body>\n<main>\n<h1>" not in text:
+        return []
+    return [unescape(name) for name in re.findall("<bdi>([^<]*)</bdi>", text)]
+
+
+def sheet(slips: Slips) -> str:
+    """Return the chosen slips as strips to print, cut and fold."""
+    greeting = "" if slips.wording else '<p class="label">For</p>'
+    strips = (
+        f'<section>\n<div class="outside">{greeting}<h1>{_name(slip.giver.name)}</h1></div>\n'
+        f'<div class="inside">\n{_assignment(slips, slip)}</div>\n</section>\n'
+        for slip in slips.chosen
+    )
+    advice = (
+        "<header>Cut along the dashed lines, then fold each right half over on itself.</header>\n"
+    )
+    return _document(slips, "Slips to print and cut", _SHEET_STYLE, advice + "".join(strips))
+
+
+def mail_merge(slips: Slips) -> str:
+    """Return a row for each pair of the chosen slips."""
+    header = ["giver", "receiver", "giver_email", "receiver_wishes", "page"]
+    header += [f"receiver_{heading}" for heading in slips.shown]
+    rows = [header + ["message"] * bool(slips.wording)]
+    for slip in slips.chosen:
+        for receiver in slip.receivers:
+            giver, cells = slip.giver, receiver.cells
+            wishes = "\n".join(cells[heading] for heading in slips.wishes if heading in cells)
+            row = [giver.name, receiver.name, giver.email, wishes, f"{slip.stem}.html"]
+            row += [cells.get(heading, "") for heading in slips.shown]
+            if slips.wording:
+                row.append(slips.wording.filled(giver.name, receiver.name))
+            rows.append(row)
+    return "\ufeff" + to_csv(rows)  # Without the mark, Excel and Word garble accented names.
+
+
+def _document(slips: Slips, title: str, style: str, body: str) -> str:
+    language = "" if slips.wording else ' lang="en"'
+    return (
+        f"<!doctype html>\n<html{language}>\n{_HEAD}<title>{escape(title)}</title>\n"
+        f"<style>\n{_STYLE}{style}</style>\n</head>\n<body>\n{body}</body>\n</html>\n"
+    )
+
+
+def _assignment(slips: Slips, slip: Slip) -> str:
+    if slips.wording:
+        names = [f"<strong>{_name(receiver.name)}</strong>" for receiver in slip.receivers]
+        text = slips.wording.filled(_name(slip.giver.name), _joined(slip, names), _linked)
+        parts = [f'<p class="message" dir="auto">{text}</p>\n']
+    else:
+        parts = [f'<p class="label">{_lead(slips)}</p>\n']
+    for receiver in _listed(slips, slip):
+        parts.append(f"<h2>{_name(receiver.name)}</h2>\n")
+        for label, cell in _labelled(slips, receiver):
+            parts.append(f'<p class="label" dir="auto">{escape(label)}</p>\n')
+            parts.append(f'<p class="cell" dir="auto">{_linked(cell)}</p>\n')
+    return "".join(parts)
+
+
+def _lead(slips: Slips) -> str:
+    return "You review" if slips.is_review else "You have drawn"
+
+
+def _listed(slips: Slips, slip: Slip) -> list[Receiver]:
+    """The organiser's own text has named them all, so only those with more to show follow it."""
+    return [receiver for receiver in slip.receivers if receiver.cells or not slips.wording]
+
+
+def _labelled(slips: Slips, receiver: Receiver) -> Iterator[tuple[str, str]]:
+    """A form's heading is often a whole question, but it is in the organiser's language."""
+    for heading, cell in receiver.cells.items():
+        yield "Wish list" if slips.wishes == [heading] and not slips.wording else heading, cell
+
+
+def _joined(slip: Slip, names: Iterable[str]) -> str:
+    """Join the receivers' names with no word of any language."""
+    return ("; " if any("," in receiver.name for receiver in slip.receivers) else ", ").join(names)
+
+
+def _name(name: str) -> str:
+    return f"<bdi>{escape(name)}</bdi>"
+
+
+def _linked(text: str) -> str:
+    """Escape text, and make a link of each http or https address in it."""
+    parts, start = [], 0
+    for match in _LINK.finditer(text):
+        link = match[0].rstrip(".,;:!?'’")
+        for opening, closing in "()", "[]":
+            if opening not in link:
+                link = link.rstrip(closing + ".,;:!?'’")
+        parts.append(escape(text[start : match.start()]))
+        parts.append(f'<a href="{escape(link)}" rel="noreferrer">{escape(link)}</a>')
+        start = match.start() + len(link)
+    return "".join(parts) + escape(text[start:])
