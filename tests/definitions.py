@@ -19,6 +19,10 @@ def is_single_cycle(p):
     return 0 < len(seen) == len(p) and position == 0
 
 
+def is_involution(p):
+    return all(p[value] == position for position, value in enumerate(p))
+
+
 def is_hossa(p):
     return not any(c < a < b for a, b, c in itertools.combinations(p, 3))
 
@@ -50,6 +54,8 @@ DEFINITIONS = {
     "Hossas": Definition(
         lambda p, n: is_hossa(p), order=hossa_order, pins_anywhere=lambda n: False
     ),
+    "Involutions": Definition(lambda p, n: is_involution(p)),
+    "Pairings": Definition(lambda p, n: is_involution(p) and is_derangement(p)),
 }
 
 

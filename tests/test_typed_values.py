@@ -13,7 +13,7 @@ from sympy.combinatorics import Permutation
 
 from permsmith import Derangements, InvalidInput, Permutations, solve_gifts
 from permsmith._core import integer_text, iterables
-from permsmith.cli.family_io import Numbering
+from permsmith.cli.families.text import Numbering
 
 
 @pytest.fixture(params=[2, 3, 1 << 16])

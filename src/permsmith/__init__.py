@@ -14,6 +14,8 @@ TYPE_CHECKING = False  # As typing's, without the cost of importing it.
 if TYPE_CHECKING:
     from permsmith.families.derangements import Derangements as Derangements
     from permsmith.families.hossas import Hossas as Hossas
+    from permsmith.families.involutions import Involutions as Involutions
+    from permsmith.families.pairings import Pairings as Pairings
     from permsmith.families.permutations import Permutations as Permutations
     from permsmith.families.single_cycles import SingleCycles as SingleCycles
     from permsmith.families.violation import Violation as Violation

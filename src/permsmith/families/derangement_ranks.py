@@ -15,9 +15,10 @@ from gmpy2 import divexact, fac, mpz
 from permsmith._core.buffers import int32s
 from permsmith._kernels import ranking
 from permsmith.families import mixed_radix
-from permsmith.families.arguments import Array, require_room
+from permsmith.families.arguments import Array
 from permsmith.families.lexicographic import all_free, smaller_later
 from permsmith.families.linear_steps import NO_STEPS, Estimate, Steps, apply_exactly, chain
+from permsmith.families.recurrences import last_terms
 
 # m and k before a value is taken, and by how much that lowers k.
 _Move: TypeAlias = tuple[int, int, int]
@@ -37,18 +38,7 @@ def count(m: int, k: int) -> int:
     if k == m:  # D(j, j) = j D(j-1, j-1) + (-1)^j, which is Horner's rule on digits of +-1.
         return mixed_radix.to_integer(1 - 2 * (steps & 1), steps)
     # With d = m - k, a(j) = D(d + j, j) obeys a(j+1) = (d + j) a(j) + j a(j-1).
-    require_room(k, 350)
-    small = np.zeros((k, 2, 2), np.int64)
-    small[:, 0, 0], small[:, 0, 1], small[:, 1, 0] = m - k + steps[:k], steps[:k], 1
-    matrices = mixed_radix.to_big(_multiply_pairs(small))
-    while len(matrices) > 1:
-        matrices = _multiply_pairs(matrices)
-    return int(matrices[0, 0, 0] * fac(m - k))
-
-
-def _multiply_pairs(matrices: mixed_radix.BigArray) -> mixed_radix.BigArray:
-    paired = len(matrices) & ~1
-    return np.concatenate((matrices[1::2] @ matrices[:paired:2], matrices[paired:]))
+    return int(last_terms(k, constant=m - k, slope=1)[0] * fac(m - k))
 
 
 class _Walk:

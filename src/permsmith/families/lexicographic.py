@@ -67,3 +67,10 @@ def smaller_later(member: Array) -> Array:
     digits = np.empty_like(member)
     ranking.to_digits(member, all_free(len(member)), digits)
     return digits
+
+
+def from_lehmer_code(digits: Array) -> Array:
+    """The inverse of `smaller_later`."""
+    member = np.empty_like(digits)
+    ranking.from_digits(digits, all_free(len(digits)), member)
+    return member

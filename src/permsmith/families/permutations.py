@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.lexicographic import ANY
-from permsmith._kernels import ranking, sampling
+from permsmith._kernels import sampling
 from permsmith.families.arguments import Array
 from permsmith.families.choices import Choices, unused_values
-from permsmith.families.lexicographic import LexicographicFamily, all_free, smaller_later
+from permsmith.families.lexicographic import LexicographicFamily, from_lehmer_code, smaller_later
 
 
 class Permutations(LexicographicFamily):
@@ -47,9 +47,7 @@ class Permutations(LexicographicFamily):
     def _unrank(self, rank: int) -> Array:
         from permsmith.families import mixed_radix
 
-        member = np.empty(self.n, np.int32)
-        ranking.from_digits(mixed_radix.to_digits(rank, self._radices()), all_free(self.n), member)
-        return member
+        return from_lehmer_code(mixed_radix.to_digits(rank, self._radices()))
 
     def _radices(self) -> Array:
         return np.arange(self.n, 0, -1, dtype=np.int32)

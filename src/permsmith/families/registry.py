@@ -28,6 +28,10 @@ FAMILIES = (
           "a single cycle", "permutations that are one cycle"),
     Entry("Hossas", "hossas", "n", "2 1 4 3",
           "a hossa", "231-avoiding permutations, in the order of the hossa problem"),
+    Entry("Involutions", "involutions", "n", "1 4 3 2",
+          "an involution", "permutations that are their own inverse"),
+    Entry("Pairings", "pairings", "n", "3 4 1 2",
+          "a pairing", "involutions with no fixed point"),
 )
 # fmt: on
 BY_COMMAND = {entry.command: entry for entry in FAMILIES}

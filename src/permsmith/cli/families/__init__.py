@@ -6,8 +6,9 @@ from collections.abc import Callable
 import permsmith
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.files import refuse_existing
-from permsmith.cli import DONE, NO, complain, family_io
-from permsmith.cli.family_io import Numbering
+from permsmith.cli import DONE, NO, complain
+from permsmith.cli.families import text
+from permsmith.cli.families.text import Numbering
 from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, whole_number
 from permsmith.families.arguments import MAX_ENTRIES, Array, brief
 from permsmith.families.family import Family, count_up_to
@@ -110,26 +111,26 @@ def main(words: list[str]) -> int:
 
 
 def _run_sized(family: Family, arguments: argparse.Namespace, numbering: Numbering) -> None:
-    output = family_io.Output(arguments.output, arguments.force, numbering.base)
+    output = text.Output(arguments.output, arguments.force, numbering.base)
     given = None
     if getattr(arguments, "given", None):
         given = numbering.read(arguments.given, allow_open=True, several=False).rows[0]
     match arguments.command:
         case "count":
-            family_io.print_big(family.count(given))
+            text.print_big(family.count(given))
         case "sample":
             output.write_array(family.sample(arguments.size, given=given, rng=arguments.seed))
         case "unrank":
-            output.write_array(family.unrank(family_io.read_rank(arguments.rank)))
+            output.write_array(family.unrank(text.read_rank(arguments.rank)))
         case "first" | "last":
             output.write_array(getattr(family, arguments.command)())
         case "list":
             _list(family, arguments, output)
 
 
-def _list(family: Family, arguments: argparse.Namespace, output: family_io.Output) -> None:
-    start = family_io.read_rank(arguments.start)
-    stop = None if arguments.stop is None else family_io.read_rank(arguments.stop)
+def _list(family: Family, arguments: argparse.Namespace, output: text.Output) -> None:
+    start = text.read_rank(arguments.start)
+    stop = None if arguments.stop is None else text.read_rank(arguments.stop)
     batches = family.batches(start=start, stop=stop)
     rows = None
     if output.is_file:
@@ -155,7 +156,7 @@ def _run_valued(
     rows = typed.rows
     family = make_family(rows.shape[1])
     if operation == "plot":
-        from permsmith.cli.plot import plot
+        from permsmith.cli.families.plot import plot
 
         return plot(family, rows[0], arguments, numbering)
     if operation == "check":
@@ -168,14 +169,14 @@ def _run_valued(
             raise numbering.reworded(error, typed.place(line)) from None
     if operation == "rank":
         for rank in results:
-            family_io.print_big(int(rank))
+            text.print_big(int(rank))
     else:
-        output = family_io.Output(arguments.output, arguments.force, numbering.base)
-        output.write_array(family_io.stacked(results))
+        output = text.Output(arguments.output, arguments.force, numbering.base)
+        output.write_array(text.stacked(results))
     return DONE
 
 
-def _apply(family: Family, operation: str, row: family_io.Entries) -> Array:
+def _apply(family: Family, operation: str, row: text.Entries) -> Array:
     result: Array | None = getattr(family, operation)(row)
     if result is None:
         end = "last" if operation == "next" else "first"
@@ -183,7 +184,7 @@ def _apply(family: Family, operation: str, row: family_io.Entries) -> Array:
     return result
 
 
-def _check(family: Family, typed: family_io.Typed, noun: str, numbering: Numbering) -> int:
+def _check(family: Family, typed: text.Typed, noun: str, numbering: Numbering) -> int:
     rows, status = typed.rows, DONE
     for line, row in enumerate(rows, 1):
         if violation := family.violation(row):

@@ -7,7 +7,7 @@ from permsmith._core.errors import InvalidInput
 from permsmith._core.extras import require_extra
 from permsmith._core.files import write_whole
 from permsmith.cli import DONE, complain
-from permsmith.cli.family_io import Entries, Numbering
+from permsmith.cli.families.text import Entries, Numbering
 from permsmith.families.family import Family
 from permsmith.families.violation import flaw_of
 

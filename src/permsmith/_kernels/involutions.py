@@ -1,0 +1,187 @@
+"""Involutions, with or without fixed points.
+
+A position that holds itself or a later one is an opener. Only openers choose, so they alone
+decide the order. An open position holds -1.
+"""
+
+import cython
+
+if not cython.compiled:
+    from permsmith._kernels._views import Ints, Longs, Rows, Words
+    from permsmith._kernels.sampling import below, next_word
+    from permsmith._kernels.words import Ranker
+
+
+@cython.ccall
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def fill(values: Ints, start: cython.int, may_fix: cython.bint, largest: cython.bint) -> None:
+    """Give the open positions, none before `start`, their smallest or largest partners."""
+    end: cython.int = len(values) - 1
+    position: cython.int
+    for position in range(start, len(values)):
+        if values[position] >= 0:
+            continue
+        partner: cython.int = position
+        if largest:
+            while values[end] >= 0:
+                end -= 1
+            partner = end
+        elif not may_fix:
+            partner += 1
+            while values[partner] >= 0:
+                partner += 1
+        values[position], values[partner] = partner, position
+
+
+def keep_beginning(wanted: Ints, may_fix: cython.bint, values: Ints) -> None:
+    """Copy the longest prefix that a member has into `values`, which is all open, and mirror it."""
+    position: cython.int
+    for position in range(len(values)):
+        partner: cython.int = wanted[position]
+        if values[position] < 0 and values[partner] < 0 and (may_fix or partner != position):
+            values[position], values[partner] = partner, position
+        elif values[position] != partner:
+            return
+
+
+@cython.ccall
+@cython.nogil
+@cython.exceptval(check=False)
+def step(values: Ints, may_fix: cython.bint, back: cython.bint) -> cython.bint:
+    """Give the last opener that has one its next partner. At an end, spoil the member."""
+    lowest: cython.int = len(values)  # Of the positions opened so far.
+    highest: cython.int = -1
+    position: cython.int
+    for position in range(len(values) - 1, -1, -1):
+        partner: cython.int = values[position]
+        if partner < position:
+            continue
+        values[position] = values[partner] = -1
+        if (position if may_fix else lowest) < partner if back else highest > partner:
+            stride: cython.int = -1 if back else 1
+            partner += stride
+            while values[partner] >= 0:
+                partner += stride
+            values[position], values[partner] = partner, position
+            fill(values, position, may_fix, back)
+            return True
+        lowest, highest = position, max(highest, partner)
+    return False
+
+
+def list_rows(values: Ints, may_fix: cython.bint, rows: Rows) -> tuple[int, bool]:
+    """Copy a member into each row and step it. Return (rows filled, whether a member is left)."""
+    row: cython.Py_ssize_t = 0
+    more: cython.bint = True
+    index: cython.Py_ssize_t
+    with cython.nogil:
+        while more and row < rows.shape[0]:
+            for index in range(len(values)):
+                rows[row, index] = values[index]
+            row += 1
+            more = step(values, may_fix, False)
+    return row, more
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _has_luck(state: Words, cases: cython.ulonglong, out_of: cython.ulonglong) -> cython.bint:
+    """True with exactly that probability."""
+    while True:
+        word: cython.ulonglong = next_word(state)
+        if word >= (0 - out_of) % out_of:
+            return word % out_of < cases
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _draw_swaps(n: cython.longlong, state: Words) -> cython.int:
+    """How many 2-cycles a uniform involution has.
+
+    Those with k + 1 are to those with k as (n - 2k)(n - 2k - 1) is to 2k + 2, which falls with k.
+    A uniform k is kept with the product of these ratios from the commonest k, by a toss for each.
+    """
+    mode: cython.longlong = n // 2
+    while mode and (n - 2 * mode + 2) * (n - 2 * mode + 1) < 2 * mode:
+        mode -= 1
+    while True:
+        swaps: cython.longlong = below(state, n // 2 + 1)
+        k: cython.longlong = swaps
+        while k > mode and _has_luck(state, (n - 2 * k + 2) * (n - 2 * k + 1), 2 * k):
+            k -= 1
+        while k < mode and _has_luck(state, 2 * k + 2, (n - 2 * k) * (n - 2 * k - 1)):
+            k += 1
+        if k == mode:
+            return swaps
+
+
+def draw_rows(rows: Rows, may_fix: cython.bint, order: Ints, state: Words) -> None:
+    """Pair off the start of a shuffle, and fix the rest. `order` holds 0..n-1 in any order."""
+    n: cython.int = rows.shape[1]
+    row: cython.Py_ssize_t
+    index: cython.int
+    with cython.nogil:
+        for row in range(rows.shape[0]):
+            paired: cython.int = 2 * _draw_swaps(n, state) if may_fix else n
+            for index in range(paired):
+                other: cython.int = index + below(state, n - index)
+                order[index], order[other] = order[other], order[index]
+            for index in range(n):
+                rows[row, order[index]] = order[index ^ (index < paired)]
+
+
+@cython.cclass
+class InvolutionRanker(Ranker):
+    """`counts[m]` is the number of members of length m."""
+
+    may_fix: cython.bint
+    counts: Longs
+
+    def __init__(self, may_fix: bool, counts: Longs, row: Ints) -> None:
+        Ranker.__init__(self, row, len(row) - 1)
+        self.may_fix, self.counts = may_fix, counts
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _rank(self) -> cython.longlong:
+        left: cython.int = len(self.row)
+        rank: cython.longlong = 0
+        position: cython.int
+        passed: cython.int
+        for position in range(len(self.row)):
+            partner: cython.int = self.row[position]
+            if self.row[partner] != position or (partner == position and not self.may_fix):
+                return -1
+        for position in range(len(self.row)):
+            partner = self.row[position]
+            if partner > position:
+                rank += self.may_fix * self.counts[left - 1]
+                for passed in range(position + 1, partner):
+                    rank += (self.row[passed] > position) * self.counts[left - 2]
+            left -= (partner >= position) + (partner > position)
+        return rank
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    @cython.returns(cython.void)
+    def _unrank(self, rank: cython.longlong) -> None:
+        left: cython.int = len(self.row)
+        position: cython.int
+        for position in range(len(self.row)):
+            self.row[position] = -1
+        for position in range(len(self.row)):
+            if self.row[position] >= 0:
+                continue
+            partner: cython.int = position
+            if rank >= self.may_fix * self.counts[left - 1]:
+                rank -= self.may_fix * self.counts[left - 1]
+                partner += 1
+                while self.row[partner] >= 0 or rank >= self.counts[left - 2]:
+                    rank -= (self.row[partner] < 0) * self.counts[left - 2]
+                    partner += 1
+            self.row[position], self.row[partner] = partner, position
+            left -= 1 + (partner > position)

@@ -1,0 +1,62 @@
+"""Permutations that are their own inverse."""
+
+import numpy as np
+
+from permsmith.families.arguments import Array
+from permsmith.families.lexicographic import from_lehmer_code, smaller_later
+from permsmith.families.self_inverse import SelfInverseFamily, cycle_by_cycle, from_cycles
+
+
+class Involutions(SelfInverseFamily):
+    """The permutations of 0..n-1 with p[p[i]] == i throughout, in lexicographic order.
+
+    Ranks take O(n^2 log n) bit operations, for n up to 200,000.
+
+    >>> list(Involutions(3).tuples())
+    [(0, 1, 2), (0, 2, 1), (1, 0, 2), (2, 1, 0)]
+    """
+
+    __slots__ = ()
+    _may_fix = True
+    _max_ranked = 200_000
+
+    def _total(self, m: int) -> int:
+        return int(_Counts(m).total) if m else 1
+
+    def _rank(self, member: Array) -> int:
+        order = cycle_by_cycle(member)
+        counts, rank = _Counts(self.n), 0
+        for is_partner, passed in zip(
+            (member[order] < order).tolist(), smaller_later(order).tolist(), strict=True
+        ):
+            if is_partner:
+                rank += counts.total + passed * counts.shorter
+            counts.shorten()
+        return int(rank)
+
+    def _unrank(self, rank: int) -> Array:
+        counts, code, partners = _Counts(self.n), np.zeros(self.n, np.int32), []
+        while rank:
+            counts.shorten()
+            if rank >= counts.total:
+                partners.append(self.n - counts.length)
+                code[partners[-1]], rank = divmod(rank - counts.total, counts.shorter)
+                counts.shorten()
+        return from_cycles(from_lehmer_code(code), np.array(partners))
+
+
+class _Counts:
+    """I(m) and I(m - 1) as m falls, by I(m) = I(m - 1) + (m - 1) I(m - 2).
+
+    The first I(m - 1) members fix the first position, and each partner for it has I(m - 2).
+    """
+
+    def __init__(self, length: int) -> None:
+        from permsmith.families.recurrences import last_terms
+
+        self.length = length
+        self.total, self.shorter = last_terms(length, constant=1, slope=0)
+
+    def shorten(self) -> None:
+        self.length -= 1
+        self.total, self.shorter = self.shorter, (self.total - self.shorter) // (self.length or 1)

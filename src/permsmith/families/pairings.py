@@ -1,0 +1,46 @@
+"""Involutions with no fixed point."""
+
+import numpy as np
+
+from permsmith._core.flaws import Flaw, sentence
+from permsmith.families.arguments import Array
+from permsmith.families.lexicographic import from_lehmer_code, smaller_later
+from permsmith.families.self_inverse import SelfInverseFamily, cycle_by_cycle, from_cycles
+
+
+class Pairings(SelfInverseFamily):
+    """The ways to split 0..n-1 into pairs, where p[i] is the partner of i, in lexicographic order.
+
+    There are none for odd n. Ranks take quasi-linear time, for n up to 10^7.
+
+    >>> list(Pairings(4).tuples())
+    [(1, 0, 3, 2), (2, 3, 0, 1), (3, 2, 1, 0)]
+    """
+
+    __slots__ = ()
+    _may_fix = False
+    _max_ranked = 10**7
+
+    def _emptiness(self) -> Flaw | None:
+        odd = f"{self} has no members: an odd number of positions cannot be paired off"
+        return sentence(odd) if self.n % 2 else None
+
+    def _total(self, m: int) -> int:
+        import gmpy2
+
+        return 0 if m % 2 else int(gmpy2.double_fac(max(m - 1, 0)))
+
+    def _rank(self, member: Array) -> int:
+        from permsmith.families import mixed_radix
+
+        return mixed_radix.to_integer(smaller_later(cycle_by_cycle(member))[1::2], self._radices())
+
+    def _unrank(self, rank: int) -> Array:
+        from permsmith.families import mixed_radix
+
+        code = np.zeros(self.n, np.int32)
+        code[1::2] = mixed_radix.to_digits(rank, self._radices())
+        return from_cycles(from_lehmer_code(code), np.arange(1, self.n, 2))
+
+    def _radices(self) -> Array:
+        return np.arange(self.n - 1, 0, -2, dtype=np.int32)

@@ -1,0 +1,28 @@
+"""Far terms of a recurrence, by multiplying its 2 by 2 matrices in a tree."""
+
+import numpy as np
+from gmpy2 import mpz
+from numpy.typing import NDArray
+
+from permsmith.families.arguments import require_room
+from permsmith.families.mixed_radix import BigArray, to_big
+
+
+def last_terms(steps: int, constant: int, slope: int) -> tuple[mpz, mpz]:
+    """Return x(steps) and x(steps - 1), for x(j+1) = (constant + slope j) x(j) + j x(j-1).
+
+    x(0) is 1, and there is at least one step.
+    """
+    require_room(steps, 350)
+    small = np.zeros((steps, 2, 2), np.int64)
+    j = np.arange(steps)
+    small[:, 0, 0], small[:, 0, 1], small[:, 1, 0] = constant + slope * j, j, 1
+    matrices = to_big(_multiply_pairs(small))
+    while len(matrices) > 1:
+        matrices = _multiply_pairs(matrices)
+    return matrices[0, 0, 0], matrices[0, 1, 0]
+
+
+def _multiply_pairs(matrices: NDArray[np.int64] | BigArray) -> BigArray:
+    paired = len(matrices) & ~1
+    return np.concatenate((matrices[1::2] @ matrices[:paired:2], matrices[paired:]))

@@ -1,0 +1,112 @@
+"""What involutions and pairings share: p[p[i]] == i, with or without fixed points."""
+
+from abc import abstractmethod
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.flaws import Flaw, Kind
+from permsmith._core.lexicographic import ANY, NO_FIXED_POINT, Placement
+from permsmith._kernels import involutions as kernel
+from permsmith.families.arguments import Array, State
+from permsmith.families.choices import Choices
+from permsmith.families.family import Family, Walker
+
+_ONE_WAY = Kind("one way", "position {p[0]} holds {v[0]}, but position {p[1]} holds {v[1]}")
+
+
+class _Walker(NamedTuple):
+    values: Array
+    may_fix: bool
+
+    def step(self, back: bool) -> bool:
+        return bool(kernel.step(self.values, self.may_fix, back))
+
+    def list_rows(self, rows: Array) -> tuple[int, bool]:
+        return kernel.list_rows(self.values, self.may_fix, rows)
+
+
+class SelfInverseFamily(Family):
+    """Pins are mirrored, and what then stays open is a smaller member."""
+
+    __slots__ = ()
+    _may_fix: ClassVar[bool]
+
+    @abstractmethod
+    def _total(self, m: int) -> int:
+        """The number of members of length m."""
+
+    def _flaw(self, values: Array) -> Flaw | None:
+        """This also takes open positions."""
+        if flaw := Placement(values.data, ANY if self._may_fix else NO_FIXED_POINT).flaw():
+            return flaw
+        returned = values[values]
+        one_way = (values != OPEN) & (returned != OPEN) & (returned != np.arange(self.n))
+        if not one_way.any():
+            return None
+        position = int(np.argmax(one_way))
+        partner = int(values[position])
+        return Flaw(_ONE_WAY, (position, partner), (partner, int(values[partner])))
+
+    def _obey(self, rows: Array) -> NDArray[np.bool]:
+        positions = np.arange(self.n, dtype=np.int32)
+        obeys = np.take_along_axis(rows, rows, 1) == positions
+        return np.asarray((obeys if self._may_fix else obeys & (rows != positions)).all(axis=1))
+
+    def _mirror(self, given: Array) -> None:
+        if flaw := self._flaw(given):
+            raise Infeasible(flaw)
+        pinned = np.flatnonzero(given != OPEN)
+        given[given[pinned]] = pinned
+
+    def _complete(self, given: Array) -> None:
+        self._mirror(given)
+        kernel.fill(given, 0, self._may_fix, False)
+
+    def _repair(self, values: Array) -> None:
+        wanted = values.copy()
+        values[:] = OPEN
+        kernel.keep_beginning(wanted, self._may_fix, values)
+        kernel.fill(values, 0, self._may_fix, False)
+
+    def _last(self) -> Array:
+        return np.arange(self.n - 1, -1, -1, dtype=np.int32)
+
+    def _walker(self, values: Array) -> Walker:
+        if flaw := self._flaw(values):
+            raise InvalidInput(flaw)
+        return _Walker(values, self._may_fix)
+
+    def _choices(self, given: Array | None) -> Choices:
+        if given is None:
+            return Choices(lambda: self._total(self.n), self._draw)
+        self._mirror(given := given.copy())
+        places = np.flatnonzero(given == OPEN)
+        return Choices(lambda: self._total(len(places)), self._draw).placed(given, places, places)
+
+    def _draw(self, rows: Array, state: State) -> None:
+        kernel.draw_rows(rows, self._may_fix, np.arange(rows.shape[1], dtype=np.int32), state)
+
+    def _ranker(self) -> kernel.InvolutionRanker:
+        counts = np.array([self._total(m) for m in range(self.n)], np.int64)
+        return kernel.InvolutionRanker(self._may_fix, counts, np.empty(self.n, np.int32))
+
+
+def cycle_by_cycle(member: Array) -> Array:
+    """Return the positions, each followed by its partner if that is later.
+
+    In this order, the Lehmer code says how many open positions each partner passed over.
+    """
+    positions = np.arange(len(member), dtype=np.int32)
+    listed = np.stack((member >= positions, member > positions), axis=1)
+    return np.stack((positions, member), axis=1)[listed]
+
+
+def from_cycles(order: Array, partners: NDArray[np.integer]) -> Array:
+    """The inverse of `cycle_by_cycle`, given where in the order the partners stand."""
+    member = np.arange(len(order), dtype=np.int32)
+    member[order[partners]], member[order[partners - 1]] = order[partners - 1], order[partners]
+    return member
