@@ -113,7 +113,7 @@ SWAPS = [("gifts", [0, 0]), ("classroom", [1, 1]), ("hossa", [1, 2])]  # Each ha
 
 
 @pytest.mark.parametrize(("problem", "values"), SWAPS)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
@@ -131,6 +131,15 @@ SWAPS = [("gifts", [0, 0]), ("classroom", [1, 1]), ("hossa", [1, 2])]  # Each ha
         ("2, 1", "',' follows value 1"),
         ("2 1;", "';' follows value 2"),
         (",2 1", "',' comes first"),
+        ("2\xa01", "the byte 0xc2 follows value 1"),
+        ("2\u20031", "the byte 0xe2 follows value 1"),
+        ("2\v1", "the byte 0x0b follows value 1"),
+        ("2 1\f", "the byte 0x0c follows value 2"),
+        ("2 1\n\f", "the byte 0x0c follows value 2"),
+        ("2\x1f1", "the byte 0x1f follows value 1"),
+        ("2 \ufeff1", "the byte 0xef follows value 1"),
+        ("[2 1]", "value 1 is '[2'"),
+        ("(2 1)", "value 1 is '(2'"),
         ("2 " + "9" * 30, "too large"),
     ],
     ids=lambda text: text[:12],
@@ -138,6 +147,12 @@ SWAPS = [("gifts", [0, 0]), ("classroom", [1, 1]), ("hossa", [1, 2])]  # Each ha
 def test_only_white_space_is_free(problem, values, encoding, text, reason):
     status, found = judge(problem, values, text.encode(encoding))
     assert status == (MALFORMED if reason else RIGHT) and reason in found
+
+
+@pytest.mark.parametrize(("problem", "values"), SWAPS)
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_wide_text_is_malformed(problem, values, encoding):
+    assert judge(problem, values, "2 1\n".encode(encoding))[0] == MALFORMED
 
 
 @pytest.mark.parametrize(("problem", "values"), SWAPS)

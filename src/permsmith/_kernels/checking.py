@@ -40,11 +40,12 @@ def _is_stray(text: Text, at: cython.Py_ssize_t) -> cython.uchar:
     is_digit: cython.uchar = cython.cast(cython.uchar, byte - 48) < 10
     follows_zero: cython.uchar = text[at - 1] == 48
     zero_leads: cython.uchar = cython.cast(cython.uchar, text[at - 2] - 48) > 9
-    return (byte == 44) | (byte == 59) | (is_digit & follows_zero & zero_leads)
+    is_blank: cython.uchar = (byte == 32) | (byte == 10) | (byte == 13) | (byte == 9)
+    return ((is_digit | is_blank) ^ 1) | (is_digit & follows_zero & zero_leads)
 
 
 def first_stray(text: Text) -> int:
-    """The first comma, semicolon or digit after a leading zero from text[2] on, or -1."""
+    """From text[2] on, the first byte that is no digit or blank, or follows a leading 0; or -1."""
     found: cython.uchar = 0
     at: cython.Py_ssize_t
     for at in range(2, len(text)):

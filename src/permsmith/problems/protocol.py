@@ -14,6 +14,8 @@ RIGHT, WRONG, MALFORMED = 0, 1, 2  # As testlib numbers them.
 class Checker:
     """Judges outputs for one input."""
 
+    blamed: int | None = None  # The place of the token that `check` found at fault, if it knows.
+
     def check(self, output: "BinaryIO") -> tuple[int, str]:
         """Return RIGHT, or what is amiss and why. Raise if the input is at fault."""
         raise NotImplementedError
@@ -22,8 +24,11 @@ class Checker:
 class Case:
     """One valid input of size n."""
 
-    def __init__(self, text: bytes, n: int) -> None:
+    shape = ""  # Noted by whoever asked for one.
+
+    def __init__(self, text: bytes, n: int, origin: str = "") -> None:
         self.text, self.n = text, n
+        self.origin = origin  # The command that prints it, if there is one.
 
 
 class Inputs:
@@ -31,7 +36,8 @@ class Inputs:
 
     sizes: range
     shapes: "Mapping[str, str]"  # Descriptions by name. One is "random".
-    caveat = ""  # Qualifies "every input", if there are too many even of the smallest size.
+    is_listable = True  # Whether `every` works.
+    caveat = ""  # What `every` chooses among, if even the smallest size has too many inputs.
 
     def every(self, n: int) -> "Iterator[Case]":
         """Yield the inputs of one size, the plainest first."""
@@ -60,7 +66,7 @@ class Problem:
         raise NotImplementedError
 
     def solve(self, source: "BinaryIO", output: "BinaryIO") -> None:
-        """Write one right answer."""
+        """Write one right answer. This and `checker` raise `Undecided` if it is out of reach."""
         raise NotImplementedError
 
     def checker(self, source: "BinaryIO") -> Checker:
@@ -68,6 +74,10 @@ class Problem:
 
     def inputs(self) -> Inputs:
         """This may load NumPy, which the other methods never do."""
+        raise NotImplementedError
+
+    def most_output(self, n: int) -> int:
+        """The bytes that a solution may print."""
         raise NotImplementedError
 
     def answer(self, case: Case) -> bytes:

@@ -1,7 +1,6 @@
 """Judging an answer file: n whole numbers with any white space around them, and nothing else."""
 
 import codecs
-import io
 
 from permsmith._core.buffers import widened
 from permsmith._core.errors import InvalidInput, plural
@@ -13,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import BinaryIO
+
+_BLANKS = b" \t\r\n"  # As testlib has them.
 
 
 class IntegerChecker(Checker):
@@ -37,6 +38,13 @@ class IntegerChecker(Checker):
     def right_answer(self) -> memoryview:
         """Return what `solve` prints, as int64."""
         return widened(self._solution(), self._shift) if self._shift else self._solution()
+
+    def stranger(self, answer: memoryview, wording: str) -> str | None:
+        """Describe the first value outside 1..n, if there is one."""
+        if (position := integers.first_outside(answer, 1, self.n)) < 0:
+            return None
+        self.blamed = position
+        return wording.format(place=position + 1, value=answer[position], n=self.n)
 
     def check(self, output: "BinaryIO") -> tuple[int, str]:
         if self.has_one_answer and output.seekable():
@@ -66,7 +74,7 @@ class IntegerChecker(Checker):
             write_rows(_Matcher(output), self._solution(), self.n, self._shift)  # type: ignore[arg-type]
         except _Mismatch:
             return False
-        return not output.read(16).strip() and not output.read(1)
+        return not output.read(16).strip(_BLANKS) and not output.read(1)
 
 
 def first_difference(ours: memoryview, theirs: memoryview) -> int:
@@ -75,14 +83,6 @@ def first_difference(ours: memoryview, theirs: memoryview) -> int:
     if not n:
         return 0
     return checking.first_difference(ours[:n].cast("B"), theirs[:n].cast("B")) // ours.itemsize
-
-
-def stranger(answer: memoryview, wording: str) -> str | None:
-    """Describe the first value outside 1..n, if there is one."""
-    position = integers.first_outside(answer, 1, len(answer))
-    if position < 0:
-        return None
-    return wording.format(place=position + 1, value=answer[position], n=len(answer))
 
 
 class _Mismatch(Exception):
@@ -98,7 +98,7 @@ class _Matcher:
     def write(self, text: memoryview) -> int:
         # Each piece ends with a space or a line feed, which any white space may stand for.
         theirs = self._stream.read(len(text))
-        if not theirs.startswith(text[:-1]) or theirs[len(text) - 1 :].strip():
+        if not theirs.startswith(text[:-1]) or theirs[len(text) - 1 :].strip(_BLANKS):
             raise _Mismatch
         return len(text)
 
@@ -113,32 +113,40 @@ def _read_answer(stream: "BinaryIO", n: int) -> memoryview:
         raise InvalidInput(f"value {count:,} has a leading zero; write it without")
     if plain.stray:
         place = f"follows value {count:,}" if count else "comes first"
-        raise InvalidInput(f"{plain.stray!r} {place}; separate the values with white space only")
+        stray = (
+            repr(plain.stray.decode())
+            if plain.stray in b",;"
+            else f"the byte 0x{plain.stray.hex()}"
+        )
+        raise InvalidInput(f"{stray} {place}; separate the values with spaces, tabs or line ends")
     if count < n:
         raise InvalidInput(f"expected {plural(n, 'value')}, but found {count:,}")
     return values
 
 
 class _PlainPart:
-    """A stream up to its first comma, semicolon or leading zero.
+    """A stream up to the first thing that our reader would forgive, but testlib does not.
 
-    `solve` forgives those, but a contest's checker does not.
+    That is a leading zero, or a separator other than testlib's blanks.
     """
 
     def __init__(self, stream: "BinaryIO") -> None:
-        self.stray = ""
+        self.stray = b""
         self._stream = stream
         self._recent = b""
 
     def read(self, size: int) -> bytes:
         chunk = b"" if self.stray else self._stream.read(size)
         if not self._recent and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            decoded = (chunk + self._stream.read()).decode("utf-16", "replace")
-            self._stream = io.BytesIO(decoded.encode())
-            chunk = self._stream.read(size)
+            raise InvalidInput("the text is UTF-16; write it as ASCII")
+        if not self._recent and chunk.startswith(codecs.BOM_UTF8):  # testlib skips this one.
+            chunk = b"   " + chunk[3:]
         text = (self._recent or b"  ") + chunk
         self._recent = text[-2:]
         if (at := checking.first_stray(text)) < 0:
             return chunk
-        self.stray = chr(text[at])
+        stray = text[at : at + 1]
+        if b" " < stray <= b"~" and stray not in b",;0123456789":
+            return chunk  # The reader will refuse this word, and quote it.
+        self.stray = stray
         return text[2:at]

@@ -4,7 +4,7 @@ from permsmith._core import flaws
 from permsmith._core.buffers import narrowed
 from permsmith._core.errors import plural
 from permsmith._core.lexicographic import ONE_CYCLE, Placement
-from permsmith.problems.adapter.answers import IntegerChecker, first_difference, stranger
+from permsmith.problems.adapter.answers import IntegerChecker, first_difference
 
 _STRANGER = "chair {place} has {value} in front of it; the chairs are numbered from 1 to {n}"
 _WORDING = {
@@ -19,7 +19,7 @@ class ClassroomChecker(IntegerChecker):
         chair = first_difference(best, answer)
         if chair == self.n:
             return None
-        if reason := stranger(answer, _STRANGER):
+        if reason := self.stranger(answer, _STRANGER):
             return reason
         if flaw := Placement(narrowed(answer, -1), ONE_CYCLE).flaw():
             return flaw.describe(1, _WORDING)

@@ -3,7 +3,7 @@
 from permsmith._core.buffers import narrowed
 from permsmith._core.lexicographic import NO_FIXED_POINT, Placement
 from permsmith._kernels import checking
-from permsmith.problems.adapter.answers import IntegerChecker, stranger
+from permsmith.problems.adapter.answers import IntegerChecker
 from permsmith.problems.gifts.solver import WORDING
 
 _STRANGER = "friend {place} gives to {value}; the friends are numbered from 1 to {n}"
@@ -13,12 +13,15 @@ class GiftsChecker(IntegerChecker):
     has_one_answer = False
 
     def fault(self, answer: memoryview) -> str | None:
-        if reason := stranger(answer, _STRANGER):
+        if reason := self.stranger(answer, _STRANGER):
             return reason
         if (giver := checking.first_overruled(self._input, answer)) >= 0:
+            self.blamed = giver
             return (
                 f"friend {giver + 1} gives to friend {answer[giver]}, "
                 f"but has already chosen friend {self._input[giver]}"
             )
-        flaw = Placement(narrowed(answer, -1), NO_FIXED_POINT).flaw()
-        return flaw.describe(1, WORDING) if flaw else None
+        if flaw := Placement(narrowed(answer, -1), NO_FIXED_POINT).flaw():
+            self.blamed = flaw.positions[-1]
+            return flaw.describe(1, WORDING)
+        return None
