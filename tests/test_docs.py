@@ -34,7 +34,7 @@ def run_console(block):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
-    if "$ g++" in text and not shutil.which("g++"):
+    if re.search(r"\$ g\+\+|-- \S+\.cpp$", text, re.M) and not shutil.which("g++"):
         pytest.skip("this page compiles C++")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -21,6 +22,7 @@ FILES = {
     "bad-in": "3\n1 0 0\n",
     "stuck-in": "3\n2 1 0\n",
     "empty": "",
+    "bracketed-in": "3\n[0, 0, 0]\n",
 }
 
 
@@ -60,11 +62,22 @@ def files(tmp_path, monkeypatch):
         ("check-answer gifts bad-in missing", 3, "INPUT is at fault: friend 1"),
         ("check-answer gifts stuck-in wrong wrong", 3, "INPUT is at fault: no answer exists"),
         ("check-answer gifts missing ours", 3, "'missing': No such file"),
-        ("check-answer gifts in", 3, "expected INPUT OUTPUT [ANSWER]"),
+        ("check-answer gifts in", 3, "expected INPUT OUTPUT [ANSWER"),
         ("check-answer gifts - -", 3, "only one file"),
         ("check-answer gifts in ours --strict", 3, "--strict"),
         ("check-answer --kattis gifts in ours", 3, "FEEDBACK_DIR"),
         ("check-answer --kattis gifts in ours missing/", 3, "not a directory"),
+        ("check-input gifts bracketed-in", 3, "value 1 is '[0'"),
+        ("check-answer gifts bracketed-in ours", 3, "INPUT is at fault"),
+        ("check-input gifts --testset tests --group 2 in", 0, "ok"),
+        ("check-input gifts bad-in --testCase 1 --testCaseFileName x", 3, "gives to themself"),
+        ("check-input gifts in --testset", 3, "expected one argument"),
+        ("check-answer gifts --testset tests --group 2 in other ours", 0, "ok"),
+        ("check-answer gifts in wrong --group 2 ours", 1, "friend 3"),
+        ("check-answer gifts in ours ours /dev/null", 0, "ok"),
+        ("check-answer gifts in ours other in", 3, "also an input"),
+        ("check-answer gifts in ours ours -appes", 3, "REPORT"),
+        ("check-answer gifts in ours ours report more", 3, "found 5"),
         ("generate gifts 1", 2, "from 2 to 200,000"),
         ("generate hossa 1000001", 2, "from 2 to 1,000,000"),
         ("generate gifts 5 --shape zigzag", 2, "choose from random, smallest"),
@@ -77,6 +90,37 @@ def test_exit_statuses(files, capfd, words, status, message):
     assert message in printed.err and not printed.out
 
 
+@pytest.mark.parametrize(
+    ("words", "status", "outcome", "reason"),
+    [
+        ("in other ours", 0, "accepted", "ok"),
+        ("in wrong ours", 1, "wrong-answer", "friend 3 gives to themself"),
+        ("in odd ours", 2, "presentation-error", "value 1 is '<é&'"),
+        ("bad-in ours ours", 3, "fail", "INPUT is at fault"),
+        ("missing ours ours", 3, "fail", "No such file"),
+    ],
+)
+def test_testlibs_report(files, words, status, outcome, reason):
+    (files / "odd").write_text("<é&", encoding="utf-8")
+    command = ["judge", "check-answer", "gifts", *words.split(), "report"]
+    assert main(command) == status and reason in (files / "report").read_text(encoding="utf-8")
+    assert main([*command, "-appes"]) == status
+    result = ElementTree.parse(files / "report").getroot()
+    assert (result.tag, result.get("outcome")) == ("result", outcome) and reason in result.text
+
+
+def test_testlibs_overview_log_is_written(files):
+    words = ["gifts", "in", "--group", "", "--testOverviewLogFileName", "log"]
+    assert main(["judge", "check-input", *words]) == 0 and (files / "log").exists()
+
+
+@pytest.mark.parametrize("arguments", ["small", "max_n=5", "--max-n 5 -v", "- in"])
+def test_a_packages_arguments_are_no_file(files, cli, arguments):
+    for text, status in (("2\n0 0\n", 42), ("2\n1 0\n", 43)):
+        done = cli("judge", "check-input", "gifts", "--kattis", *arguments.split(), stdin=text)
+        assert done.returncode == status and "ignored" in done.stderr
+
+
 def test_check_input_reads_standard_input(cli):
     assert cli("judge", "check-input", "gifts", stdin="2\n0 0\n").returncode == 0
     assert cli("judge", "check-input", "gifts", "--kattis", stdin="2\n0 0").returncode == 43
@@ -87,6 +131,7 @@ def test_check_input_reads_standard_input(cli):
     [
         ("in ours feedback/", "other", 42, None),
         ("in empty feedback a_flag", "ours", 42, None),
+        ("in ours feedback/ --max-n 5 -v", "ours", 42, None),
         ("in ours feedback/", "wrong", 43, "friend 3 gives to themself"),
         ("in ours feedback/", "empty", 43, "expected 3 values"),
         ("in wrong feedback/", "ours", 3, "ANSWER is at fault"),
@@ -157,6 +202,7 @@ def test_a_suite_is_valid_and_answered(tmp_path, name):
     assert main(["judge", "tests", name, str(tmp_path)]) == 0
     inputs, problem = sorted(tmp_path.glob("*.in")), problems.load(name)
     assert len(list(tmp_path.iterdir())) == 2 * len(inputs)
+    assert len({hash(path.read_bytes()) for path in inputs}) == len(inputs)
     for path in inputs:
         answer = path.with_suffix(".out")
         assert main(["judge", "check-input", name, str(path)]) == 0
@@ -166,6 +212,27 @@ def test_a_suite_is_valid_and_answered(tmp_path, name):
     assert inputs[0].stem == f"01-tiny-{problem.min_n}"
     for shape in problem.cases().shapes:
         assert any(path.stem.endswith(f"-{shape}-{problem.max_n}") for path in inputs)
+
+
+def test_a_kattis_package_checks_itself(tmp_path):
+    package = tmp_path / "gifts"
+    assert main(["judge", "tests", "gifts", str(package), "--kattis"]) == 0
+    assert "validation: custom" in (package / "problem.yaml").read_text()
+    inputs = sorted(package.glob("data/*/*.in"))
+    assert {path.parent.name for path in inputs} == {"sample", "secret"}
+    assert all(path.with_suffix(".ans").stat().st_size for path in inputs)
+
+    def status(script, *arguments, stdin=b""):
+        command = [package / script.replace("/", "_validators/permsmith/"), *arguments]
+        return subprocess.run(command, input=stdin, env={}, capture_output=True).returncode
+
+    source, answer = inputs[-1], inputs[-1].with_suffix(".ans")
+    assert status("input/build") == status("output/build") == 0
+    assert status("input/run", "--group", "1", stdin=source.read_bytes()) == 42
+    assert status("input/run", stdin=source.read_bytes() + b"\n") == 43
+    assert status("output/run", source, answer, tmp_path, stdin=answer.read_bytes()) == 42
+    assert status("output/run", source, answer, tmp_path, stdin=b"1") == 43
+    assert main(["judge", "tests", "gifts", str(package), "--kattis"]) == 2
 
 
 def test_a_suite_replaces_nothing_without_force(tmp_path):

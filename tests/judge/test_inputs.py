@@ -98,7 +98,7 @@ def test_every_shape_is_valid_at_every_size(name, shape):
     sizes = [*itertools.product(range(problem.min_n, 12), range(8)), (problem.max_n, 0)]
     for n, seed in sizes:
         values = generate(problem, shape, n, seed)
-        assert len(values) == n and (name != "hossa" or values.min() > 0)
+        assert len(values) == n
         assert complaint(name, suites.generate(problem, shape, n, seed).text) is None
 
 
@@ -108,6 +108,8 @@ def test_every_shape_is_valid_at_every_size(name, shape):
         ("gifts", "smallest", [0, 0, 0, 0, 0]),
         ("gifts", "trap-largest", [0, 0, 4, 5, 1]),
         ("gifts", "trap-smallest", [2, 3, 4, 0, 0]),
+        ("gifts", "backward-chain", [0, 1, 2, 3, 0]),
+        ("hossa", "valley", [2, 1, 3, 4, 5]),
         ("classroom", "identity", [1, 2, 3, 4, 5]),
         ("classroom", "largest", [5, 5, 5, 5, 5]),
         ("classroom", "backward-ring", [5, 1, 2, 3, 4]),
@@ -139,7 +141,10 @@ def test_sparse_prices_spread_over_the_whole_range():
 def test_every_input_misses_and_repeats_none(name, n):
     expected = contest_inputs(name, n, n)
     if name == "hossa":
-        expected = {tuple(k * v for v in h) for h in expected if 0 not in h for k in (1, 10)}
+        top = 10**6
+        prices = [range(1, n + 1), range(10, 10 * n + 1, 10), range(n), [*range(1, n), top]]
+        prices.append([0, *range(top - n + 2, top + 1)])
+        expected = {tuple(p[v - 1] for v in h) for h in expected if 0 not in h for p in prices}
     listed = [tuple(values) for values in problems.load(name).cases().every_input(n)]
     assert sorted(listed) == sorted(expected)
 

@@ -3,7 +3,6 @@
 No verdict here depends on the machine's speed: limits are either far away or sure to be broken.
 """
 
-import json
 import os
 import shutil
 import signal
@@ -17,9 +16,10 @@ import pytest
 
 from permsmith import problems
 from permsmith.cli import main
-from permsmith.judge.run.messages import Limits
-from permsmith.judge.stress import shrink
-from permsmith.judge.stress.pool import Pool
+from permsmith.judge.run.messages import Limits, Program
+from permsmith.judge.run.runner import Runner
+from permsmith.judge.stress.shrink import Shrinker
+from permsmith.judge.stress.trials import Trials
 from permsmith.judge.suites import generate
 from tests.judge.definitions import parse_input
 
@@ -29,17 +29,6 @@ ROOT = Path(__file__).parents[2]
 SOLUTIONS = [sys.executable, "-S", str(Path(__file__).with_name("solutions.py"))]
 PATIENT = "--budget 600 --time-limit 60"  # For failures that are found among the small inputs.
 HASTY = "--budget 0.001 --time-limit 60"  # One input a size.
-
-
-@pytest.fixture
-def stress(capfd):
-    def run(problem, options, *command):
-        status = main(["judge", "stress", problem, "--json", *options.split(), "--", *command])
-        found = json.loads(capfd.readouterr().out)
-        assert status == (found["verdict"] != "passed")
-        return found
-
-    return run
 
 
 @pytest.fixture
@@ -56,11 +45,12 @@ def compiled(tmp_path):
 
 def shrunk(name, solution, shape, n):
     """Shrink one failure to the end, however long that takes."""
-    problem, limits = problems.load(name), Limits(60, 1024)
-    with Pool(problem, [*SOLUTIONS, solution], 2) as pool:
-        (failure,) = pool.trials([generate(problem, shape, n, 0)], limits)
+    problem, program = problems.load(name), Program((*SOLUTIONS, solution))
+    with Runner() as runner:
+        trials = Trials(runner, problem, program, Limits(60, 1024), 2)
+        failure = trials.one(generate(problem, shape, n, 0))
         assert failure.verdict != "passed"
-        smallest = shrink.Shrinker(problem, pool, limits, failure, lambda _: None).shrink(600)
+        smallest = Shrinker(problem.inputs(), trials, failure, lambda _: None).shrink(600)
     return parse_input(smallest.case.text)
 
 
@@ -184,8 +174,9 @@ def test_a_program_is_not_charged_for_our_memory(stress):
 
 def test_a_program_that_never_reads_a_large_input_is_simply_wrong():
     problem = problems.load("hossa")
-    with Pool(problem, ["true"], 1) as pool:
-        (trial,) = pool.trials([generate(problem, "smallest", problem.max_n, 0)], Limits(60, 128))
+    with Runner() as runner:
+        trials = Trials(runner, problem, Program(("true",)), Limits(60, 128), 1)
+        trial = trials.one(generate(problem, "smallest", problem.max_n, 0))
     assert (trial.verdict, trial.output) == ("wrong-answer", b"")
 
 
@@ -267,7 +258,7 @@ def test_the_report_is_short_and_safe_on_a_terminal(capfd):
         (["--"], "after --"),
         (["./a.out"], "after --"),
         (["--", "./a.out"], "cannot run './a.out': No such file"),
-        (["--", "python3 kept"], "no shell is used"),
+        (["--", "python3 kept < kept"], "no shell is used"),
         (["--", "kept"], "write ./ before its name"),
         (["--", "./kept"], "put its interpreter first"),
         (["--save", "kept", "--", "true"], "already exists"),

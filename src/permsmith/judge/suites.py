@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput, quoted
+from permsmith._core.files import write_all
 from permsmith.problems.protocol import Case, Problem
 
 
@@ -21,14 +23,33 @@ def generate(problem: Problem, shape: str, n: int, seed: int) -> Case:
     return inputs.generate(shape, n, seed)
 
 
-def suite(problem: Problem, seed: int, advance: Callable[[int], object]) -> dict[str, bytes]:
-    """Return the files of a test suite by name. The names sort from small to large."""
+class Test(NamedTuple):
+    number: int
+    label: str
+    case: Case
+    answer: bytes
+
+    @property
+    def name(self) -> str:
+        return f"{self.number:02}-{self.label}-{self.case.n}"
+
+
+def suite(problem: Problem, seed: int, advance: Callable[[int], object]) -> list[Test]:
+    """Return tests with distinct inputs. Their names sort from small to large."""
+    tests: dict[bytes, Test] = {}
+    for label, case in _suite_inputs(problem, seed):
+        if case.text not in tests:
+            tests[case.text] = Test(len(tests) + 1, label, case, problem.answer(case))
+            advance(1)
+    return list(tests.values())
+
+
+def write_suite(tests: list[Test], directory: str, *, force: bool) -> None:
+    """Write NAME.in and NAME.out for each, all or none."""
     files = {}
-    for number, (label, case) in enumerate(_suite_inputs(problem, seed), 1):
-        name = f"{number:02}-{label}-{case.n}"
-        files[f"{name}.in"], files[f"{name}.out"] = case.text, problem.answer(case)
-        advance(1)
-    return files
+    for test in tests:
+        files[f"{test.name}.in"], files[f"{test.name}.out"] = test.case.text, test.answer
+    write_all(directory, files, force=force)
 
 
 def _suite_inputs(problem: Problem, seed: int) -> Iterator[tuple[str, Case]]:

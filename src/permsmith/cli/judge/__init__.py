@@ -13,9 +13,9 @@ def build_parser() -> "Parser":
 
 def main(words: list[str]) -> int:
     if words[1:2] in (["check-input"], ["check-answer"]):
-        from permsmith.cli.judge import checks
-
-        return checks.main(words[1:])
-    from permsmith.cli.judge import testing
-
-    return testing.main(words[1:])
+        from permsmith.cli.judge.checks import main
+    elif words[1:2] == ["stress"]:
+        from permsmith.cli.judge.stress import main
+    else:
+        from permsmith.cli.judge.suites import main
+    return main(words[1:])

@@ -4,29 +4,28 @@ Judging systems read their exit statuses as verdicts, so every error is caught h
 status for bad usage, 2, would say "malformed output" and blame the contestant.
 """
 
-import io
 import os
+import stat
 import sys
 
 from permsmith import problems
 from permsmith._core.errors import Error, InvalidInput
 from permsmith.cli.streams import open_input
+from permsmith.judge import checks
+from permsmith.judge.checks import FAILED
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Problem
 
-_OK, _FAILED = 0, 3  # testlib's; WRONG and MALFORMED are its 1 and 2.
-_LABELS = {RIGHT: "ok", WRONG: "wrong answer: ", MALFORMED: "malformed output: "}
+_LABELS = {RIGHT: "ok", WRONG: "wrong answer: ", MALFORMED: "malformed output: ", FAILED: ""}
 _KATTIS_YES, _KATTIS_NO = 42, 43
 
 
 def main(words: list[str]) -> int:
-    check = _check_input if words[0] == "check-input" else _check_answer
     try:
-        name, paths, kattis = _arguments(words)
-        status, message = check(problems.load(name), paths, kattis)
+        status, message = _check(words)
     except SystemExit as stop:  # argparse has printed its help or its complaint.
-        return _FAILED if stop.code else _OK
+        return FAILED if stop.code else RIGHT
     except Exception as error:
-        status, message = _FAILED, f"cannot check: {_describe(error)}"
+        status, message = FAILED, f"cannot check: {_describe(error)}"
     try:
         print(message, file=sys.stderr, flush=True)
     except OSError:
@@ -34,71 +33,72 @@ def main(words: list[str]) -> int:
     return status
 
 
-def _arguments(words: list[str]) -> tuple[str, list[str], bool]:
-    # Importing argparse takes longer than checking gifts, so the plain forms do without it.
-    plain = [word for word in words if word != "--kattis"]
-    has_flags = any(word.startswith("-") and word != "-" for word in plain)
-    if plain[1:] and plain[1] in problems.NAMES and not has_flags:
-        return plain[1], plain[2:], plain != words
-    from permsmith.cli.judge.parser import build_parser
+def _check(words: list[str]) -> tuple[int, str]:
+    command, *rest = (word for word in words if word != "--kattis")
+    kattis, appes, log = "--kattis" in words, False, None
+    # Importing argparse takes longer than checking gifts, so the plain forms do without it. So does
+    # --kattis, where a package may add arguments of any form.
+    flags = [word for word in rest if word.startswith("-") and word != "-"]
+    if rest and rest[0] in problems.NAMES and (not flags or (kattis and "--help" not in flags)):
+        name, *paths = (word for word in rest if word != "--")
+    else:
+        from permsmith.cli.judge.parser import build_parser
 
-    arguments = build_parser().parse(words)
-    return arguments.problem, arguments.files, arguments.kattis
+        options = vars(build_parser().parse(words))
+        name, paths = options["problem"], options["files"]
+        appes, log = options.get("appes", False), options.get("testOverviewLogFileName")
+    problem = problems.load(name)
+    if command == "check-input":
+        return _kattis_input(problem, paths) if kattis else _testlib_input(problem, paths, log)
+    return _kattis_answer(problem, paths) if kattis else _testlib_answer(problem, paths, appes)
 
 
-def _check_input(problem: Problem, paths: list[str], kattis: bool) -> tuple[int, str]:
+def _testlib_input(problem: Problem, paths: list[str], log: str | None) -> tuple[int, str]:
     _require_count(paths, 0, 1, "one FILE at most")
+    with open_input(path := paths[0] if paths else "-") as stream:
+        if fault := checks.input_fault(problem, stream):
+            return FAILED, f"invalid input: {fault}"
+    if log and log not in ("stdout", "stderr"):  # To testlib those are the streams.
+        checks.write_report(log, "", [path])
+    return RIGHT, "ok"
+
+
+def _kattis_input(problem: Problem, words: list[str]) -> tuple[int, str]:
+    """A lone word may be FILE or one of the package's arguments, which mean nothing to us."""
+    stdin = os.fstat(0)
+    is_fed = stat.S_ISFIFO(stdin.st_mode) or stdin.st_size > 0
+    is_file = words[:1] == ["-"] or (len(words) == 1 and (os.path.isfile(words[0]) or not is_fed))
+    status, message = _testlib_input(problem, words[:is_file], None)
+    if ignored := words[is_file:]:
+        message += f" (read standard input, and ignored the arguments {' '.join(ignored)!r})"
+    return _KATTIS_YES if status == RIGHT else _KATTIS_NO, message
+
+
+def _testlib_answer(problem: Problem, paths: list[str], appes: bool) -> tuple[int, str]:
+    _require_count(paths, 4 if appes else 2, 4, "INPUT OUTPUT [ANSWER [REPORT [-appes]]]")
     try:
-        with open_input(paths[0] if paths else "-") as stream:
-            problem.validate(stream)
-    except Error as error:
-        return _KATTIS_NO if kattis else _FAILED, f"invalid input: {error}"
-    return _KATTIS_YES if kattis else _OK, "ok"
+        status, reason = checks.check_answer(problem, open_input, *paths[:3])
+    except OSError as error:  # The report must tell of this too.
+        status, reason = FAILED, f"cannot check: {_describe(error)}"
+    if paths[3:]:
+        report = checks.as_xml(status, reason or "ok") if appes else reason or "ok"
+        checks.write_report(paths[3], report, paths[:3])
+    return status, _LABELS[status] + reason
 
 
-def _check_answer(problem: Problem, paths: list[str], kattis: bool) -> tuple[int, str]:
-    if not kattis:
-        _require_count(paths, 2, 3, "INPUT OUTPUT [ANSWER]")
-        return _judge_files(problem, *paths)
-    paths = paths[:3]  # A package's validator_flags may follow.
+def _kattis_answer(problem: Problem, words: list[str]) -> tuple[int, str]:
+    paths = words[:3]  # The package's arguments may follow.
     _require_count(paths, 3, 3, "INPUT ANSWER FEEDBACK_DIR, and the output on standard input")
     input_path, answer_path, feedback = paths
     if not os.path.isdir(feedback):
         raise InvalidInput(f"FEEDBACK_DIR is {feedback!r}, which is not a directory")
     # The package format allows an empty answer file.
-    is_empty = os.path.getsize(answer_path) == 0
-    status, message = _judge_files(problem, input_path, "-", None if is_empty else answer_path)
+    files = [input_path, "-", answer_path][: 3 if os.path.getsize(answer_path) else 2]
+    status, message = _testlib_answer(problem, files, appes=False)
     if status == RIGHT:
         return _KATTIS_YES, message
-    from permsmith._core.files import write_whole
-
-    with write_whole(os.path.join(feedback, "judgemessage.txt"), force=True) as file:
-        file.write(f"{message}\n".encode(errors="backslashreplace"))
-    return _FAILED if status == _FAILED else _KATTIS_NO, message
-
-
-def _judge_files(
-    problem: Problem, input_path: str, output_path: str, answer_path: str | None = None
-) -> tuple[int, str]:
-    if [input_path, output_path, answer_path].count("-") > 1:
-        raise InvalidInput("only one file can be read from standard input")
-    try:
-        with open_input(input_path) as stream:
-            checker = problem.checker(stream)
-        if answer_path is not None:
-            with open_input(answer_path) as stream:
-                status, reason = checker.check(stream)
-            if status != RIGHT:
-                return _FAILED, f"ANSWER is at fault: {reason}"
-        if output_path != "-" and not os.path.exists(output_path):
-            checker.check(io.BytesIO())  # Raises if the input is at fault.
-            status, reason = MALFORMED, f"{output_path!r} does not exist"  # As in testlib.
-        else:
-            with open_input(output_path) as stream:
-                status, reason = checker.check(stream)
-    except Error as error:
-        return _FAILED, f"INPUT is at fault: {error}"
-    return status, _LABELS[status] + reason
+    checks.write_report(os.path.join(feedback, "judgemessage.txt"), f"{message}\n", files)
+    return FAILED if status == FAILED else _KATTIS_NO, message
 
 
 def _require_count(paths: list[str], least: int, most: int, expected: str) -> None:

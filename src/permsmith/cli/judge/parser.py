@@ -9,14 +9,15 @@ from permsmith.cli.parsing import (
     Parser,
     add_command,
     add_force,
-    add_seed,
     seconds,
     whole_number,
 )
+from permsmith.problems import custom
 
 _MOST_JOBS_BY_DEFAULT = 8
 _EXAMPLE = """\
-permsmith judge stress gifts -- ./a.out
+permsmith judge stress gifts -- solution.cpp
+permsmith judge stress custom --inputs permutations --reference brute.py -- solution.cpp
 permsmith judge tests hossa test
 permsmith judge check-answer gifts input.txt output.txt"""
 _CHECK_INPUT = """
@@ -28,8 +29,10 @@ With --kattis: 42 right, 43 wrong or malformed, 3 as above. The output is then r
 from standard input, and the reason is written to FEEDBACK_DIR/judgemessage.txt."""
 _STRESS = """
 Tries every small input, then random inputs of growing size, then every shape at full
-size, and shrinks the first failure. COMMAND runs without a shell, and in no sandbox.
-Exit status: 0 passed, 1 a failing input was found, 2 bad usage."""
+size, and shrinks the first failure. A PROGRAM is an executable, a command line, or one
+source file (.cpp, .c, .java, .rs, .py, .js). It runs without a shell, and in no sandbox.
+Exit status: 0 passed, 1 a failing input was found, 2 bad usage, a compile error, or a
+generator, reference or checker that failed."""
 
 
 def build_parser() -> Parser:
@@ -42,12 +45,17 @@ def build_parser() -> Parser:
     return parser
 
 
-def _add(commands: Commands, name: str, summary: str, example: str, details: str = "") -> Parser:
+def _add(
+    commands: Commands,
+    name: str,
+    summary: str,
+    example: str,
+    details: str = "",
+    names: tuple[str, ...] = problems.NAMES,
+) -> Parser:
     parser = add_command(commands, name, summary, f"permsmith judge {name} {example}")
     parser.description = f"{parser.description}\n{details}"
-    parser.add_argument(
-        "problem", choices=problems.NAMES, metavar="PROBLEM", help=", ".join(problems.NAMES)
-    )
+    parser.add_argument("problem", choices=names, metavar="PROBLEM", help=", ".join(names))
     return parser
 
 
@@ -57,8 +65,12 @@ def _add_check_input(commands: Commands) -> None:
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="the input (default: standard input)"
     )
-    parser.usage = "%(prog)s [-h] [--kattis] PROBLEM [FILE]"
+    parser.usage = "%(prog)s [-h] [--kattis] [testlib's options] PROBLEM [FILE]"
     _add_kattis(parser)
+    testlib = _add_testlib(parser)
+    testlib.add_argument("--testOverviewLogFileName", metavar="FILE", help="is written, empty")
+    for flag in ("--testMarkupFileName", "--testCase", "--testCaseFileName"):
+        testlib.add_argument(flag, metavar="X", help="ignored")
 
 
 def _add_check_answer(commands: Commands) -> None:
@@ -66,10 +78,25 @@ def _add_check_answer(commands: Commands) -> None:
     parser = _add(commands, "check-answer", summary, "gifts input.txt output.txt", _CHECK_ANSWER)
     parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
     parser.usage = (
-        "%(prog)s [-h] PROBLEM INPUT OUTPUT [ANSWER]\n"
+        "%(prog)s [-h] [testlib's options] PROBLEM INPUT OUTPUT [ANSWER [REPORT [-appes]]]\n"
         "       %(prog)s --kattis PROBLEM INPUT ANSWER FEEDBACK_DIR < OUTPUT"
     )
     _add_kattis(parser)
+    testlib = _add_testlib(parser)
+    testlib.add_argument("-appes", "-APPES", action="store_true", help="write REPORT as XML")
+
+
+def _add_testlib(parser: Parser) -> "argparse._ActionsContainer":
+    testlib = parser.add_argument_group("testlib's options")
+    for flag in ("--testset", "--group"):
+        testlib.add_argument(flag, metavar="NAME", help="ignored")
+    return testlib
+
+
+def _add_seed(parser: Parser, effect: str) -> None:
+    parser.add_argument(
+        "--seed", type=whole_number(0), default=0, metavar="S", help=f"{effect} (default: 0)"
+    )
 
 
 def _add_kattis(parser: Parser) -> None:
@@ -87,7 +114,7 @@ def _add_generate(commands: Commands) -> None:
         metavar="NAME",
         help="one of the shapes above (default: random)",
     )
-    add_seed(parser, 0)
+    _add_seed(parser, "the same seed gives the same input")
 
     def help_with_shapes() -> str:  # Listing the shapes loads NumPy, so wait until asked.
         parser.description = "\n\n".join(["Print one valid input.", *map(_shapes, problems.NAMES)])
@@ -105,25 +132,29 @@ def _shapes(problem: str) -> str:
 def _add_tests(commands: Commands) -> None:
     parser = _add(commands, "tests", "write a test suite as NAME.in and NAME.out", "gifts test")
     parser.add_argument("directory", metavar="DIR", help="made if it does not exist")
-    add_seed(parser, 0)
+    parser.add_argument(
+        "--kattis", action="store_true", help="write an ICPC problem package, with validators"
+    )
+    _add_seed(parser, "the same seed gives the same tests")
     add_force(parser)
 
 
 def _add_stress(commands: Commands) -> None:
     summary = "find the smallest input on which a program fails, and say why"
-    parser = _add(commands, "stress", summary, "gifts -- python3 solution.py", _STRESS)
-    parser.usage = "%(prog)s PROBLEM [options] -- COMMAND..."
+    names = (*problems.NAMES, "custom")
+    parser = _add(commands, "stress", summary, "gifts -- solution.cpp", _STRESS, names)
+    parser.usage = "%(prog)s PROBLEM [options] -- PROGRAM"
     parser.add_argument(
         "--time-limit",
         type=seconds,
         metavar="SECONDS",
-        help="CPU time for one run (default: the problem's)",
+        help=f"CPU time for one run (default: the problem's; {custom.TIME_LIMIT:g} for custom)",
     )
     parser.add_argument(
         "--memory-limit",
         type=whole_number(1),
         metavar="MIB",
-        help="memory for one run (default: the problem's)",
+        help=f"memory for one run (default: the problem's; {custom.MEMORY_LIMIT} for custom)",
     )
     parser.add_argument(
         "--budget",
@@ -139,10 +170,45 @@ def _add_stress(commands: Commands) -> None:
         metavar="K",
         help=f"runs at a time (default: one a core, up to {_MOST_JOBS_BY_DEFAULT})",
     )
-    add_seed(parser, 0)
+    _add_seed(
+        parser,
+        "fixes the random inputs of each size; how many of them are tried depends on the "
+        "machine's speed, so the result can differ",
+    )
     parser.add_argument("--save", metavar="FILE", help="keep the failing input")
     add_force(parser)
     parser.add_argument("--json", action="store_true", help="print the findings as one JSON object")
+    parser.add_argument(
+        "--sanitize", action="store_true", help="build C and C++ with AddressSanitizer and UBSan"
+    )
+    _add_custom(parser)
+
+
+def _add_custom(parser: Parser) -> None:
+    add = parser.add_argument_group("the problem custom").add_argument
+    kinds = (*custom.FAMILIES, "arrays")
+    add(
+        "--inputs",
+        choices=kinds,
+        metavar="KIND",
+        help=f"n, then a line of n values, counted from 1: {', '.join(kinds)}",
+    )
+    add("--values", nargs=2, metavar=("LOW", "HIGH"), help="the range for arrays; HIGH may be n")
+    add("--min-n", type=whole_number(1), metavar="N", help="the smallest size (default: 1)")
+    add(
+        "--max-n",
+        type=whole_number(1),
+        metavar="N",
+        help=f"the largest size (default: {custom.DEFAULT_MAX_N})",
+    )
+    add(
+        "--multitest",
+        action="store_true",
+        help="put the number of cases before one case or several; a generator prints one case",
+    )
+    add("--generator", metavar="PROGRAM", help="prints an input, given the arguments SEED SIZE")
+    add("--reference", metavar="PROGRAM", help="a trusted solution, compared token by token")
+    add("--checker", metavar="PROGRAM", help="decides instead, by testlib's arguments and statuses")
 
 
 def _cores() -> int:

@@ -1,4 +1,4 @@
-"""What the stress test and its supervisors tell each other about one run of the program."""
+"""What the judge and its supervisors tell each other about one run of a program."""
 
 import enum
 from typing import NamedTuple
@@ -17,14 +17,26 @@ class Verdict(enum.StrEnum):
 
 class Limits(NamedTuple):
     seconds: float  # Of CPU time.
-    memory: float  # MiB, resident.
+    memory: float  # MiB, resident. The stack may take all of it.
+
+
+class Program(NamedTuple):
+    command: tuple[str, ...]
+    is_isolated: bool = False  # It runs in a scratch directory, not in the current one.
+    is_sanitized: bool = False
+
+    def given(self, *arguments: str) -> "Program":
+        return self._replace(command=(*self.command, *arguments))
 
 
 class Request(NamedTuple):
-    """Run the program on what is in the input file. In its place, None means "stop that run"."""
+    """Run a program on what is in the input file. In its place, None means "stop that run"."""
 
+    program: Program
     limits: Limits
     most_output: int  # Bytes.
+    stop: Limits | None = None  # Lets a program that broke the limits go on, to be measured.
+    joins_streams: bool = False  # Standard error goes to the output.
 
 
 class Ending(NamedTuple):
@@ -32,5 +44,8 @@ class Ending(NamedTuple):
 
     verdict: Verdict
     reason: str
-    stderr: bytes  # Its end.
+    status: int | None  # Minus the signal, if one killed it; None if we stopped it.
     seconds: float
+    memory: float  # MiB; 0 if there was too little to measure.
+    stderr: bytes  # Its end, or the start of a sanitizer's report.
+    has_finding: bool  # Of a sanitizer.

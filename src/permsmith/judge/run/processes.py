@@ -7,6 +7,7 @@ import contextlib
 import ctypes
 import functools
 import os
+import resource
 import signal
 import sys
 import time
@@ -18,6 +19,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 _SECONDS_BETWEEN_LISTINGS = 0.1  # Listing descendants reads the whole process table.
 _SECONDS_TO_DIE = 5.0
+_USUAL_STACK = 8 << 20
 _ROOM_TO_GROW = 4 << 20  # Bytes that a supervisor may gain after its first run.
 
 
@@ -29,11 +31,25 @@ def adopt_orphans() -> bool:
     return not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, on, unused, unused, unused)
 
 
+@functools.lru_cache(maxsize=1)
+def allow_stack(size: int) -> int:
+    """Let the programs that we start have a stack of this size, if they can. Return the size."""
+    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    # Every thread reserves as much, which the system refuses beyond its memory.
+    size = min(
+        max(size, _USUAL_STACK), os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    )
+    size = size if hard == resource.RLIM_INFINITY else min(size, hard)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_STACK, (size, hard))
+    return resource.getrlimit(resource.RLIMIT_STACK)[0]
+
+
 class ProcessTree:
     """A program and all that it starts."""
 
     def __init__(
-        self, command: list[str], environment: Mapping[str, str], streams: Sequence[int]
+        self, command: tuple[str, ...], environment: Mapping[str, str], streams: Sequence[int]
     ) -> None:
         self.status: int | None = None  # The program's exit status, or minus its signal.
         self.seconds = 0.0

@@ -1,4 +1,4 @@
-"""A small process that runs the stressed program under limits, once for each request.
+"""A small process that runs programs under limits, one for each request.
 
 It is apart from the stress test for three reasons. A child's peak memory starts at its
 parent's. Whatever descends from a supervisor is the program's, and so is safe to kill. And a
@@ -9,26 +9,34 @@ import contextlib
 import os
 import resource
 import select
+import shutil
 import signal
 import sys
+import tempfile
 import time
 from multiprocessing.connection import Connection
 
-from permsmith.judge.run.messages import MIB, Ending, Request, Verdict
-from permsmith.judge.run.processes import ProcessTree, adopt_orphans
+from permsmith.judge.run import sanitizers
+from permsmith.judge.run.messages import MIB, Ending, Limits, Request, Verdict
+from permsmith.judge.run.processes import ProcessTree, adopt_orphans, allow_stack
 
 _SECONDS_BETWEEN_LOOKS = 0.02
-_STDERR_KEPT = 4096
+_STDERR_KEPT, _FINDING_KEPT = 4096, 65536  # Frames of templates are long.
 _PIPE_CHUNK = 1 << 16
-_OUT_OF_MEMORY = (b"std::bad_alloc", b"MemoryError")  # The second is in Java's message too.
+# The second is in Java's message too; then come Rust's and node's.
+_OUT_OF_MEMORY = (b"std::bad_alloc", b"MemoryError", b"memory allocation of", b"heap out of memory")
 
 
 class _Supervisor:
-    def __init__(self, connection: Connection, stdin: int, stdout: int, command: list[str]) -> None:
+    def __init__(self, connection: Connection, stdin: int, stdout: int, scratch: str) -> None:
         self._connection, self._stdin, self._stdout = connection, stdin, stdout
-        self._command = command
+        self._home = os.open(os.curdir, getattr(os, "O_PATH", os.O_RDONLY))
+        self._folder = tempfile.mkdtemp(dir=scratch)
         # Unbuffered output makes correct Python solutions several times slower.
         self._environment = {k: v for k, v in os.environ.items() if k != "PYTHONUNBUFFERED"}
+        self._environment["TMPDIR"] = self._folder  # A compiler that is killed leaves files there.
+        for name, ours in sanitizers.OPTIONS.items():  # The user's come later, and so prevail.
+            self._environment[name] = f"{ours}:{os.environ.get(name, '')}"
         self._adopts_orphans = adopt_orphans()
         self._signals, wake = os.pipe()
         os.set_blocking(wake, False)
@@ -55,24 +63,35 @@ class _Supervisor:
 
     def _run(self, request: Request) -> Ending:
         os.lseek(self._stdin, 0, os.SEEK_SET)
+        os.chdir(self._folder if request.program.is_isolated else self._home)
+        stack = allow_stack(int(request.limits.memory * MIB))
         with _Capture(self._stdout) as capture:
-            tree = ProcessTree(self._command, self._environment, [self._stdin, *capture.inlets])
+            stdout, stderr = capture.inlets
+            streams = [self._stdin, stdout, stdout if request.joins_streams else stderr]
+            tree = ProcessTree(request.program.command, self._environment, streams)
             try:
                 stalled = self._watch(tree, capture, request)
+                status = tree.status
             finally:
                 tree.end(self._adopts_orphans)
             capture.drain()
-        verdict, reason = _breach(tree, capture, request) or stalled or _exit(tree, capture)
-        return Ending(verdict, reason, capture.stderr, tree.seconds)
+        if finding := capture.finding:
+            verdict, reason = Verdict.CRASH, sanitizers.summary(finding)
+        else:
+            breach = _breach(tree, capture, request.limits, request.most_output)
+            verdict, reason = breach or stalled or _exit(tree, capture, stack)
+        said = finding[:_STDERR_KEPT] or capture.stderr
+        memory = tree.peak_bytes / MIB
+        return Ending(verdict, reason, status, tree.seconds, memory, said, bool(finding))
 
     def _watch(
         self, tree: ProcessTree, capture: "_Capture", request: Request
     ) -> tuple[Verdict, str] | None:
         """Wait for the program's exit, a breach or a message. Return a verdict if it stalls."""
-        limit = request.limits.seconds
+        limit, stop = request.limits.seconds, request.stop or request.limits
         start = last_look = time.monotonic()
         asleep = 0.0
-        while tree.status is None and not _breach(tree, capture, request):
+        while tree.status is None and not _breach(tree, capture, stop, request.most_output):
             interrupted, pipes = self._wait(capture.outlets, _SECONDS_BETWEEN_LOOKS)
             if interrupted:
                 break
@@ -86,7 +105,7 @@ class _Supervisor:
                 last_look = now
                 if asleep > limit:
                     return Verdict.TIME_LIMIT, f"the program slept or waited for over {limit:g} s"
-                if now - start > 10 * limit + 10:
+                if now - start > 10 * stop.seconds + 10:
                     return (
                         Verdict.TIME_LIMIT,
                         f"the program had not ended after {now - start:.0f} s",
@@ -95,13 +114,13 @@ class _Supervisor:
 
 
 class _Capture(contextlib.AbstractContextManager["_Capture"]):
-    """Copies standard output to a file, and keeps the end of standard error."""
+    """Copies standard output to a file, and keeps the end of standard error and any finding."""
 
     def __init__(self, file: int) -> None:
         os.ftruncate(file, 0)
         self._file = file
         self.size = 0
-        self.stderr = b""
+        self.stderr = self.finding = b""
         # The inlets stay open here too, so the program's exit, not a pipe's end, ends a run.
         self.outlets, self.inlets = map(list, zip(os.pipe(), os.pipe(), strict=True))
 
@@ -112,7 +131,12 @@ class _Capture(contextlib.AbstractContextManager["_Capture"]):
     def read(self, pipe: int) -> None:
         chunk = os.read(pipe, _PIPE_CHUNK)
         if pipe != self.outlets[0]:
-            self.stderr = (self.stderr + chunk)[-_STDERR_KEPT:]
+            recent = self.stderr + chunk
+            if self.finding:
+                self.finding += chunk[: max(0, _FINDING_KEPT - len(self.finding))]
+            elif (start := sanitizers.report_start(recent)) is not None:
+                self.finding = recent[start:]
+            self.stderr = recent[-_STDERR_KEPT:]
             return
         while chunk:
             written = os.pwrite(self._file, chunk, self.size)
@@ -126,18 +150,23 @@ class _Capture(contextlib.AbstractContextManager["_Capture"]):
                 self.read(pipe)
 
 
-def _breach(tree: ProcessTree, capture: _Capture, request: Request) -> tuple[Verdict, str] | None:
-    seconds, memory = request.limits
-    if capture.size > request.most_output:
-        return Verdict.OUTPUT_LIMIT, f"the program printed over {request.most_output:,} bytes"
+def _breach(
+    tree: ProcessTree, capture: _Capture, limits: Limits, most_output: int
+) -> tuple[Verdict, str] | None:
+    seconds, memory = limits
+    if capture.size > most_output:
+        return Verdict.OUTPUT_LIMIT, f"the program printed over {most_output:,} bytes"
     if tree.peak_bytes > memory * MIB:
-        return Verdict.MEMORY_LIMIT, f"the program used over {memory:g} MiB of memory"
+        return (
+            Verdict.MEMORY_LIMIT,
+            f"the program used over {memory:g} MiB of memory, stack included",
+        )
     if tree.seconds > seconds:
         return Verdict.TIME_LIMIT, f"the program used over {seconds:g} s of CPU time"
     return None
 
 
-def _exit(tree: ProcessTree, capture: _Capture) -> tuple[Verdict, str]:
+def _exit(tree: ProcessTree, capture: _Capture, stack: int) -> tuple[Verdict, str]:
     if not tree.status:
         return Verdict.PASSED, ""
     if any(sign in capture.stderr for sign in _OUT_OF_MEMORY):
@@ -147,18 +176,22 @@ def _exit(tree: ProcessTree, capture: _Capture) -> tuple[Verdict, str]:
     number = -tree.status
     reason = f"the program was killed by signal {number} ({signal.strsignal(number)})"
     if number == signal.SIGSEGV:
-        reason += "; look for an index out of range, or recursion too deep for the stack"
+        reason += (
+            f"; look for an index out of range, or recursion beyond {stack // MIB} MiB of stack"
+        )
     return Verdict.CRASH, reason
 
 
 def main(words: list[str]) -> None:
-    """The words are the descriptors of the connection, the input and the output; then a command."""
-    connection, stdin, stdout = descriptors = list(map(int, words[:3]))
+    """The words are a scratch directory, and descriptors: the connection, input and output."""
+    scratch = words[0]
+    connection, stdin, stdout = descriptors = list(map(int, words[1:]))
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Shrinking a crash would dump hundreds.
-    with contextlib.suppress(EOFError, ConnectionError):
-        _Supervisor(Connection(connection), stdin, stdout, words[3:]).serve()
+    with contextlib.suppress(EOFError, ConnectionError, FileNotFoundError):
+        _Supervisor(Connection(connection), stdin, stdout, scratch).serve()
+    shutil.rmtree(scratch, ignore_errors=True)  # The judge cannot, if it was killed.
 
 
 if __name__ == "__main__":

@@ -1,16 +1,21 @@
 """The search for a small input on which a program fails."""
 
+import bisect
 import contextlib
 import itertools
+import math
+import random
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from permsmith.judge.run.messages import Limits, Verdict
-from permsmith.judge.stress.pool import Pool, Trial
-from permsmith.judge.stress.shrink import Shrinker
+from permsmith._core.errors import Error, Undecided
+from permsmith.judge.excerpts import section
+from permsmith.judge.run.messages import Limits, Program, Verdict
+from permsmith.judge.run.runner import Runner
+from permsmith.judge.stress.shrink import Shrinker, widened
+from permsmith.judge.stress.trials import Trial, Trials
 from permsmith.problems.protocol import Case, Problem
 
 # Takes a label, the number of steps if known, and their unit. Gives a function that advances.
@@ -18,8 +23,16 @@ Progress: TypeAlias = Callable[
     [str, int | None, str], contextlib.AbstractContextManager[Callable[[int], object]]
 ]
 
-_EXHAUSTIVE_SHARE, _RANDOM_SHARE = 0.6, 0.4
+SANITIZER_ALLOWANCE = 4  # Both limits are multiplied by it for a sanitized program.
+
+# Shares of the budget. Random inputs also get whatever the others leave.
+_EXHAUSTIVE_SHARE, _PROBE_SHARE, _RANDOM_SHARE, _MINIMALITY_SHARE = 0.6, 0.15, 0.25, 0.05
+_RUNS_BEFORE_PROBE, _PROBED_SIZES, _PROBES_A_SIZE = 300, 10, 30
+_GENTLE_UP_TO = 64  # Sizes grow slowly this far, so a brute force runs out of time before bits.
+_MOST_REPEATS = 30  # In a row; then a range of sizes seems to have no other inputs.
 _LEAST_SHRINKING_SECONDS = 10.0
+_MOST_RERUNS, _RERUN_SECONDS = 10, 0.5
+_TIME_TO_MEASURE, _MEMORY_TO_MEASURE = 3, 1.5  # A rerun is stopped at these times the limit.
 
 
 class Settings(NamedTuple):
@@ -29,100 +42,198 @@ class Settings(NamedTuple):
     jobs: int
 
 
-class Findings(NamedTuple):
-    runs: int
-    exhaustive_n: int  # Every input up to this size passed; 0 if there is no such size.
-    slowest: float  # CPU seconds of a run that passed.
-    failure: Trial | None
-    shrunk_from: int | None  # The size of the first failure, if the one above is another.
+@dataclass
+class Findings:
+    limits: Limits
+    is_sanitized: bool
+    runs: int = 0
+    exhaustive_n: int = 0  # Every input up to this size passed; 0 if there is no such size.
+    compared_n: int = 0  # The largest size at which an answer was checked.
+    unchecked: tuple[int, str] | None = None  # From which size none was, and why.
+    slowest: Trial | None = None  # Of those that passed.
+    lapses: int = 0  # Runs that broke the time limit, but not when repeated.
+    first: Case | None = None  # The first input that failed.
+    failure: Trial | None = None
+    reruns: list[Trial] = field(default_factory=list)
+    answer: bytes | None = None
 
 
 def stress(
-    problem: Problem, command: Sequence[str], settings: Settings, progress: Progress
+    runner: Runner, problem: Problem, solution: Program, settings: Settings, progress: Progress
 ) -> Findings:
     """Try every small input, then random ones of growing size, then each shape at full size."""
-    with Pool(problem, command, settings.jobs) as pool:
-        search = _Search(problem, pool, settings, progress)
-        first = failure = search.exhaustive()
-        if not first and (first := search.random() or search.full_size()):
-            with progress("shrinking", None, "runs") as advance:
-                shrinker = Shrinker(problem, pool, settings.limits, first, advance)
-                failure = shrinker.shrink(max(settings.budget, _LEAST_SHRINKING_SECONDS))
-        shrunk_from = first.case.n if first and first is not failure else None
-        return Findings(pool.runs, search.exhaustive_n, search.slowest, failure, shrunk_from)
+    limits = settings.limits
+    if solution.is_sanitized:
+        limits = Limits(*(limit * SANITIZER_ALLOWANCE for limit in limits))
+    findings = Findings(limits, solution.is_sanitized)
+    trials = Trials(runner, problem, solution, limits, settings.jobs)
+    search = _Search(problem, trials, settings, findings, progress)
+    if failure := search.smallest_failure():
+        findings.failure, findings.reruns = _rerun(trials, failure)
+        if failure.case.n < trials.unchecked_from:
+            with contextlib.suppress(Undecided):
+                findings.answer = problem.answer(failure.case)
+    findings.runs = trials.runs
+    findings.compared_n = max((n for n in search.passed if n < trials.unchecked_from), default=0)
+    if trials.why_unchecked:
+        findings.unchecked = int(trials.unchecked_from), trials.why_unchecked
+    return findings
+
+
+def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
+    """Return the failure, better measured if it is about a limit, and the runs that repeated it."""
+    stop = widened(trials.limits, failure.verdict, _TIME_TO_MEASURE, _MEMORY_TO_MEASURE)
+    deadline = time.monotonic() + _RERUN_SECONDS
+    reruns = [trials.one(failure.case, stop)]
+    while len(reruns) < _MOST_RERUNS and time.monotonic() < deadline:
+        reruns.append(trials.one(failure.case, stop))
+    if failure.verdict == Verdict.WRONG_ANSWER and failure.case.n < trials.unchecked_from:
+        for trial in reruns:
+            if trial.verdict == Verdict.PASSED and trial.output == failure.output:
+                cause = "the reference or checker is unsteady: one output was wrong, and then right"
+                shown = section("input", failure.case.text) + section("output", failure.output)
+                raise Error("\n".join([cause, *shown]))
+    if stop != trials.limits:
+        failure = next((trial for trial in reruns if trial.verdict == failure.verdict), failure)
+    return failure, reruns
 
 
 class _Search:
-    """The three stages. Each returns its first failure."""
+    """The stages. Each returns its first failure."""
 
     def __init__(
-        self, problem: Problem, pool: Pool, settings: Settings, progress: Progress
+        self,
+        problem: Problem,
+        trials: Trials,
+        settings: Settings,
+        findings: Findings,
+        progress: Progress,
     ) -> None:
-        self._pool, self._settings = pool, settings
-        self._progress = progress
+        self._trials, self._findings, self._progress = trials, findings, progress
+        self._budget, self._seed = settings.budget, settings.seed
         self._inputs = problem.inputs()
-        self.exhaustive_n = 0
-        self.slowest = 0.0
+        self.passed: set[int] = set()  # Sizes.
+        # The sizes that are still to be exhausted, and what is left of the first.
+        self._open_sizes = self._inputs.sizes if self._inputs.is_listable else range(0)
+        self._rest: Iterator[Case] | None = None
 
-    def exhaustive(self) -> Trial | None:
-        deadline = time.monotonic() + self._settings.budget * _EXHAUSTIVE_SHARE
+    def smallest_failure(self) -> Trial | None:
+        start, budget = time.monotonic(), self._budget
+        deadline = start + budget * _EXHAUSTIVE_SHARE
+        ranges = list(_ranges(self._inputs.sizes))
+        failure = self._exhaustive(deadline, most=_RUNS_BEFORE_PROBE)
+        # Exhausting one size can take long, while a common mistake shows at once in the next.
+        if not failure and (
+            probed := self._random(ranges[:_PROBED_SIZES], budget * _PROBE_SHARE, _PROBES_A_SIZE)
+        ):
+            failure = self._shrunk(probed)
+            deadline = time.monotonic() + budget * _MINIMALITY_SHARE
+            smaller = self._exhaustive(deadline, below=failure.case.n)
+            return smaller if smaller and smaller.case.n < failure.case.n else failure
+        failure = (
+            failure
+            or self._exhaustive(deadline)
+            or self._random(ranges, max(start + budget - time.monotonic(), budget * _RANDOM_SHARE))
+            or self._full_size()
+        )
+        return failure and self._shrunk(failure)
+
+    def _exhaustive(
+        self, deadline: float, most: float = math.inf, below: float = math.inf
+    ) -> Trial | None:
+        """Go on where the last call stopped, until `most` runs were made in all."""
+
+        def may_go_on() -> bool:
+            is_smallest = not self._findings.exhaustive_n
+            return self._trials.runs < most and (is_smallest or time.monotonic() < deadline)
+
         with self._progress("every small input", None, "runs") as advance:
-            for n in self._inputs.sizes:
-                inputs = self._inputs.every(n)
-                in_time = inputs if n == self._inputs.sizes[0] else _until(deadline, inputs)
-                if failure := self._first_failure(in_time, advance):
+            while self._open_sizes and (n := self._open_sizes[0]) < below:
+                self._rest = self._rest or self._trials.fresh(self._inputs.every(n))
+                if failure := self._first_failure(_while(may_go_on, self._rest), advance):
                     return failure
-                if next(inputs, None) is not None:
+                if n >= self._trials.unchecked_from:
                     break
-                self.exhaustive_n = n
+                if following := next(self._rest, None):
+                    self._rest = itertools.chain([following], self._rest)
+                    break
+                self._findings.exhaustive_n, self._rest = n, None
+                self._open_sizes = self._open_sizes[1:]
         return None
 
-    def random(self) -> Trial | None:
+    def _random(self, ranges: list[range], seconds: float, most: int | None = None) -> Trial | None:
+        """Give each range an equal share of the time that is left, and from 1 to `most` inputs."""
+        end = time.monotonic() + seconds
+
+        def share(sizes: range, remaining: int) -> Iterator[Case]:
+            deadline = time.monotonic() + (end - time.monotonic()) / remaining
+            rng = random.Random(f"{self._seed} {sizes[0]} {most}")
+            cases = self._trials.fresh(self._drawn(sizes, rng), _MOST_REPEATS)
+            cases = itertools.islice(cases, most)
+            yield from itertools.islice(cases, 1)
+            yield from _while(lambda: time.monotonic() < deadline, cases)
+
+        shares = map(share, ranges, range(len(ranges), 0, -1))
         with self._progress("random inputs", None, "runs") as advance:
-            return self._first_failure(self._random_inputs(), advance)
+            return self._first_failure(itertools.chain.from_iterable(shares), advance)
 
-    def full_size(self) -> Trial | None:
+    def _drawn(self, sizes: range, rng: random.Random) -> Iterator[Case]:
+        shapes = list(self._inputs.shapes)
+        rng.shuffle(shapes)
+        for special in itertools.cycle(shapes):
+            for shape in (special, "random"):
+                yield self._generated(shape, rng.choice(sizes), rng.randrange(1, 2**31))
+
+    def _full_size(self) -> Trial | None:
         n, shapes = self._inputs.sizes[-1], self._inputs.shapes
-        inputs = (self._inputs.generate(shape, n, self._settings.seed) for shape in shapes)
+        cases = self._trials.fresh(self._generated(shape, n, self._seed) for shape in shapes)
         with self._progress("full size", len(shapes), "shapes") as advance:
-            return self._first_failure(inputs, advance)
+            return self._first_failure(cases, advance)
 
-    def _random_inputs(self) -> Iterator[Case]:
-        """Give each doubling of n an equal share of the time, and at least one input."""
-        smallest, largest = self.exhaustive_n + 1, self._inputs.sizes[-1]
-        doublings = (largest // smallest).bit_length()
-        share = self._settings.budget * _RANDOM_SHARE / doublings
-        for doubling in range(doublings):
-            inputs = self._inputs_between(
-                smallest << doubling, min(smallest << doubling + 1, largest)
-            )
-            deadline = time.monotonic() + share
-            yield next(inputs)
-            yield from _until(deadline, inputs)
-
-    def _inputs_between(self, smallest: int, largest: int) -> Iterator[Case]:
-        rng = np.random.default_rng([smallest, self._settings.seed])
-        for name in itertools.cycle(rng.permutation(list(self._inputs.shapes))):
-            for shape in (name, "random"):
-                n = int(rng.integers(smallest, largest + 1))
-                yield self._inputs.generate(shape, n, int(rng.integers(2**31)))
+    def _generated(self, shape: str, n: int, seed: int) -> Case:
+        case = self._inputs.generate(shape, n, seed)
+        case.shape = shape if len(self._inputs.shapes) > 1 else ""
+        return case
 
     def _first_failure(
-        self, inputs: Iterable[Case], advance: Callable[[int], object]
+        self, cases: Iterable[Case], advance: Callable[[int], object]
     ) -> Trial | None:
-        limits = self._settings.limits
-        with contextlib.closing(self._pool.trials(inputs, limits)) as trials:
+        findings = self._findings
+        with contextlib.closing(self._trials.each(cases)) as trials:
             for trial in trials:
                 if trial.verdict == Verdict.TIME_LIMIT:  # A cold start or a busy moment can do it.
-                    (trial,) = self._pool.trials([trial.case], limits)
+                    trial = self._trials.one(trial.case)
+                    findings.lapses += trial.verdict == Verdict.PASSED
                 if trial.verdict != Verdict.PASSED:
                     return trial
-                self.slowest = max(self.slowest, trial.seconds)
+                if self._trials.unchecked_from <= self._inputs.sizes[0]:
+                    cause = f"no answer can be compared: {self._trials.why_unchecked}"
+                    raise Error(f"{cause}, even at n = {self._trials.unchecked_from}")
+                if not findings.slowest or trial.ending.seconds > findings.slowest.ending.seconds:
+                    findings.slowest = trial
+                self.passed.add(min(trial.case.n, self._inputs.sizes[-1]))
                 advance(1)
         return None
 
+    def _shrunk(self, failure: Trial) -> Trial:
+        case = self._findings.first = failure.case
+        if not case.shape and case.n in self._open_sizes[:1]:  # All that is plainer has passed.
+            return failure
+        with self._progress("shrinking", None, "runs") as advance:
+            shrinker = Shrinker(self._inputs, self._trials, failure, advance)
+            return shrinker.shrink(max(self._budget, _LEAST_SHRINKING_SECONDS))
 
-def _until(deadline: float, inputs: Iterator[Case]) -> Iterator[Case]:
-    """Yield inputs while there is time. Those that are not yielded stay in `inputs`."""
-    while time.monotonic() < deadline and (case := next(inputs, None)) is not None:
+
+def _ranges(sizes: range) -> Iterator[range]:
+    """Cut the sizes into ranges that grow by an eighth at first, and then double."""
+    while sizes:
+        n = sizes[0]
+        count = max(1, bisect.bisect_left(sizes, n + n // 8 if n < _GENTLE_UP_TO else 2 * n))
+        yield sizes[:count]
+        sizes = sizes[count:]
+
+
+def _while(condition: Callable[[], bool], cases: Iterator[Case]) -> Iterator[Case]:
+    """Unlike `takewhile`, this leaves all that it does not yield in `cases`."""
+    while condition() and (case := next(cases, None)):
         yield case

@@ -4,7 +4,7 @@ Only this module is on the path of `solve`; the others load when the judge asks 
 """
 
 from permsmith._core.buffers import widened
-from permsmith._core.errors import InvalidInput
+from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.integer_text import read_counted, write_rows
 from permsmith._kernels import integers
 from permsmith.problems.protocol import Checker, Inputs, Problem
@@ -66,7 +66,17 @@ class IntegerProblem(Problem):
         from permsmith.problems.adapter.cases import IntegerInputs
 
         sizes = range(self.min_n, self.max_n + 1)
-        return IntegerInputs(self.cases(), sizes, self._require_promises)
+        return IntegerInputs(self.cases(), sizes, self._keeps_promises)
+
+    def most_output(self, n: int) -> int:
+        return (1 << 20) + 32 * n  # Four times what any answer needs.
+
+    def _keeps_promises(self, values: memoryview) -> bool:
+        try:
+            self._require_promises(values)
+        except (InvalidInput, Infeasible):
+            return False
+        return True
 
     def _require_promises(self, values: memoryview) -> None:
         self._require_size(len(values))

@@ -1,14 +1,11 @@
 """Generating and shrinking inputs as arrays of their n values, and turning those into text."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core.errors import Infeasible, InvalidInput
-from permsmith._core.integer_text import read_counted
 from permsmith.problems.adapter.exact import input_text
 from permsmith.problems.protocol import Case, Inputs
 
@@ -39,10 +36,10 @@ class Cases:
 
 
 class IntegerInputs(Inputs):
-    """`require` is given a copy of each shrunk input, and raises if that is not valid."""
+    """`accepts` is given a copy of each shrunk input, and says whether it is valid."""
 
-    def __init__(self, cases: Cases, sizes: range, require: Callable[[memoryview], None]) -> None:
-        self._cases, self._require = cases, require
+    def __init__(self, cases: Cases, sizes: range, accepts: Callable[[memoryview], bool]) -> None:
+        self._cases, self._accepts = cases, accepts
         self.sizes, self.caveat = sizes, cases.caveat
         self.shapes = {name: shape.__doc__ or "" for name, shape in cases.shapes.items()}
 
@@ -61,11 +58,8 @@ class IntegerInputs(Inputs):
 
     def _valid(self, candidates: Iterable[Values]) -> Iterator[Case]:
         for values in candidates:
-            try:
-                self._require(_buffer(values))
-            except (InvalidInput, Infeasible):
-                continue
-            yield _written(values)
+            if len(values) in self.sizes and self._accepts(_buffer(values)):
+                yield _written(values)
 
 
 def _buffer(values: Values) -> memoryview:
@@ -73,11 +67,13 @@ def _buffer(values: Values) -> memoryview:
 
 
 def _written(values: Values) -> Case:
+    if values.min() < 0:  # The fast writer knows no signs.
+        return Case(f"{len(values)}\n{' '.join(map(str, values.tolist()))}\n".encode(), len(values))
     return Case(input_text(_buffer(values)), len(values))
 
 
 def _values(case: Case) -> Values:
-    return np.asarray(read_counted(io.BytesIO(case.text)))
+    return np.fromstring(case.text, np.int64, sep=" ")[1:]
 
 
 def run(first: int, last: int, step: int = 1) -> Values:
@@ -91,6 +87,18 @@ def joined(*parts: Values | list[int]) -> Values:
 
 def from_one(permutation: NDArray[np.int32]) -> Values:
     return permutation.astype(np.int64) + 1
+
+
+def ranks(values: Values) -> Values:
+    """Return 1..n in the order of n distinct values."""
+    result = np.empty_like(values)
+    result[np.argsort(values)] = run(1, len(values))
+    return result
+
+
+def zigzag(n: int) -> Values:
+    """Return 1, n, 2, n-1, ..."""
+    return np.column_stack((run(1, n), run(n, 1, -1))).ravel()[:n]
 
 
 def overwritten(values: Values, start: int, stop: int, value: int) -> Values:

@@ -52,6 +52,24 @@ def _strands_smallest_first(n: int, rng: Rng) -> Values:
     return joined(run(2, n - 1), [0, 0])
 
 
+def _resists_left_rotation(n: int, rng: Rng) -> Values:
+    """f[2j] = 2m+j for j up to m = n/3: m rotations of the free friends leave a self-gift"""
+    m, wishes = n // 3, _smallest(n, rng)
+    wishes[1 : 2 * m : 2] = run(2 * m + 1, 3 * m)
+    return wishes
+
+
+def _resists_right_rotation(n: int, rng: Rng) -> Values:
+    """the mirror image of rotate-left"""
+    wishes = _resists_left_rotation(n, rng)[::-1]
+    return np.where(wishes, n + 1 - wishes, 0)
+
+
+def _backward_chain(n: int, rng: Rng) -> Values:
+    """0 1 2 ... n-2 0: each friend lengthens the chain at its head"""
+    return joined(run(0, n - 2), [0])
+
+
 def _with_undecided(n: int, undecided: int, rng: Rng) -> Values:
     wishes = from_one(Derangements(n).sample(rng=rng))
     wishes[rng.permutation(n)[:undecided]] = 0
@@ -67,6 +85,9 @@ class GiftsCases(Cases):
             "loners": _loners,
             "trap-largest": _strands_largest_first,
             "trap-smallest": _strands_smallest_first,
+            "rotate-left": _resists_left_rotation,
+            "rotate-right": _resists_right_rotation,
+            "backward-chain": _backward_chain,
         }
 
     def every_input(self, n: int) -> Iterator[Values]:

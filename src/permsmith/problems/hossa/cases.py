@@ -1,4 +1,4 @@
-"""Inputs for hossa. None uses the price 0, and none is the falling sequence, which is last."""
+"""Inputs for hossa. None is the falling sequence, which is last."""
 
 import itertools
 from collections.abc import Iterator
@@ -6,7 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from permsmith.families.hossas import Hossas
-from permsmith.problems.adapter.cases import Cases, Rng, Values, from_one, joined, run
+from permsmith.problems.adapter.cases import (
+    Cases,
+    Rng,
+    Values,
+    from_one,
+    joined,
+    ranks,
+    run,
+    zigzag,
+)
 from permsmith.problems.hossa.solver import MAX_PRICE
 
 
@@ -47,21 +56,27 @@ def _long_carry(n: int, rng: Rng) -> Values:
 
 def _zigzag(n: int, rng: Rng) -> Values:
     """1 n 2 n-1 ...: n/2 levels, each with an L and a P"""
-    return np.column_stack((run(1, n), run(n, 1, -1))).ravel()[:n]
+    return zigzag(n)
+
+
+def _extreme_prices(n: int, rng: Rng) -> Values:
+    """a random hossa of random prices, with 0 and 1,000,000 among them"""
+    prices = _sparse(n, rng)
+    prices[prices.argmin()], prices[prices.argmax()] = 0, MAX_PRICE
+    return prices
+
+
+def _valley(n: int, rng: Rng) -> Values:
+    """n/2 ... 2 1 n/2+1 ... n: n/2 levels, whose every L begins with a long fall"""
+    return joined(run(n // 2, 1, -1), run(n // 2 + 1, n))
 
 
 def _rises(prices: Values) -> bool:
     return bool((prices[1:] > prices[:-1]).any())
 
 
-def _ranks(prices: Values) -> Values:
-    ranks = np.empty_like(prices)
-    ranks[np.argsort(prices)] = run(1, len(prices))
-    return ranks
-
-
 class HossaCases(Cases):
-    caveat = ", with the prices 1, 2, 3, ... and 10, 20, 30, ..."
+    caveat = "five sets of prices, with 0 and 1,000,000 in some"
 
     def __init__(self) -> None:
         self.shapes = {
@@ -72,26 +87,35 @@ class HossaCases(Cases):
             "peak-last": _peak_last,
             "long-carry": _long_carry,
             "zigzag": _zigzag,
+            "extreme-prices": _extreme_prices,
+            "valley": _valley,
         }
 
     def every_input(self, n: int) -> Iterator[Values]:
-        """Yield every hossa of 1, 2, 3, ..., and then every hossa of 10, 20, 30, ..."""
-        for spacing in (1, 10):
+        plain = run(1, n)
+        highest = plain + (MAX_PRICE - n)
+        for prices in (
+            plain,
+            plain * 10,
+            plain - 1,
+            joined(plain[:-1], [MAX_PRICE]),
+            joined([0], highest[1:]),
+        ):
             for hossa in itertools.takewhile(_rises, map(from_one, Hossas(n))):
-                yield hossa * spacing
+                yield prices[hossa - 1]
 
     def without(self, values: Values, start: int, stop: int) -> Iterator[Values]:
         prices = joined(values[:start], values[stop:])
-        yield _ranks(prices) if values.max() == len(values) else prices
+        yield ranks(prices) if values.max() == len(values) else prices
 
     def plainer(self, values: Values, start: int, stop: int) -> Iterator[Values]:
         yield joined(values[:start], np.sort(values[start:stop]), values[stop:])
         # From here the block stands for ranks: narrow the gaps below those prices.
-        ranks, rising = _ranks(values), joined([0], np.sort(values))
+        places, rising = ranks(values), joined([0], np.sort(values))
         slack = np.zeros_like(values)
         slack[start:stop] = (rising[1:] - rising[:-1])[start:stop] - 1
-        yield values - slack.cumsum()[ranks - 1]
+        yield values - slack.cumsum()[places - 1]
         for halvings in range(int(slack.max()).bit_length()):
             cuts = (slack >> halvings).cumsum()
             cuts[stop:] = 0  # The higher prices stay, since the failure may need them.
-            yield values - cuts[ranks - 1]
+            yield values - cuts[places - 1]

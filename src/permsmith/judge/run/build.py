@@ -1,0 +1,202 @@
+"""From what the user typed to a program that can run: a command, or a source file to build."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from permsmith._core.errors import InvalidInput, quoted
+from permsmith.judge.excerpts import section
+from permsmith.judge.run.messages import MIB, Limits, Program, Request, Verdict
+from permsmith.judge.run.runner import Runner
+
+_COMPILER_LIMITS = Limits(120, 4096)
+_C_FLAGS = ("-O2", "-DONLINE_JUDGE")
+_SANITIZE = ("-g", "-fsanitize=address,undefined", "-fno-omit-frame-pointer")
+_SANITIZER_SYMBOLS = (b"__asan_init", b"__ubsan_handle_")
+_LARGEST_JAVA_STACK = 1024  # MiB.
+_CHECK_SYNTAX = """import sys
+sys.tracebacklimit = 0
+compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")"""
+_INTERPRETER = re.compile(r"(python|pypy|node|ruby|perl|php|lua|(ba|da|z)?sh)[\d.]*")
+_JAVA_MAIN = b"([Ljava/lang/String;)V"
+
+
+def prepare(
+    runner: Runner, words: Sequence[str], memory: float, *, sanitize: bool = False
+) -> Program:
+    """Return the program that the words name, for runs with `memory` MiB."""
+    first, *arguments = split(words)
+    if os.path.isdir(first) and not shutil.which(first):
+        raise InvalidInput(f"cannot run {quoted(first, 200)}: it is a directory; name a file in it")
+    language = _LANGUAGES.get(os.path.splitext(first)[1].lower())
+    if language and not _runs_by_itself(first):
+        _require_file(first)
+        build = _Build(runner, first, int(memory), sanitize)
+        program = Program((*language(build), *arguments), is_isolated=True)
+    else:
+        if script := _script(first, arguments):
+            _require_file(script)
+        program = Program((first, *arguments))
+    is_sanitized = _is_sanitized(program.command[0])
+    if sanitize and not is_sanitized:
+        raise InvalidInput(
+            f"--sanitize builds a .c or .cpp file, but the program is {quoted(first, 200)}"
+        )
+    return program._replace(is_sanitized=is_sanitized)
+
+
+def split(words: Sequence[str]) -> list[str]:
+    """Return a program's words. A lone one that names no file is a command line."""
+    if len(words) > 1 or os.path.exists(words[0]):
+        return list(words)
+    try:
+        parts = shlex.split(words[0])
+    except ValueError as error:
+        raise InvalidInput(f"cannot read {quoted(words[0], 200)}: {str(error).lower()}") from None
+    if not parts or not parts[0]:
+        raise InvalidInput("a program's name is empty")
+    if {"|", "<", ">", ">>", "2>", "&&", "||", ";"}.intersection(parts):
+        raise InvalidInput(
+            f"cannot run {quoted(words[0], 200)}: no shell is used, so put it in a script"
+        )
+    return parts
+
+
+def _runs_by_itself(path: str) -> bool:
+    if not (found := shutil.which(path)):
+        return False
+    with open(found, "rb") as file:
+        return file.read(2) == b"#!"
+
+
+def _script(command: str, arguments: list[str]) -> str | None:
+    """The file that an interpreter is to run. Its absence would otherwise look like a crash."""
+    name = os.path.basename(command)
+    if name == "java":
+        return next((word for word in arguments if word.endswith((".jar", ".java"))), None)
+    if _INTERPRETER.fullmatch(name):
+        for word in arguments:
+            if not word.startswith("-"):
+                return word
+            if not re.fullmatch(r"-[BOSsux]+|--[\w-]+=.*", word):  # Others may take the next word.
+                break
+    return None
+
+
+def _require_file(path: str) -> None:
+    if not os.path.isfile(path):
+        cause = "it is a directory" if os.path.isdir(path) else "No such file"
+        raise InvalidInput(f"cannot run {quoted(path, 200)}: {cause}")
+
+
+def _is_sanitized(command: str) -> bool:
+    try:
+        content = Path(shutil.which(command) or "").read_bytes()
+    except OSError:
+        return False
+    return any(symbol in content for symbol in _SANITIZER_SYMBOLS)
+
+
+class _Build:
+    """One source file, and a scratch directory for all that is made of it."""
+
+    def __init__(self, runner: Runner, source: str, memory: int, sanitize: bool) -> None:
+        self._runner = runner
+        self.source = os.path.join(os.curdir, source) if source.startswith("-") else source
+        self.memory, self.sanitize = memory, sanitize
+        self.folder = Path(tempfile.mkdtemp(dir=runner.scratch))
+        self.executable = str(self.folder / "program")
+
+    def tool(self, *names: str) -> str:
+        if found := next(filter(None, map(shutil.which, names)), None):
+            return os.path.abspath(found)
+        raise InvalidInput(
+            f"{quoted(self.source, 200)} needs {names[0]}, which is not installed or not on PATH"
+        )
+
+    def compile(self, *command: str) -> None:
+        request = Request(Program(command), _COMPILER_LIMITS, 16 * MIB, joins_streams=True)
+        ending, output = self._runner.run(request)
+        if ending.verdict != Verdict.PASSED:
+            said = section(f"{os.path.basename(command[0])} says", output or ending.reason.encode())
+            raise InvalidInput("\n".join([f"{quoted(self.source, 200)} does not compile", *said]))
+
+
+def _native(build: _Build, compiler: str, *flags: str) -> list[str]:
+    # Warnings would push the first error out of sight.
+    flags = ("-w", *flags, *_C_FLAGS, *(_SANITIZE if build.sanitize else ()))
+    build.compile(compiler, *flags, "-o", build.executable, build.source, "-lm", "-pthread")
+    return [build.executable]
+
+
+def _cpp(build: _Build) -> list[str]:
+    return _native(build, build.tool("g++", "clang++", "c++"), "-x", "c++", "-std=gnu++2a")
+
+
+def _c(build: _Build) -> list[str]:
+    if build.source.endswith(".C"):
+        return _cpp(build)
+    return _native(build, build.tool("gcc", "clang", "cc"))
+
+
+def _rust(build: _Build) -> list[str]:
+    flags = ("-O", "-Awarnings", "--edition=2021", "--cfg=ONLINE_JUDGE", "--crate-name=program")
+    build.compile(build.tool("rustc"), *flags, "-o", build.executable, build.source)
+    return [build.executable]
+
+
+def _java(build: _Build) -> list[str]:
+    """As contests do, accept any file name, and `main` in any class."""
+    compiler, java = build.tool("javac"), build.tool("java")
+    text = Path(build.source).read_bytes().removeprefix(b"\xef\xbb\xbf")
+    code = re.sub(rb'(?s)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', b"", text)
+    for declared in re.finditer(rb"public\s+(?:final\s+)?class\s+(\w+)", code):
+        if code.count(b"{", 0, declared.start()) == code.count(b"}", 0, declared.start()):
+            name = declared[1].decode()
+            break
+    else:
+        name = Path(build.source).stem
+    (copy := build.folder / f"{name}.java").write_bytes(text)
+    build.compile(compiler, "-nowarn", "-encoding", "UTF-8", "-d", str(build.folder), str(copy))
+    mains = [
+        path
+        for path in sorted(build.folder.rglob("*.class"))
+        if _JAVA_MAIN in (content := path.read_bytes()) and b"\x00\x04main" in content
+    ]
+    if not mains:
+        raise InvalidInput(f"{quoted(build.source, 200)} has no method main(String[])")
+    main = min(mains, key=lambda path: (path.stem != name, path.stem != "Main"))
+    return [
+        java,
+        *(f"-Xss{min(build.memory, _LARGEST_JAVA_STACK)}m", f"-Xmx{build.memory}m"),
+        *("-XX:+UseSerialGC", "-XX:-UsePerfData", "-DONLINE_JUDGE=true", "-cp", str(build.folder)),
+        ".".join(main.relative_to(build.folder).with_suffix("").parts),
+    ]
+
+
+def _python(build: _Build) -> list[str]:
+    python = build.tool("python3", sys.executable)
+    build.compile(python, "-I", "-S", "-c", _CHECK_SYNTAX, build.source)
+    return [python, "-B", os.path.abspath(build.source)]
+
+
+def _javascript(build: _Build) -> list[str]:
+    node = build.tool("node", "nodejs")
+    build.compile(node, "--check", build.source)
+    # In KiB, and short of the whole stack so that node can still report an overflow.
+    return [node, f"--stack-size={build.memory * 900}", os.path.abspath(build.source)]
+
+
+_LANGUAGES: dict[str, Callable[[_Build], list[str]]] = {
+    **dict.fromkeys((".cpp", ".cc", ".cxx"), _cpp),
+    ".c": _c,
+    ".rs": _rust,
+    ".java": _java,
+    ".py": _python,
+    ".js": _javascript,
+}
