@@ -1,14 +1,16 @@
 """Slow, obvious versions of the roster operations, written from their definitions."""
 
 import itertools
+import math
 from collections import Counter
 
 from scipy.stats import chisquare
 
 from permsmith import roster
+from permsmith.assignment.clock import Clock
 from permsmith.roster.model import Person, Plan
 from permsmith.roster.rules import planned
-from permsmith.roster.translation import question_of
+from permsmith.roster.translation import instance_of
 
 NAMES = ["Ada", "Ben", "Cy", "Di", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kai", "Lev"]
 
@@ -27,8 +29,8 @@ def only(people, allowed, **more):
     return roster.Rules(never=[(a, b) for (i, a), (j, b) in numbered if not allowed(i, j)], **more)
 
 
-def puzzle_of(people, rules):
-    return question_of(planned(Plan(tuple(map(Person, people))), rules)).puzzle()
+def instance_for(people, rules):
+    return instance_of(planned(Plan(tuple(map(Person, people))), rules), Clock(math.inf))
 
 
 def is_ring(people, pairs):

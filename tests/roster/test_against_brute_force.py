@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from permsmith import Infeasible, roster
-from permsmith.assignment import amending, offers, sampling, search
+from permsmith.assignment import amending, sampling, search, tuning
 from tests.roster.brute import NAMES, all_draws, changed_between, random_rules
 
 
@@ -17,20 +17,20 @@ def route(request, monkeypatch):
     """Small cases never reach the solvers unless the quicker methods are taken away."""
     if request.param == "solvers only":
 
-        def only_if_empty(puzzle, rng, real=search.find_quickly):
-            return None if puzzle.size else real(puzzle, rng)
+        def only_if_empty(instance, rng, real=search.find_quickly):
+            return None if instance.size else real(instance, rng)
 
-        def unpatched(puzzle, start, rng):
-            return start if puzzle.is_solved_by(start) else None
+        def unrepaired(instance, start, rng):
+            return start if instance.is_solved_by(start) else None
 
         monkeypatch.setattr(sampling, "_exactly_uniform", lambda *_: None)
         monkeypatch.setattr(sampling, "mix", lambda *_: False)
         monkeypatch.setattr(search, "find_quickly", only_if_empty)
         monkeypatch.setattr(amending, "find_quickly", only_if_empty)
-        monkeypatch.setattr(search, "patched", unpatched)
-        monkeypatch.setattr(amending, "_FIRST_POOL", 1)
-        monkeypatch.setattr(offers, "_LIST_ALL", 0)
-        monkeypatch.setattr(offers, "_SPARE", 0)
+        monkeypatch.setattr(search, "repaired", unrepaired)
+        monkeypatch.setattr(tuning, "FIRST_NEIGHBOURHOOD", 1)
+        monkeypatch.setattr(tuning, "ALL_CANDIDATES", 0)
+        monkeypatch.setattr(tuning, "SPARE_CANDIDATES", 0)
     return request.param
 
 

@@ -1,20 +1,19 @@
 """Frequencies of every sampler, against brute force or an exact formula."""
 
 import math
-from collections import Counter
 
 import numpy as np
 import pytest
 from scipy.stats import chisquare
 
 from permsmith import roster
-from permsmith.assignment import blocks, chains, mixing
-from permsmith.assignment.clock import Clock
+from permsmith.assignment import blocks, markov, mixing, tuning
 from permsmith.assignment.counting import by_counting
+from permsmith.assignment.edges import ends, from_pairs, to_pairs
 from permsmith.assignment.rejection import by_shuffling
 from permsmith.assignment.search import find
 from permsmith.roster import Rules
-from tests.roster.brute import all_draws, assert_uniform, chunks, crowd, only, puzzle_of
+from tests.roster.brute import all_draws, assert_uniform, chunks, crowd, instance_for, only
 
 P = crowd(16)
 CASES = {
@@ -28,44 +27,48 @@ CASES = {
 }
 
 
-def assert_choices_uniform(case, next_choice):
+def named(people, edges):
+    return frozenset((people[giver], people[receiver]) for giver, receiver in to_pairs(edges))
+
+
+def assert_matchings_uniform(case, next_matching, times=20):
     people, rules = CASES[case]
-    valid, puzzle, n = all_draws(people, rules), puzzle_of(people, rules), len(people)
-    choose = next_choice(puzzle, np.random.default_rng(1))
-    samples = (puzzle.pairs(choose()).tolist() for _ in range(20 * len(valid)))
-    named = (frozenset((people[c // n], people[c % n]) for c in codes) for codes in samples)
-    assert_uniform(named, valid)
+    valid, instance = all_draws(people, rules), instance_for(people, rules)
+    choose = next_matching(instance, np.random.default_rng(1))
+    assert_uniform(
+        (named(people, instance.edges(choose())) for _ in range(times * len(valid))), valid
+    )
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_rejection(case):
-    assert_choices_uniform(case, lambda puzzle, rng: lambda: by_shuffling(puzzle, rng, 10**8))
+    assert_matchings_uniform(case, lambda instance, rng: lambda: by_shuffling(instance, rng, 10**8))
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_counting(case):
-    assert_choices_uniform(case, lambda puzzle, rng: lambda: by_counting(puzzle, rng))
+    assert_matchings_uniform(case, lambda instance, rng: lambda: by_counting(instance, rng))
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case != "each 2, no mutual"])
 def test_blocks(case):
-    def valid_ones(puzzle, rng):
-        sampler = blocks.BlockSampler(blocks._largest_groups(puzzle, 9), puzzle.size, rng)
+    def valid_ones(instance, rng):
+        sampler = blocks.BlockSampler(blocks._largest_groups(instance, 9), instance.size, rng)
         while True:
-            yield from filter(puzzle.is_solved_by, sampler.sample(1))
+            yield from filter(instance.is_solved_by, sampler.sample(1))
 
-    assert_choices_uniform(case, lambda puzzle, rng: valid_ones(puzzle, rng).__next__)
+    assert_matchings_uniform(case, lambda instance, rng: valid_ones(instance, rng).__next__)
 
 
 @pytest.mark.parametrize(("sizes", "count"), [([2, 2, 2], 80), ([3, 2, 1], 36), ([4] * 13, None)])
 def test_blocks_count_exactly(sizes, count):
     people = crowd(sum(sizes))
     groups = [people[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
-    puzzle = puzzle_of(people, Rules(groups=groups))
+    instance = instance_for(people, Rules(groups=groups))
     sampler = blocks.BlockSampler(
-        blocks._largest_groups(puzzle, 99), puzzle.size, np.random.default_rng()
+        blocks._largest_groups(instance, 99), instance.size, np.random.default_rng()
     )
-    if count is None:  # By inclusion and exclusion over the pairs inside groups.
+    if count is None:  # By inclusion and exclusion over the edges inside groups.
         rooks = np.array([1], object)
         for size in sizes:
             board = [math.comb(size, k) ** 2 * math.factorial(k) for k in range(size + 1)]
@@ -74,35 +77,53 @@ def test_blocks_count_exactly(sizes, count):
     assert sampler.total == count
 
 
-WALKS = [(chains.splices, "ring"), (chains.splices, "pinned ring")]
-WALKS += [(chains.loops, case) for case in CASES if "ring" not in case]
-WALKS += [(chains.rotations, case) for case in ("groups", "no mutual")]
+WALKS = [(markov.splices, "ring"), (markov.splices, "pinned ring")]
+WALKS += [(markov.alternating_cycles, case) for case in CASES if "ring" not in case]
+WALKS += [(markov.rotations, case) for case in ("groups", "no mutual")]
 
 
 @pytest.mark.parametrize(("walk", "case"), WALKS)
 def test_walks_have_no_favourite(walk, case):
     """Start from exact samples: a walk with a favourite would drift towards it."""
 
-    def walked(puzzle, rng):
+    def walked(instance, rng):
         def choose():
-            sweep = walk(puzzle, choice := by_shuffling(puzzle, rng, 10**8), rng)
+            sweep = walk(instance, matching := by_shuffling(instance, rng, 10**8), rng)
             for _ in range(6):
                 sweep()
-            return choice
+            return matching
 
         return choose
 
-    assert_choices_uniform(case, walked)
+    assert_matchings_uniform(case, walked)
 
 
-def always_from_one_start(people, rules, count, statistic):
-    puzzle, rng = puzzle_of(people, rules), np.random.default_rng(2)
-    start = find(puzzle, rng, Clock(60))
+@pytest.mark.parametrize(("walk", "case"), WALKS)
+def test_walks_reach_every_draw_equally_often(walk, case):
+    """One long walk, looked at now and then: one that stands still or is shut in would fail."""
+
+    def walked(instance, rng):
+        sweep = walk(instance, matching := find(instance, rng), rng)
+
+        def choose():
+            for _ in range(spacing):
+                sweep()
+            return matching
+
+        return choose
+
+    spacing = 250 if case == "each 2, no mutual" else 40  # Most of its moves clash.
+    assert_matchings_uniform(case, walked, times=5)
+
+
+def always_from_one_start(people, rules, count, start=None):
+    instance, rng = instance_for(people, rules), np.random.default_rng(2)
+    start = find(instance, rng) if start is None else instance.matching(from_pairs(start))
     for _ in range(count):
-        choice = start.copy()
-        assert mixing.mix(puzzle, choice, rng)
-        assert puzzle.is_solved_by(choice)
-        yield statistic(puzzle.pairs(choice))
+        matching = start.copy()
+        assert mixing.mix(instance, matching, rng)
+        assert instance.is_solved_by(matching)
+        yield instance.edges(matching)
 
 
 @pytest.mark.parametrize(
@@ -115,32 +136,45 @@ def always_from_one_start(people, rules, count, statistic):
     ],
 )
 def test_whole_mixing_matches_brute_force(people, rules, monkeypatch):
-    monkeypatch.setattr(mixing, "_SMALL_SWEEPS", 30)
-    valid, n = all_draws(people, rules), len(people)
-
-    def named(codes):
-        return frozenset((people[code // n], people[code % n]) for code in codes.tolist())
-
-    assert_uniform(always_from_one_start(people, rules, 12 * len(valid), named), valid)
+    monkeypatch.setattr(tuning, "FEWEST_SMALL_SWEEPS", 30)
+    valid = all_draws(people, rules)
+    walked = always_from_one_start(people, rules, 12 * len(valid))
+    assert_uniform((named(people, edges) for edges in walked), valid)
 
 
-@pytest.mark.parametrize("most_for_loops", [0, 1000])
-def test_mixing_matches_the_exact_law_for_three_groups(most_for_loops, monkeypatch):
-    """x gifts from the first group of s to the second happen in proportion to C(s, x)³."""
-    monkeypatch.setattr(mixing, "_MOST_FOR_LOOPS", most_for_loops)
-    monkeypatch.setattr(mixing, "_SMALL_SWEEPS", 60)
-    people = crowd(60)
+def first_to_second(edges, size):
+    givers, receivers = ends(edges)
+    return int(((givers < size) & (receivers // size == 1)).sum())
 
-    def first_to_second(codes):
-        return min(max(int(((codes // 60 < 20) & (codes % 60 // 20 == 1)).sum()), 8), 12)
 
-    rules = Rules(groups=chunks(people, 20))
-    seen = Counter(always_from_one_start(people, rules, 150, first_to_second))
-    weights = Counter()
-    for x in range(21):
-        weights[min(max(x, 8), 12)] += math.comb(20, x) ** 3
-    expected = [150 * weights[x] / weights.total() for x in weights]
-    assert chisquare([seen[x] for x in weights], expected).pvalue > 1e-4
+def assert_law(values, weights):
+    """Chi-square, with the values put in up to four classes of about equal weight."""
+    chances = np.array([weight / sum(weights) for weight in weights])
+    classes = (4 * (chances.cumsum() - chances / 2)).astype(int).clip(0, 3)
+    values = list(values)
+    assert chances[values].min() > 1e-4 / len(values)
+    seen, expected = np.bincount(classes[values], minlength=4), np.bincount(classes, chances, 4)
+    assert chisquare(seen[expected > 0], len(values) * expected[expected > 0]).pvalue > 1e-4
+
+
+@pytest.mark.parametrize(
+    ("size", "ring", "small_chain", "count"),
+    [(20, False, 1000, 150), (20, False, 0, 150), (20, True, 0, 60), (500, True, 1000, 12)],
+)
+def test_mixing_matches_the_exact_law_for_three_groups(size, ring, small_chain, count, monkeypatch):
+    """x gifts from the first group of s to the second happen in proportion to C(s, x)³.
+
+    In a ring, by the BEST theorem, times s² - x(s - x). The walk starts from the extreme x = s.
+    """
+    monkeypatch.setattr(tuning, "SMALL_CHAIN", small_chain)
+    monkeypatch.setattr(tuning, "FEWEST_SMALL_SWEEPS", 60)
+    people, order = crowd(3 * size), np.arange(3 * size).reshape(3, -1).T.ravel().tolist()
+    start = list(zip(order, order[1:] + order[:1], strict=True))
+    rules = Rules(groups=chunks(people, size), ring=ring)
+    walked = always_from_one_start(people, rules, count, start)
+    trees = [size**2 - x * (size - x) if ring else 1 for x in range(size + 1)]
+    weights = [math.comb(size, x) ** 3 * trees[x] for x in range(size + 1)]
+    assert_law((first_to_second(edges, size) for edges in walked), weights)
 
 
 @pytest.mark.parametrize(
@@ -176,21 +210,52 @@ def test_a_walk_that_cannot_reach_every_draw_claims_nothing(ring):
         lambda i, j: i % 40 == j % 40 or (i < 40 <= j < 80 and j % 40 == (i + 1) % 40),
         ring=ring,
     )
-    puzzle, rng = puzzle_of(people, rules), np.random.default_rng(0)
-    assert not mixing.mix(puzzle, find(puzzle, rng, Clock(60)), rng)
+    instance, rng = instance_for(people, rules), np.random.default_rng(0)
+    assert not mixing.mix(instance, find(instance, rng), rng)
+
+
+def tables(count, size, steps, **more):
+    """People at tables in a circle, who give only so many tables further on."""
+    people = crowd(count * size)
+    return people, only(people, lambda i, j: (j // size - i // size) % count in steps, **more)
 
 
 def test_tight_rules_match_the_exact_law():
-    """Twelve teams of six give to the next two; x gifts go to the nearer, as C(6, x)¹² has it."""
-    people = crowd(72)
-    rules = only(people, lambda i, j: (j // 6 - i // 6) % 12 in (1, 2))
+    """Eight tables of 12 give to the next two; x gifts go to the nearer, as C(12, x)⁸ has it."""
+    start = [(i, (i + 12) % 96) for i in range(96)]
+    walked = always_from_one_start(*tables(8, 12, (1, 2)), 20, start)
+    weights = [math.comb(12, x) ** 8 for x in range(13)]
+    assert_law((first_to_second(edges, 12) for edges in walked), weights)
 
-    def to_nearer(codes):
-        return int((codes[:6] % 72 < 12).sum())
 
-    seen = Counter(always_from_one_start(people, rules, 30, to_nearer))
-    assert set(seen) <= {2, 3, 4}
-    assert seen[3] >= 24  # Its share is 94%.
+def bridged(size, hubs, **more):
+    """Two halves, in which only the first few people may give to the other half."""
+    people = crowd(2 * size)
+    return people, only(people, lambda i, j: i // size == j // size or i % size < hubs, **more)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        lambda: tables(40, 6, (0, 1)),
+        lambda: tables(40, 6, (0, 1), each=2),
+        lambda: tables(12, 6, (1, 2)),
+        lambda: tables(4, 30, (0, 1), ring=True),  # Changing the flow round takes four givers.
+        lambda: tables(4, 60, (0, 1), each=5),
+        lambda: bridged(60, 2, ring=True),
+        lambda: bridged(120, 2, each=5),
+        lambda: (crowd(1100), Rules(groups=chunks(crowd(1098), 549))),  # All hinges on two people.
+    ],
+)
+def test_a_walk_through_a_bottleneck_claims_nothing(case):
+    instance, rng = instance_for(*case()), np.random.default_rng(0)
+    assert not mixing.mix(instance, find(instance, rng), rng)
+
+
+def test_a_walk_that_stands_still_claims_nothing(monkeypatch):
+    monkeypatch.setattr(markov, "alternating_cycles", lambda *_: lambda: np.zeros(6, bool))
+    instance, rng = instance_for(*CASES["groups"]), np.random.default_rng(0)
+    assert not mixing.mix(instance, find(instance, rng), rng)
 
 
 @pytest.mark.parametrize(

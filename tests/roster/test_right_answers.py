@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 
 from permsmith import Infeasible, InvalidInput, Undecided, roster
-from permsmith.assignment import cpsat, search
+from permsmith.assignment import cpsat, tuning
 from permsmith.assignment.bans import Bans
+from permsmith.assignment.clock import OutOfTime
+from permsmith.assignment.edges import from_pairs
 from permsmith.roster import Rules, store
 from tests.roster.brute import NAMES, all_draws, chunks, crowd, is_ring, only
 
@@ -213,8 +215,8 @@ def test_a_ring_whose_gap_cannot_be_closed_changes_three():
 
 
 def test_an_amendment_says_when_it_is_not_proved(monkeypatch):
-    def out_of_time(_model, clock, effort):
-        raise clock.ran_out()
+    def out_of_time(_model, effort):
+        raise OutOfTime
 
     monkeypatch.setattr(cpsat.Model, "_run", out_of_time)
     later = roster.draw(crowd(20), Rules(each=3), rng=0).amend(join=[A], rng=0)
@@ -281,7 +283,8 @@ def test_a_draw_is_a_value_that_keeps_its_secret():
 
 
 def test_the_checker_stops_a_wrong_result(monkeypatch):
-    monkeypatch.setattr("permsmith.roster.draws.sample", lambda *_: (np.array([0, 3]), "uniform"))
+    wrong = from_pairs([(0, 0), (1, 1)]), 0
+    monkeypatch.setattr("permsmith.roster.draws.sample", lambda *_: wrong)
     with pytest.raises(RuntimeError, match="Ada gives to themself"):
         roster.draw([A, B])
 
@@ -327,7 +330,7 @@ def test_a_helper_who_turns_a_pair_around_counts_towards_the_proof(seed):
 def test_one_person_in_very_many_groups():
     people = [str(i) for i in range(2000)]
     groups = [["0", *people[start : start + 20]] for start in range(1, 1900, 20)]
-    bans = Bans(2000, [list(map(int, group)) for group in groups], [])
+    bans = Bans(2000, [list(map(int, group)) for group in groups])
     assert len(bans.layers) <= 32
     assert int(dict(roster.draw(people, roster.Rules(groups=groups)).pairs)["0"]) > 1900
 
@@ -338,6 +341,6 @@ def test_a_table_is_not_a_list_of_people():
 
 
 def test_a_search_too_large_to_hold_is_undecided(monkeypatch):
-    monkeypatch.setattr(search, "_MOST_SEARCHED", 10)
+    monkeypatch.setattr(tuning, "MOST_SEARCHED", 10)
     with pytest.raises(Undecided, match="too much memory"):
         roster.draw(*petersen(53, ring=True))

@@ -1,1 +1,4 @@
-"""Solving, on people numbered from 0: sample, search, amend and explain."""
+"""Bipartite matching with a demand for each node, on integers: sample, search, amend and prove.
+
+Nothing here knows a name or writes a message. `instance` states the problem.
+"""

@@ -1,167 +1,152 @@
-"""Mends a draw while changing the receivers of as few givers as possible.
+"""The solution nearest to an old one, in the number of givers whose edges change.
 
-Some givers must change, because a receiver has left or is now ruled out. The rest are *settled*,
-and a settled giver who changes all the same is a *helper*. The search closes in on the fewest
-helpers from both sides: proofs raise a floor, and draws found lower a ceiling.
+Some givers must change, because an edge is gone or now banned. The rest are *settled*, and a
+settled giver that changes all the same is a *helper*. Relaxations raise a floor under the number of
+helpers, and a large neighbourhood search lowers a ceiling, until the two meet.
 """
 
-import contextlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from permsmith._core.errors import Undecided
-from permsmith.assignment import cpsat
-from permsmith.assignment.bans import Bools, Ints, Rng, among
-from permsmith.assignment.clock import Clock
-from permsmith.assignment.flows import closest_filling
-from permsmith.assignment.puzzle import Impossible, Puzzle
+from permsmith.assignment import cpsat, tuning
+from permsmith.assignment.edges import NO_EDGES, Bools, Ints, Rng, among, degrees, distinct, ends
+from permsmith.assignment.flows import closest_b_matching
+from permsmith.assignment.instance import Impossible, Instance
 from permsmith.assignment.search import find, find_quickly
 
-_GUESSES = 30
-_FIRST_POOL = 12
-_PASSES = 3  # From a small pool to one too large to model.
+_NOBODY = np.arange(0)
 
 
-def amended(puzzle: Puzzle, old: Ints, rng: Rng, clock: Clock) -> tuple[Ints, bool]:
-    """Return a draw closest to the sorted pairs `old`, and whether that was proved in time."""
-    search = _Search(puzzle, old, rng, clock)
-    try:
-        search.run()
-    except Undecided:
-        if search.best is None:
-            raise
-    assert search.best is not None
+def amended(instance: Instance, old: Ints, rng: Rng) -> tuple[Ints, bool]:
+    """Return a solution nearest to the set `old`, and whether that was proved in time."""
+    search = _Search(instance, old, rng)
+    search.run()
     return search.best, search.is_done()
 
 
 class _Search:
-    def __init__(self, puzzle: Puzzle, old: Ints, rng: Rng, clock: Clock) -> None:
-        self.puzzle, self.rng, self.clock = puzzle, rng, clock
-        n = puzzle.n
-        self.usable = puzzle.still_possible(old)
-        kept = np.bincount(self.usable // n, minlength=n)
-        kept_fixed = np.bincount(old[among(old, puzzle.fixed)] // n, minlength=n)
+    def __init__(self, instance: Instance, old: Ints, rng: Rng) -> None:
+        self.instance, self.rng, n = instance, rng, instance.n
+        self.usable = instance.still_possible(old)
+        kept = degrees(self.usable, n)[0]
+        kept_fixed = degrees(old[among(old, instance.fixed)], n)[0]
         self.settled: Bools = (
-            (kept + kept_fixed == puzzle.each) & (kept == puzzle.to_give) & (kept > 0)
+            (kept + kept_fixed == instance.supply) & (kept == instance.to_give) & (kept > 0)
         )
         self.candidates = np.flatnonzero(self.settled)
-        self.best: Ints | None = None
-        self.floor, self.ceiling = 0, n + 1
+        self.most_moved = int(kept[self.settled].max(initial=1))  # By one helper.
+        self.best, self.floor, self.ceiling = NO_EDGES, 0, n + 1
 
     def is_done(self) -> bool:
         return self.ceiling <= self.floor
 
     def run(self) -> None:
-        for step in (
-            self._keep_every_pair,
-            self._do_without_helpers,
-            self._guess_helpers,
-            self._find_any,
-            self._raise_floor,
-            self._guess_helpers,
-            self._optimise,
-        ):
-            if not self.is_done():
-                step()
+        self._try(self.usable)  # Whoever loses one of several receivers would rather keep the rest.
+        self._optionally(tuning.EXACT_SHARE, self._do_without_helpers, self._guess_helpers)
+        self._find_any()
+        steps = self._relax_helpers, self._guess_helpers, self._relax_to_flow, self._optimise
+        self._optionally(tuning.OPTIONAL_SHARE, *steps)
 
-    def _freeing(self, helpers: Ints) -> Puzzle:
-        """Return the puzzle in which all other settled givers keep their receivers."""
+    def _optionally(self, share: float, *steps: Callable[[], None]) -> None:
+        with self.instance.clock.until(share):
+            for step in steps:
+                if not self.is_done():
+                    step()
+
+    def _kept(self, helpers: Ints) -> Ints:
+        """Return the edges of all other settled givers."""
         stays = self.settled.copy()
         stays[helpers] = False
-        return self.puzzle.fixing(self.usable[stays[self.usable // self.puzzle.n]])
+        return self.usable[stays[ends(self.usable)[0]]]
 
-    def _helpers(self, pairs: Ints) -> Ints:
-        losers = np.unique(self.usable[~among(self.usable, pairs)] // self.puzzle.n)
+    def _helpers(self, edges: Ints) -> Ints:
+        losers = distinct(ends(self.usable[~among(self.usable, edges)])[0])
         return losers[self.settled[losers]]
 
-    def _consider(self, pairs: Ints) -> None:
-        if (count := len(self._helpers(pairs))) < self.ceiling:
-            self.best, self.ceiling = pairs, count
+    def _consider(self, edges: Ints) -> None:
+        if (count := len(self._helpers(edges))) < self.ceiling:
+            self.best, self.ceiling = edges, count
 
-    def _try(self, helpers: Ints) -> None:
-        with contextlib.suppress(Impossible):
-            puzzle = self._freeing(helpers)
-            if (choice := find_quickly(puzzle, self.rng)) is not None:
-                self._consider(puzzle.pairs(choice))
+    def _try(self, kept: Ints) -> None:
+        with suppress(Impossible):
+            instance = self.instance.fixing(kept)
+            if (matching := find_quickly(instance, self.rng)) is not None:
+                self._consider(instance.edges(matching))
 
     def _some(self, count: int) -> Ints:
         return self.rng.permutation(self.candidates)[:count]
 
-    def _keep_every_pair(self) -> None:
-        """Somebody who loses one of several receivers would rather keep the others."""
-        if self.puzzle.each > 1:
-            with contextlib.suppress(Impossible):
-                puzzle = self.puzzle.fixing(self.usable)
-                if (choice := find_quickly(puzzle, self.rng)) is not None:
-                    self._consider(puzzle.pairs(choice))
-
     def _do_without_helpers(self) -> None:
-        puzzle = None
+        instance = None
         try:
-            puzzle = self._freeing(self.candidates[:0])
-            self._consider(puzzle.pairs(find(puzzle, self.rng, Clock(self.clock.left() / 2))))
+            instance = self.instance.fixing(self._kept(_NOBODY))
+            self._consider(instance.edges(find(instance, self.rng)))
         except Impossible:
-            # One helper cuts a single chain in two, and the halves form a ring only as they were.
-            self.floor = 2 if puzzle and puzzle.ring and puzzle.size == 1 else 1
-        except Undecided:
-            pass
+            # One helper cuts a single path in two, and the halves form a ring only as they were.
+            self.floor = 2 if instance and instance.ring and instance.size == 1 else 1
 
     def _guess_helpers(self) -> None:
-        for _ in range(_GUESSES if self.floor else 0):
+        for _ in range(tuning.GUESSES if self.floor else 0):
             if not self.is_done():
-                self._try(self._some(self.floor))
+                self._try(self._kept(self._some(self.floor)))
 
     def _find_any(self) -> None:
-        """Get a draw to fall back on, with few changes if that is easy."""
+        """Get a solution to fall back on, with few changes if that is easy."""
         count = self.floor + 1
-        while self.best is None and count < len(self.candidates):
-            self._try(self._some(count))
+        while not len(self.best) and count < len(self.candidates):
+            self._try(self._kept(self._some(count)))
             count *= 2
-        if self.best is None:
-            self._consider(self.puzzle.pairs(find(self.puzzle, self.rng, self.clock)))
+        if not len(self.best):
+            self._consider(self.instance.edges(find(self.instance, self.rng)))
 
-    def _raise_floor(self) -> None:
-        puzzle = self.puzzle
-        assert self.best is not None
-        if puzzle.each == 1:
-            start = self.best[~among(self.best, puzzle.fixed)]
-            choice = puzzle.choice(
-                closest_filling(puzzle, start, self.usable, self.settled, self.rng)
-            )
-            helpers = self._helpers(puzzle.pairs(choice))
-            self.floor = max(self.floor, len(helpers))
-            if puzzle.is_solved_by(choice):
-                self._consider(puzzle.pairs(choice))
-            else:
-                self._try(helpers)
-            return
-        with contextlib.suppress(Impossible):
-            core = self._freeing(self.candidates[:0])
-            # A helper who stops giving to somebody may then receive from them.
-            loose = Puzzle(core.bans, core.fixed, each=core.each, ring=False, mutual=True)
-            if (options := loose.options(cpsat.MOST_OPTIONS)) is not None:
-                bound = cpsat.Model(core, options, self.rng).fewest_helpers(self.clock)
+    def _relax_helpers(self) -> None:
+        """Bound the helpers by what they must take from some receivers and bring to others."""
+        if self.most_moved == 1:
+            return  # The flow's bound is stronger.
+        instance = self.instance
+        fixed = distinct(instance.fixed, self._kept(_NOBODY))
+        surplus = np.maximum(degrees(fixed, instance.n)[1] - instance.demand, 0)
+        self.floor = max(self.floor, int(surplus.max()))
+        with suppress(Impossible):
+            core = replace(instance, fixed=fixed, demand=instance.demand + surplus)
+            # A helper that stops giving to a node may then receive from it.
+            if (edges := replace(core, mutual=True).candidates(tuning.MOST_MODELLED)) is not None:
+                bound = cpsat.Model(core, edges, self.rng).fewest_helpers(self.most_moved)
                 self.floor = max(self.floor, bound)
 
+    def _relax_to_flow(self) -> None:
+        """Bound the helpers by the fewest edges that must move, ring and mutual pairs aside."""
+        instance, start = self.instance, self.best[~among(self.best, self.instance.fixed)]
+        edges = closest_b_matching(instance, start, self.usable, self.settled, self.rng)
+        matching = instance.matching(edges)
+        solution = instance.edges(matching)
+        moved = np.count_nonzero(~among(self._kept(_NOBODY), solution))
+        self.floor = max(self.floor, -(-int(moved) // self.most_moved))
+        if instance.is_solved_by(matching):
+            self._consider(solution)
+        else:
+            self._try(self._kept(self._helpers(solution)))
+
     def _optimise(self) -> None:
-        """Let the solver pick helpers from ever larger pools. A pool of everybody gives a proof."""
-        count, passes = _FIRST_POOL, _PASSES
+        """Let the solver pick helpers from ever more givers. All of them give a proof."""
+        count, passes = tuning.FIRST_NEIGHBOURHOOD, tuning.PASSES
         while not self.is_done():
-            assert self.best is not None
-            self.clock.left()
-            pool = np.union1d(self._helpers(self.best), self._some(count))
-            everybody = len(pool) == len(self.candidates)
-            puzzle = self._freeing(pool)
-            if (options := puzzle.options(cpsat.MOST_OPTIONS)) is None:
-                if count == _FIRST_POOL or not (passes := passes - 1):
+            free = distinct(self._helpers(self.best), self._some(count))
+            everybody = len(free) == len(self.candidates)
+            instance = self.instance.fixing(self._kept(free))
+            if (candidates := instance.candidates(tuning.MOST_MODELLED)) is None:
+                if count == tuning.FIRST_NEIGHBOURHOOD or not (passes := passes - 1):
                     return
-                count = _FIRST_POOL
+                count = tuning.FIRST_NEIGHBOURHOOD
                 continue
-            model = cpsat.Model(puzzle, options, self.rng).fill_every_slot()
+            model = cpsat.Model(instance, candidates, self.rng).use_every_stub()
             model.change_fewest(self.usable, self.settled, self.floor, self.ceiling - 1)
-            pairs, proved = model.solve(self.clock, None if everybody else 3)
-            if pairs is not None:
-                self._consider(puzzle.pairs(puzzle.choice(pairs)))
+            edges, proved = model.solve(None if everybody else tuning.NEIGHBOURHOOD_EFFORT)
+            if edges is not None:
+                self._consider(distinct(instance.fixed, edges))
             if everybody and proved:
                 self.floor = self.ceiling
-            count *= 2
+            count = min(2 * count, instance.n)

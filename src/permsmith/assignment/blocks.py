@@ -15,14 +15,14 @@ from typing import NamedTuple
 import gmpy2
 import numpy as np
 
-from permsmith.assignment.bans import Ints, Rng
-from permsmith.assignment.puzzle import Puzzle
+from permsmith.assignment.edges import Ints, Rng
+from permsmith.assignment.instance import Instance
 from permsmith.assignment.rejection import first_valid
 
 _MOST_BLOCKS = 256
 _COUNTING_BUDGET = 1_500_000  # Products of numbers the size of 200!.
 _SAMPLING_BUDGET = 20_000_000  # Slots filled.
-_BLOCK_OVERHEAD = 600  # What NumPy's calls for one block cost, in slots.
+_BLOCK_OVERHEAD = 600  # What NumPy's calls for one block cost, in stubs.
 
 
 class _Block(NamedTuple):
@@ -41,22 +41,24 @@ class _Block(NamedTuple):
             yield left, range(max(0, made - most_out), min(made, most_in) + 1)
 
 
-def by_blocks(puzzle: Puzzle, rng: Rng) -> Ints | None:
-    """Return a uniform choice, or None if counting or rejection would cost too much."""
+def by_blocks(instance: Instance, rng: Rng) -> Ints | None:
+    """Return a uniform matching, or None if counting or rejection would cost too much."""
     count = _MOST_BLOCKS
-    while blocks := _largest_groups(puzzle, count):
-        if _is_affordable(blocks, puzzle.size):
-            sampler = BlockSampler(blocks, puzzle.size, rng)
-            tries = _SAMPLING_BUDGET // (2 * puzzle.size + _BLOCK_OVERHEAD * (len(blocks) + 1))
-            luck = puzzle.size / 3 if puzzle.ring else 1
-            return first_valid(puzzle, sampler.sample, tries, luck=luck) if sampler.total else None
+    while blocks := _largest_groups(instance, count):
+        if _is_affordable(blocks, instance.size):
+            sampler = BlockSampler(blocks, instance.size, rng)
+            tries = _SAMPLING_BUDGET // (2 * instance.size + _BLOCK_OVERHEAD * (len(blocks) + 1))
+            luck = instance.size / 3 if instance.ring else 1
+            return (
+                first_valid(instance, sampler.sample, tries, luck=luck) if sampler.total else None
+            )
         count = len(blocks) // 2
     return None
 
 
-def _largest_groups(puzzle: Puzzle, count: int) -> list[_Block]:
-    layer = puzzle.bans.layers[0]
-    gives, gets = layer[puzzle.givers], layer[puzzle.receivers]
+def _largest_groups(instance: Instance, count: int) -> list[_Block]:
+    layer = instance.bans.layers[0]
+    gives, gets = layer[instance.givers], layer[instance.receivers]
     labels = np.intersect1d(gives[gives >= 0], gets)[:count]  # Larger groups have lower labels.
     members = [(np.flatnonzero(gives == label), np.flatnonzero(gets == label)) for label in labels]
     sizes = [len(givers) + len(receivers) for givers, receivers in members]
@@ -65,11 +67,11 @@ def _largest_groups(puzzle: Puzzle, count: int) -> list[_Block]:
         surplus = receivers_so_far - givers_so_far
         givers_so_far += len(givers)
         receivers_so_far += len(receivers)
-        later_givers = puzzle.size - givers_so_far
+        later_givers = instance.size - givers_so_far
         # The largest group still to come needs enough partners outside itself.
         fewest = max(0, givers_so_far - receivers_so_far)
         fewest = max(fewest, max(sizes[place + 1 :], default=0) - later_givers)
-        most = min(givers_so_far, puzzle.size - receivers_so_far)
+        most = min(givers_so_far, instance.size - receivers_so_far)
         blocks.append(_Block(givers, receivers, surplus, range(fewest, most + 1)))
     return blocks
 
@@ -88,14 +90,14 @@ def _is_affordable(blocks: list[_Block], size: int) -> bool:
 
 
 class BlockSampler:
-    """Uniform choices among those that pair nobody inside a block."""
+    """Uniform matchings among those that edge nobody inside a block."""
 
     def __init__(self, blocks: list[_Block], size: int, rng: Rng) -> None:
         self._blocks, self._size, self._rng = blocks, size, rng
         self._big = random.Random(int(rng.integers(1 << 63)))  # NumPy stops at 64 bits.
-        slots = np.arange(size)
-        self._rest_givers = np.setdiff1d(slots, np.concatenate([b.givers for b in blocks]))
-        self._rest_receivers = np.setdiff1d(slots, np.concatenate([b.receivers for b in blocks]))
+        stubs = np.arange(size)
+        self._rest_givers = np.setdiff1d(stubs, np.concatenate([b.givers for b in blocks]))
+        self._rest_receivers = np.setdiff1d(stubs, np.concatenate([b.receivers for b in blocks]))
         self._menus: dict[tuple[int, int], tuple[list[tuple[int, int]], list[int]]] = {}
         reached = [{0}]
         for block in blocks:
@@ -113,7 +115,7 @@ class BlockSampler:
         return ways if waiting + givers >= receivers else 0
 
     def _weighed(self, place: int, waiting: int) -> Iterator[tuple[tuple[int, int], int]]:
-        """Yield ((pairs into the block, pairs out of it), ways to finish after that step)."""
+        """Yield ((edges into the block, edges out of it), ways to finish after that step)."""
         block = self._blocks[place]
         givers = len(block.givers)
         ways_in = _Matchings(waiting, len(block.receivers))
@@ -132,29 +134,29 @@ class BlockSampler:
         return menu[bisect_right(totals, self._big.randrange(int(totals[-1])))]
 
     def sample(self, count: int) -> Ints:
-        """Return `count` independent choices as rows."""
+        """Return `count` independent matchings as rows."""
         return np.array([self._one() for _ in range(count)])
 
     def _one(self) -> Ints:
         shuffled = self._rng.permutation
-        choice = np.empty(self._size, np.int64)
+        matching = np.empty(self._size, np.int64)
         givers = receivers = np.empty(0, np.int64)
         for place, block in enumerate(self._blocks):
             inward, outward = self._step(place, len(givers))
             own_givers, own_receivers = shuffled(block.givers), shuffled(block.receivers)
-            choice[givers[:inward]] = own_receivers[:inward]
-            choice[own_givers[:outward]] = receivers[:outward]
+            matching[givers[:inward]] = own_receivers[:inward]
+            matching[own_givers[:outward]] = receivers[:outward]
             givers = shuffled(np.concatenate([givers[inward:], own_givers[outward:]]))
             receivers = shuffled(np.concatenate([receivers[outward:], own_receivers[inward:]]))
         last = shuffled(self._rest_receivers)
-        choice[givers] = last[: len(givers)]
-        choice[self._rest_givers] = shuffled(np.concatenate([last[len(givers) :], receivers]))
-        return choice
+        matching[givers] = last[: len(givers)]
+        matching[self._rest_givers] = shuffled(np.concatenate([last[len(givers) :], receivers]))
+        return matching
 
 
-def _matchings(left: int, right: int, pairs: int) -> int:
-    """Count the ways to make `pairs` pairs between two sets of these sizes."""
-    ways: int = gmpy2.comb(left, pairs) * gmpy2.comb(right, pairs) * gmpy2.fac(pairs)
+def _matchings(left: int, right: int, edges: int) -> int:
+    """Count the ways to make `edges` edges between two sets of these sizes."""
+    ways: int = gmpy2.comb(left, edges) * gmpy2.comb(right, edges) * gmpy2.fac(edges)
     return ways
 
 
@@ -162,5 +164,5 @@ class _Matchings(dict[int, int]):
     def __init__(self, left: int, right: int) -> None:
         self._sizes = left, right
 
-    def __missing__(self, pairs: int) -> int:
-        return self.setdefault(pairs, _matchings(*self._sizes, pairs))
+    def __missing__(self, edges: int) -> int:
+        return self.setdefault(edges, _matchings(*self._sizes, edges))

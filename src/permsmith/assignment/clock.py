@@ -1,33 +1,51 @@
-"""The time allowed for hard searches."""
+"""The time limit, and the ways in which a search can end without an answer."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from permsmith._core.errors import Undecided
+from permsmith.assignment import tuning
+
+
+class Stopped(Exception):
+    """There is neither a solution nor a proof of none."""
+
+
+class OutOfTime(Stopped):
+    """The clock ran out."""
+
+
+class TooLarge(Stopped):
+    """The search would take too much memory."""
 
 
 class Clock:
-    """Starts when first read, so the work before a hard search does not use up its time.
-
-    Choices between methods count steps instead, so that a seed gives one result on fast and slow
-    machines alike, as long as no search runs out of time.
-    """
+    """A deadline that every loop checks, most of them through `Instance.allows`."""
 
     def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
-        self._end: float | None = None
+        self.seconds, self._share = seconds, 1.0
+        self._start, self._cpu_start = time.monotonic(), time.thread_time()
 
     def left(self) -> float:
-        """Return the seconds left, or raise Undecided if there are none."""
-        now = time.monotonic()
-        if self._end is None:
-            self._end = now + self.seconds
-        if now >= self._end:
-            raise self.ran_out()
-        return self._end - now
+        """Return the seconds left, or raise OutOfTime if there are none."""
+        if (seconds := self._start + self._share * self.seconds - time.monotonic()) <= 0:
+            raise OutOfTime
+        return seconds
 
-    def ran_out(self) -> Undecided:
-        """Return the error that ends the search."""
-        return Undecided(
-            f"undecided after {self.seconds:g} s: no draw was found, and none was proved "
-            "impossible; raise the time limit or relax a rule"
-        )
+    def check(self) -> None:
+        """Raise OutOfTime past the deadline, but let quick work finish whatever the limit."""
+        if (
+            time.monotonic() - self._start > self._share * self.seconds
+            and time.thread_time() - self._cpu_start > self._share * tuning.GRACE_SECONDS
+        ):
+            raise OutOfTime
+
+    @contextmanager
+    def until(self, share: float) -> Iterator[None]:
+        """Abandon a block, without an error, once this share of the whole limit has passed."""
+        outer, self._share = self._share, min(share, self._share)
+        try:
+            with suppress(Stopped):
+                yield
+        finally:
+            self._share = outer

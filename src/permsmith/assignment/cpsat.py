@@ -1,115 +1,112 @@
-"""The hard searches, as models for OR-Tools' CP-SAT solver."""
+"""The hard searches, as integer programmes for OR-Tools' CP-SAT solver."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from permsmith._core.extras import require_extra
-from permsmith.assignment.bans import Bools, Ints, Rng
-from permsmith.assignment.clock import Clock
-from permsmith.assignment.puzzle import Puzzle
+from permsmith.assignment import tuning
+from permsmith.assignment.edges import Bools, Ints, Rng, among, from_pairs, to_pairs
+from permsmith.assignment.instance import Instance
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpSolver, IntVar
 
-MOST_OPTIONS = 250_000  # A model with more pairs than this takes gigabytes.
+
+_Item = TypeVar("_Item")
 
 
 class Outcome(NamedTuple):
-    """The best pairs found, if any, and whether the search ran to its end."""
+    """The best edges found, if any, and whether the search ran to its end."""
 
-    pairs: Ints | None
+    edges: Ints | None
     proved: bool
 
 
 class Model:
-    """One yes-or-no variable for each pair on offer."""
+    """One Boolean variable for each candidate edge."""
 
-    def __init__(self, puzzle: Puzzle, options: Ints, rng: Rng) -> None:
-        require_extra("roster", "solving these rules")
+    def __init__(self, instance: Instance, candidates: Ints, rng: Rng) -> None:
         from ortools.sat.python import cp_model
 
-        self._puzzle, self._seed = puzzle, int(rng.integers(1 << 31))
+        self._instance, self._seed = instance, int(rng.integers(1 << 31))
         self._sum = cp_model.LinearExpr.sum
         self._model = cp_model.CpModel()
-        self._made = {
-            code: self._model.new_bool_var("") for code in rng.permutation(options).tolist()
-        }
+        self._made: dict[tuple[int, int], IntVar] = {}
         self._given: dict[int, list[IntVar]] = defaultdict(list)
         self._received: dict[int, list[IntVar]] = defaultdict(list)
-        n = puzzle.n
-        for code, made in self._made.items():
-            giver, receiver = divmod(code, n)
+        for giver, receiver in self._timed(to_pairs(rng.permutation(candidates))):
+            made = self._made[giver, receiver] = self._model.new_bool_var("")
             self._given[giver].append(made)
             self._received[receiver].append(made)
-            if not puzzle.mutual and giver < receiver and receiver * n + giver in self._made:
-                self._model.add_at_most_one(made, self._made[receiver * n + giver])
+            if not instance.mutual and (receiver, giver) in self._made:
+                self._model.add_at_most_one(made, self._made[receiver, giver])
 
-    def fill_every_slot(self) -> "Model":
-        """Require a whole valid draw."""
-        puzzle = self._puzzle
-        for made, needs in ((self._given, puzzle.to_give), (self._received, puzzle.to_receive)):
-            for person in np.flatnonzero(needs).tolist():
-                self._model.add(self._sum(made[person]) == int(needs[person]))
-        if puzzle.ring and puzzle.size > 1 and self._made:
-            ends = {giver: chain for chain, giver in enumerate(puzzle.givers.tolist())}
-            starts = {receiver: chain for chain, receiver in enumerate(puzzle.receivers.tolist())}
-            self._model.add_circuit(
-                [
-                    (ends[c // puzzle.n], starts[c % puzzle.n], made)
-                    for c, made in self._made.items()
-                ]
-            )
+    def use_every_stub(self) -> "Model":
+        """Require a whole solution."""
+        instance = self._instance
+        for made, needs in ((self._given, instance.to_give), (self._received, instance.to_receive)):
+            for node in self._timed(np.flatnonzero(needs).tolist()):
+                self._model.add(self._sum(made[node]) == int(needs[node]))
+        if instance.ring and instance.size > 1 and self._made:
+            ending = {giver: path for path, giver in enumerate(instance.givers.tolist())}
+            starting = {receiver: path for path, receiver in enumerate(instance.receivers.tolist())}
+            arcs = [(ending[a], starting[b], made) for (a, b), made in self._made.items()]
+            self._model.add_circuit(arcs)
         return self
 
     def change_fewest(self, old: Ints, settled: Bools, fewest: int, most: int) -> "Model":
-        """Minimise, within these bounds, how many `settled` givers lose a pair of `old`."""
-        puzzle = self._puzzle
-        movable = np.flatnonzero(settled & (puzzle.to_give > 0)).tolist()
+        """Minimise, within these bounds, how many `settled` givers lose an edge of `old`."""
+        movable = np.flatnonzero(settled & (self._instance.to_give > 0)).tolist()
         changes = {giver: self._model.new_bool_var("") for giver in movable}
-        for code in np.setdiff1d(old, puzzle.fixed).tolist():
-            if (change := changes.get(code // puzzle.n)) is not None:
-                kept = [self._made[code]] if code in self._made else []
+        for pair in self._timed(to_pairs(old[~among(old, self._instance.fixed)])):
+            if (change := changes.get(pair[0])) is not None:
+                kept = [self._made[pair]] if pair in self._made else []
                 self._model.add_bool_or([change, *kept])
         total = self._model.new_int_var(fewest, most, "")
         self._model.add(total >= self._sum(list(changes.values())))
         self._model.minimize(total)
         return self
 
-    def fewest_helpers(self, clock: Clock) -> int:
-        """Return a lower bound on how many givers with no open slot must help to fill them all.
+    def fewest_helpers(self, supply: int) -> int:
+        """Return a lower bound on how many givers with no stub must help to meet every demand.
 
-        A helper is taken to be bound by no rule but these: `each` gifts, to different people.
+        A relaxation: a helper may give to any `supply` different receivers.
         """
-        puzzle = self._puzzle
-        helpers = self._model.new_int_var(0, puzzle.size, "")
-        for giver, made in self._given.items():
-            self._model.add(self._sum(made) <= int(puzzle.to_give[giver]))
-        for receiver in np.flatnonzero(puzzle.to_receive).tolist():
-            served, needs = self._sum(self._received[receiver]), int(puzzle.to_receive[receiver])
+        instance, lacking = self._instance, int(self._instance.to_receive.sum())
+        helpers = self._model.new_int_var(0, lacking, "")
+        for giver, made in self._timed(self._given.items()):
+            self._model.add(self._sum(made) <= int(instance.to_give[giver]))
+        for receiver in self._timed(np.flatnonzero(instance.to_receive).tolist()):
+            served, needs = self._sum(self._received[receiver]), int(instance.to_receive[receiver])
             self._model.add(served <= needs)
             self._model.add(served + helpers >= needs)
-        self._model.add(self._sum(list(self._made.values())) + puzzle.each * helpers >= puzzle.size)
+        self._model.add(self._sum(list(self._made.values())) + supply * helpers >= lacking)
         self._model.minimize(helpers)
-        solver, _ = self._run(clock, effort=5)
+        solver, _ = self._run(tuning.BOUND_EFFORT)
         return round(solver.best_objective_bound)
 
-    def solve(self, clock: Clock, effort: float | None = None) -> Outcome:
+    def solve(self, effort: float | None = None) -> Outcome:
         """Search until done, out of time, or past an `effort` in the solver's own steady units."""
-        solver, status = self._run(clock, effort)
+        solver, status = self._run(effort)
         if status not in ("OPTIMAL", "FEASIBLE"):
             return Outcome(None, proved=status == "INFEASIBLE")
-        pairs = [code for code, made in self._made.items() if solver.boolean_value(made)]
-        return Outcome(np.array(pairs, np.int64), proved=status == "OPTIMAL")
+        chosen = [pair for pair, made in self._made.items() if solver.boolean_value(made)]
+        return Outcome(from_pairs(chosen), proved=status == "OPTIMAL")
 
-    def _run(self, clock: Clock, effort: float | None) -> tuple["CpSolver", str]:
+    def _timed(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        for item in items:
+            self._instance.clock.check()
+            yield item
+
+    def _run(self, effort: float | None) -> tuple["CpSolver", str]:
         from ortools.sat.python import cp_model
 
         solver = cp_model.CpSolver()
         settings = solver.parameters
-        settings.max_time_in_seconds = clock.left()
+        settings.max_time_in_seconds = self._instance.clock.left()
         if effort is not None:
             settings.max_deterministic_time = effort
         settings.num_workers = 1  # Racing workers would give one seed several results.
@@ -119,11 +116,11 @@ class Model:
         settings.symmetry_level = 0
         settings.catch_sigint_signal = False
         # Python handles Ctrl-C only in the main thread, and only between calls.
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                status = pool.submit(solver.solve, self._model).result()
-            finally:
-                solver.stop_search()
-        if status == cp_model.MODEL_INVALID:
-            raise RuntimeError(f"OR-Tools refused a model: {self._model.validate()}")
+        pool = ThreadPoolExecutor(1)
+        try:
+            status = pool.submit(solver.solve, self._model).result()
+        finally:
+            solver.stop_search()
+            pool.shutdown(wait=False)  # In presolve the solver is slow to hear that.
+        assert status != cp_model.MODEL_INVALID, self._model.validate()
         return solver, solver.status_name(status)

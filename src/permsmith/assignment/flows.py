@@ -1,103 +1,155 @@
-"""Exact answers for all rules but the ring and no mutual pairs, from OR-Tools' network flows.
+"""Exact answers for all rules but the ring and no mutual pairs, from OR-Tools' maximum flow.
 
-The network starts with a few pairs for each person. Pairs are added only where they could improve
-the answer, and when there are none left to add, the answer holds for all pairs.
+By column generation: the network starts with a few edges for each node, and gains others only
+where they could improve the answer. When none is left to add, the answer holds for all edges.
+Node v gives as vertex v of the network, and receives as vertex n + v.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from permsmith._core.extras import require_extra
-from permsmith.assignment.bans import Bools, Ints, Rng, among, distinct
-from permsmith.assignment.offers import offers
-from permsmith.assignment.puzzle import Puzzle
+from permsmith.assignment import tuning
+from permsmith.assignment.candidates import new_edges
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.edges import (
+    NO_EDGES,
+    Bools,
+    Ints,
+    Rng,
+    among,
+    degrees,
+    distinct,
+    ends,
+    reverse,
+)
+from permsmith.assignment.instance import Instance
 
 
-class Shortage(NamedTuple):
-    """People who need more partners than the rules leave them."""
+class HallViolators(NamedTuple):
+    """The givers with too few neighbours, and the receivers with too few: both minimum cuts."""
 
-    people: Ints
-    giving: bool  # Whether they are short of receivers, rather than of givers.
+    givers: Ints
+    receivers: Ints
 
 
-def any_filling(puzzle: Puzzle, rng: Rng) -> Ints | Shortage:
-    """Return the codes of pairs that fill every open slot, or the reason why none do."""
-    require_extra("roster", "solving these rules")
-    from ortools.graph.python import max_flow
-
-    n = puzzle.n
-    givers, receivers = np.flatnonzero(puzzle.to_give), np.flatnonzero(puzzle.to_receive)
-    source, sink = 2 * n, 2 * n + 1
-    known = offers(puzzle, givers, receivers, np.empty(0, np.int64), rng)
+def b_matching(instance: Instance, rng: Rng) -> Ints | HallViolators:
+    """Return edges that use every stub, or the proof that none do (max-flow min-cut)."""
+    n, excess = instance.n, np.concatenate([instance.to_give, -instance.to_receive])
+    givers, receivers = np.flatnonzero(instance.to_give), np.flatnonzero(instance.to_receive)
+    known = new_edges(instance, givers, receivers, NO_EDGES, rng)
     while True:
-        pairs = rng.permutation(known)
-        network = max_flow.SimpleMaxFlow()
-        arcs = network.add_arcs_with_capacity(pairs // n, n + pairs % n, np.ones_like(pairs))
-        network.add_arcs_with_capacity(np.full_like(givers, source), givers, puzzle.to_give[givers])
-        network.add_arcs_with_capacity(
-            n + receivers, np.full_like(receivers, sink), puzzle.to_receive[receivers]
+        edges = rng.permutation(known)
+        used, near, far = _max_flow(*_arcs(edges, n), excess)
+        if not near.any() and not far.any():
+            return np.array(edges[used])
+        stuck = HallViolators(givers[near[givers]], receivers[far[n + receivers]])
+        more = distinct(
+            new_edges(instance, stuck.givers, receivers[~near[n + receivers]], known, rng),
+            new_edges(instance, givers[~far[givers]], stuck.receivers, known, rng),
         )
-        if network.solve(source, sink) != network.OPTIMAL:
-            raise RuntimeError("OR-Tools could not solve a maximum flow")
-        if network.optimal_flow() == puzzle.size:
-            return np.array(pairs[network.flows(arcs) > 0])
-        near, far = np.zeros((2, 2 * n + 2), bool)
-        near[network.get_source_side_min_cut()] = True
-        far[network.get_sink_side_min_cut()] = True
-        stuck_givers, stuck_receivers = givers[near[givers]], receivers[far[n + receivers]]
-        more = [
-            offers(puzzle, stuck_givers, receivers[~near[n + receivers]], known, rng),
-            offers(puzzle, givers[~far[givers]], stuck_receivers, known, rng),
-        ]
-        if not any(map(len, more)):
-            if len(stuck_givers) <= len(stuck_receivers):
-                return Shortage(stuck_givers, giving=True)
-            return Shortage(stuck_receivers, giving=False)
-        known = distinct(np.concatenate([known, *more]))
+        if not len(more):
+            return stuck
+        known = distinct(known, more)
 
 
-def closest_filling(puzzle: Puzzle, start: Ints, old: Ints, settled: Bools, rng: Rng) -> Ints:
-    """Return a filling in which the fewest `settled` givers leave their pair in `old`.
+def oriented_b_matching(instance: Instance, rng: Rng) -> Ints | None:
+    """Return edges that use every stub with no mutual pair, or None, which proves nothing.
 
-    For one gift each. `start` is any filling; `old` is sorted, and holds allowed pairs only.
+    As in Petersen's 2-factor theorem: give each two-way edge one direction, so that every node is
+    about as well supplied in both, and then match.
     """
-    require_extra("roster", "amending under these rules")
-    from ortools.graph.python import min_cost_flow
+    if (edges := instance.candidates(tuning.MOST_ORIENTED)) is None:
+        return None
+    n, two_way = instance.n, among(reverse(edges), edges)
+    arcs = edges[two_way & (edges < reverse(edges))]
+    place, (tails, heads) = rng.permutation(n), ends(arcs)
+    arcs = np.where((place[heads] - place[tails]) % n <= n // 2, arcs, reverse(arcs))
+    leaving, entering = degrees(np.concatenate([edges[~two_way], arcs]), n)
+    surplus = (leaving - instance.to_give) - (entering - instance.to_receive)
+    surplus[rng.permutation(np.flatnonzero(surplus % 2))[::2]] += 1  # Half round up, half down.
+    turned, _, _ = _max_flow(*ends(arcs), surplus // 2)
+    edges = rng.permutation(np.append(edges[~two_way], np.where(turned, reverse(arcs), arcs)))
+    instance.clock.check()
+    used, stuck, _ = _max_flow(*_arcs(edges, n), np.append(instance.to_give, -instance.to_receive))
+    return None if stuck.any() else np.array(edges[used])
 
-    n = puzzle.n
-    givers, receivers = np.flatnonzero(puzzle.to_give), np.flatnonzero(puzzle.to_receive)
-    known = distinct(np.concatenate([start, old]))
+
+def closest_b_matching(
+    instance: Instance, start: Ints, old: Ints, settled: Bools, rng: Rng
+) -> Ints:
+    """Return edges that use every stub, and drop the fewest `old` edges of `settled` givers.
+
+    `start` is any such edges, and `old` a set of allowed ones.
+    """
+    n = instance.n
+    givers, receivers = np.flatnonzero(instance.to_give), np.flatnonzero(instance.to_receive)
+    known = distinct(start, old, new_edges(instance, givers, receivers, NO_EDGES, rng))
     while True:
-        pairs = rng.permutation(known)
-        tails, heads = pairs // n, n + pairs % n
-        costs = (settled[tails] & ~among(pairs, old)).astype(np.int64)
-        network = min_cost_flow.SimpleMinCostFlow()
-        arcs = network.add_arcs_with_capacity_and_unit_cost(
-            tails, heads, np.ones_like(pairs), costs
-        )
-        supplies = np.concatenate([puzzle.to_give, -puzzle.to_receive])
-        network.set_nodes_supplies(np.arange(2 * n), supplies)
-        if network.solve() != network.OPTIMAL:
-            raise RuntimeError("OR-Tools could not solve a minimum-cost flow")
-        used = network.flows(arcs) > 0
-        prices = _prices(tails, heads, costs, used, 2 * n)
-        # A pair helps only if it reaches its receiver for less than the receiver's price.
-        bids = prices[givers] + settled[givers]
+        edges = rng.permutation(known)
+        is_old = among(edges, old)
+        costs = (settled[ends(edges)[0]] & ~is_old).astype(np.int64)
+        used, prices = _min_cost_flow(instance, edges, costs, is_old)
+        # An edge helps only if it reaches its receiver for less than the receiver's price.
+        bids, asks = prices[givers] + settled[givers], prices[n + receivers]
         more = [
-            offers(puzzle, givers[bids == bid], receivers[prices[n + receivers] > bid], known, rng)
+            new_edges(instance, givers[bids == bid], receivers[asks > bid], known, rng)
             for bid in np.unique(bids)
         ]
         if not any(map(len, more)):
-            return np.array(pairs[used])
-        known = distinct(np.concatenate([known, *more]))
+            return np.array(edges[used])
+        known = distinct(known, *more)
 
 
-def _prices(tails: Ints, heads: Ints, costs: Ints, used: Bools, nodes: int) -> Ints:
-    """Return shortest distances in the residual network: duals, which OR-Tools keeps to itself."""
-    tails, heads = np.where(used, heads, tails), np.where(used, tails, heads)
-    costs = np.where(used, -costs, costs)
-    prices = np.zeros(nodes, np.int64)
-    while (better := prices[tails] + costs < prices[heads]).any():
-        np.minimum.at(prices, heads[better], prices[tails[better]] + costs[better])
-    return prices
+def _min_cost_flow(instance: Instance, edges: Ints, costs: Ints, used: Bools) -> tuple[Bools, Ints]:
+    """Complete `used` edges of cost 0, by the primal-dual method. Return them with the duals.
+
+    OR-Tools' own minimum-cost flow starts from nothing, and can be neither timed nor interrupted.
+    """
+    n, (givers, receivers) = instance.n, _arcs(edges, instance.n)
+    while True:
+        given, received = degrees(edges[used], n)
+        excess = np.concatenate([instance.to_give - given, received - instance.to_receive])
+        tails, heads = np.where(used, receivers, givers), np.where(used, givers, receivers)
+        lengths = np.where(used, -costs, costs)
+        # Paths start where there is excess. No path is as long as 4n, nor as short as -2n.
+        prices = _distances(tails, heads, lengths, np.where(excess > 0, 0, 4 * n), instance.clock)
+        if not excess.any():
+            return used, prices
+        shortest = np.flatnonzero(prices[tails] + lengths == prices[heads])
+        used[shortest] ^= _max_flow(tails[shortest], heads[shortest], excess)[0]
+
+
+def _distances(tails: Ints, heads: Ints, lengths: Ints, start: Ints, clock: Clock) -> Ints:
+    """Lower `start`, in place, along every path (Bellman and Ford)."""
+    while (better := start[tails] + lengths < start[heads]).any():
+        clock.check()
+        np.minimum.at(start, heads[better], start[tails[better]] + lengths[better])
+    return start
+
+
+def _arcs(edges: Ints, n: int) -> tuple[Ints, Ints]:
+    givers, receivers = ends(edges)
+    return givers, n + receivers
+
+
+def _max_flow(tails: Ints, heads: Ints, excess: Ints) -> tuple[Bools, Bools, Bools]:
+    """Send all the excess that can go along unit arcs to where it is negative.
+
+    Return the arcs used, the vertices that leftover excess reaches, and those that reach a lack.
+    """
+    from ortools.graph.python import max_flow
+
+    source, sink = len(excess), len(excess) + 1
+    network, vertices = max_flow.SimpleMaxFlow(), np.arange(len(excess))
+    arcs = network.add_arcs_with_capacity(tails, heads, np.ones_like(tails))
+    network.add_arcs_with_capacity(
+        np.where(excess > 0, source, vertices), np.where(excess > 0, vertices, sink), abs(excess)
+    )
+    network.add_arc_with_capacity(source, sink, 0)
+    status = network.solve(source, sink)
+    assert status == network.OPTIMAL, status
+    near, far = np.zeros((2, len(excess) + 2), bool)
+    near[network.get_source_side_min_cut()] = True
+    far[network.get_sink_side_min_cut()] = True
+    return network.flows(arcs) > 0, near[:source], far[:source]

@@ -1,37 +1,31 @@
-"""Exactly uniform draws: propose from a larger set, and keep the first proposal that is valid.
+"""Rejection sampling: propose matchings uniformly, and keep the first that is valid.
 
-Each draw corresponds to the same number of choices, so a uniform choice gives a uniform draw.
+Every solution is made by the same number of matchings, so the result is exactly uniform.
 """
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from permsmith.assignment.bans import Ints, Rng
-from permsmith.assignment.puzzle import Puzzle, is_single_cycle
+from permsmith.assignment import tuning
+from permsmith.assignment.edges import Ints, Rng
+from permsmith.assignment.instance import Instance, is_single_cycle
+from permsmith.families.permutations import Permutations
+from permsmith.families.single_cycles import SingleCycles
 
-_SLOTS_AT_ONCE = 1 << 18
-_TRIAL = 8
 
-
-def by_shuffling(puzzle: Puzzle, rng: Rng, budget: int) -> Ints | None:
-    """Propose plain shuffles, or single cycles for a ring, filling about `budget` slots in all."""
-
-    def propose(count: int) -> Ints:
-        orders = rng.permuted(np.broadcast_to(np.arange(puzzle.size), (count, puzzle.size)), axis=1)
-        if not puzzle.ring:
-            return orders
-        cycles = np.empty_like(orders)
-        np.put_along_axis(cycles, orders, np.roll(orders, -1, axis=1), axis=1)
-        return cycles
-
-    cost = puzzle.size * (4 if puzzle.can_clash else 1)
-    return first_valid(puzzle, propose, budget // cost)
+def by_shuffling(instance: Instance, rng: Rng, budget: int) -> Ints | None:
+    """Propose plain shuffles, or single cycles for a ring, filling about `budget` stubs in all."""
+    family = (SingleCycles if instance.ring else Permutations)(instance.size)
+    cost = instance.size * (tuning.CLASH_COST if instance.can_clash else 1)
+    return first_valid(instance, lambda count: family.sample(count, rng=rng), budget // cost)
 
 
 def first_valid(
-    puzzle: Puzzle, propose: Callable[[int], Ints], tries: int, *, luck: float = 1
+    instance: Instance, propose: Callable[[int], NDArray[Any]], tries: int, *, luck: float = 1
 ) -> Ints | None:
     """Return the first valid proposal, or None once the tries are spent or look hopeless.
 
@@ -40,16 +34,17 @@ def first_valid(
     """
     tried = faults = 0
     while tried < tries:
-        count = min(tries - tried, max(_TRIAL, 3 * tried), max(1, _SLOTS_AT_ONCE // puzzle.size))
-        choices = propose(count)
-        counts = puzzle.faults(choices).sum(axis=1)
+        count = max(tuning.FIRST_TRIES, tuning.TRIES_GROWTH * tried)
+        count = min(count, tries - tried, max(1, tuning.STUBS_AT_ONCE // instance.size))
+        matchings = propose(count)
+        counts = instance.faults(matchings).sum(axis=1)
         for row in np.flatnonzero(counts == 0):
-            if not puzzle.ring or is_single_cycle(choices[row]):
-                return np.array(choices[row])
+            if not instance.ring or is_single_cycle(matchings[row]):
+                return np.array(matchings[row], np.int64)
         tried += count
         faults += int(counts.sum())
         # Faults are nearly Poisson: with a mean of m, one proposal in e^m has none.
         mean = faults / tried
-        if mean - 3 * math.sqrt(mean / tried) > math.log(tries / luck) + 1:
+        if mean - tuning.HOPELESS_SIGMAS * math.sqrt(mean / tried) > math.log(tries / luck) + 1:
             break
     return None

@@ -1,73 +1,75 @@
-"""Finds a valid choice or proves that there is none, by the cheapest method that works."""
+"""Finds any solution, or proves that there is none: local search, then flows, then CP-SAT."""
 
 import numpy as np
 
-from permsmith._core.errors import Undecided
-from permsmith.assignment import cpsat
-from permsmith.assignment.bans import Ints, Rng, distinct
-from permsmith.assignment.clock import Clock
-from permsmith.assignment.counting import ALWAYS_COUNTED, by_counting
-from permsmith.assignment.deductions import closed_circle, lonely_person
-from permsmith.assignment.flows import Shortage, any_filling
-from permsmith.assignment.offers import offers
-from permsmith.assignment.patching import patched
-from permsmith.assignment.puzzle import Impossible, Puzzle
-
-_TINY = 6
-_FRESH_STARTS = 3
-_MOST_SEARCHED = 4 * cpsat.MOST_OPTIONS
+from permsmith.assignment import cpsat, tuning
+from permsmith.assignment.candidates import new_edges
+from permsmith.assignment.certificates import closed_set, low_degree_node
+from permsmith.assignment.clock import OutOfTime, TooLarge
+from permsmith.assignment.counting import by_counting
+from permsmith.assignment.edges import NO_EDGES, Ints, Rng, distinct
+from permsmith.assignment.flows import HallViolators, b_matching, oriented_b_matching
+from permsmith.assignment.instance import Impossible, Instance
+from permsmith.assignment.local_search import repaired
 
 
-def find_quickly(puzzle: Puzzle, rng: Rng) -> Ints | None:
+def find_quickly(instance: Instance, rng: Rng) -> Ints | None:
     """Search without OR-Tools. Returns None if that settles nothing; raises Impossible."""
-    if not puzzle.size:
-        return np.empty(0, np.int64)
-    if puzzle.size <= _TINY:
-        return by_counting(puzzle, rng)
-    if puzzle.crowded_group() is not None:
+    if not instance.size:
+        return np.arange(0)
+    if instance.size <= tuning.COUNTED_AT_ONCE:
+        return by_counting(instance, rng)
+    if instance.largest_group[1] < 0:
         raise Impossible
-    choice = patched(puzzle, rng.permutation(puzzle.size), rng)
-    if choice is None and puzzle.size <= ALWAYS_COUNTED:
-        return by_counting(puzzle, rng)
-    return choice
+    matching = repaired(instance, rng.permutation(instance.size), rng)
+    if matching is None and instance.size <= tuning.ALWAYS_COUNTED:
+        return by_counting(instance, rng)
+    return matching
 
 
-def find(puzzle: Puzzle, rng: Rng, clock: Clock) -> Ints:
-    """Return a valid choice. Raises Impossible, or Undecided when the clock runs out."""
-    if (choice := find_quickly(puzzle, rng)) is not None:
-        return choice
-    for _ in range(_FRESH_STARTS):
-        filling = any_filling(puzzle, rng)
-        if isinstance(filling, Shortage):
+def find(instance: Instance, rng: Rng) -> Ints:
+    """Return a valid matching. Raises Impossible or Stopped."""
+    # Local search is slow to give up on a large instance that is close to a tournament.
+    saturated = not instance.mutual and instance.size > max(
+        tuning.SMALL_CHAIN, tuning.SATURATED_SHARE * instance.n**2
+    )
+    if not saturated and (matching := find_quickly(instance, rng)) is not None:
+        return matching
+    if low_degree_node(instance):
+        raise Impossible
+    for _ in range(tuning.FRESH_STARTS):
+        if not instance.mutual and (edges := oriented_b_matching(instance, rng)) is not None:
+            return instance.matching(edges)
+        start = b_matching(instance, rng)
+        if isinstance(start, HallViolators):
             raise Impossible
-        if (choice := patched(puzzle, puzzle.choice(filling), rng)) is not None:
-            return choice
-    if lonely_person(puzzle) or closed_circle(puzzle, rng) is not None:
+        if (matching := repaired(instance, instance.matching(start), rng)) is not None:
+            return matching
+    if closed_set(instance, rng) is not None:
         raise Impossible
-    assert not isinstance(filling, Shortage)
-    return puzzle.choice(_search_widening(puzzle, np.sort(filling), rng, clock))
+    assert not isinstance(start, HallViolators)
+    return instance.matching(_search_widening(instance, np.sort(start), rng))
 
 
-def _search_widening(puzzle: Puzzle, known: Ints, rng: Rng, clock: Clock) -> Ints:
-    """Search a growing sample of the pairs. Only a search of them all can prove anything."""
-    givers, receivers = np.flatnonzero(puzzle.to_give), np.flatnonzero(puzzle.to_receive)
-    everything = puzzle.options(cpsat.MOST_OPTIONS)
-    effort = 2.0
+def _search_widening(instance: Instance, known: Ints, rng: Rng) -> Ints:
+    """Search a growing sample of the edges. Only a search of them all can prove anything."""
+    givers, receivers = np.flatnonzero(instance.to_give), np.flatnonzero(instance.to_receive)
+    everything = instance.candidates(tuning.MOST_MODELLED)
+    effort = tuning.SEARCH_EFFORT
     while True:
-        more = offers(puzzle, givers, receivers, known, rng)
-        known = distinct(np.concatenate([known, more]))
-        if everything is not None and (effort > 2 or 3 * len(known) > len(everything)):
-            known, more = everything, more[:0]
-        if len(known) > _MOST_SEARCHED:
-            raise Undecided(
-                "undecided: no draw was found, and a full search of so many people would take too "
-                "much memory; relax a rule or split the list"
-            )
+        more = new_edges(instance, givers, receivers, known, rng)
+        known = distinct(known, more)
+        if everything is not None and (
+            effort > tuning.SEARCH_EFFORT or len(known) > tuning.WORTH_SAMPLING * len(everything)
+        ):
+            known, more = everything, NO_EDGES
+        if len(known) > tuning.MOST_SEARCHED:
+            raise TooLarge
         complete = not len(more)
-        model = cpsat.Model(puzzle, known, rng).fill_every_slot()
-        pairs, proved = model.solve(clock, None if complete else effort)
-        if pairs is not None:
-            return pairs
+        model = cpsat.Model(instance, known, rng).use_every_stub()
+        edges, proved = model.solve(None if complete else effort)
+        if edges is not None:
+            return edges
         if complete:
-            raise Impossible if proved else clock.ran_out()
+            raise Impossible if proved else OutOfTime
         effort *= 2

@@ -1,76 +1,112 @@
-"""Drawing and amending."""
+"""Drawing and amending: a plan goes to the solvers, and their answer through the checker."""
 
 import math
 import numbers
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 
-from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.errors import Infeasible, InvalidInput, Undecided
+from permsmith._core.extras import require_extra
 from permsmith.assignment.amending import amended
-from permsmith.assignment.bans import Ints, Rng
-from permsmith.assignment.clock import Clock
-from permsmith.assignment.puzzle import Impossible
-from permsmith.assignment.sampling import sample
-from permsmith.assignment.secrecy import forced_pairs
+from permsmith.assignment.clock import Clock, OutOfTime, TooLarge
+from permsmith.assignment.edges import Ints, Rng, degrees
+from permsmith.assignment.forced import forced_edges
+from permsmith.assignment.instance import Impossible, Instance
+from permsmith.assignment.sampling import Guarantee, sample
+from permsmith.assignment.search import find
 from permsmith.roster.checker import faults
 from permsmith.roster.explaining import explained
-from permsmith.roster.model import Pair, Person, Plan, Record, Rule, directory
+from permsmith.roster.model import Fairness, Pair, Plan, Record, Rule, directory
 from permsmith.roster.names import shown
-from permsmith.roster.translation import Clause, Question, question_of
+from permsmith.roster.translation import edges_of, instance_of, names_of, pairs_of
 from permsmith.roster.turnover import Turnover
 
-_SECRECY_SECONDS = 3.0
-
-
-def exposed(record: Record, seconds: float = _SECRECY_SECONDS) -> list[str]:
-    """Return the givers whose receivers are proved to follow from the rules."""
-    plan = record.plan
-    puzzle, clock = question_of(plan).puzzle(), Clock(seconds)
-    forced = forced_pairs(puzzle, _codes(plan, record.pairs), np.random.default_rng(0), clock)
-    counts = np.bincount(forced // puzzle.n, minlength=puzzle.n)
-    return [plan.names[i] for i in np.flatnonzero((counts > 0) & (counts == puzzle.to_give))]
+_LABELS: dict[Guarantee, Fairness] = {
+    Guarantee.UNIFORM: "uniform",
+    Guarantee.MIXED: "near-uniform",
+    Guarantee.NONE: "valid",
+}
+_Note = TypeVar("_Note")
 
 
 def draw_record(plan: Plan, rng: Any, time_limit: float) -> Record:
     """Draw for a plan."""
-    generator, clock = _generator(rng), _clock(time_limit)
-    try:
-        codes, fairness = sample(question_of(plan).puzzle(), generator, clock)
-    except Impossible:
-        raise explained(question_of(plan), generator, clock.seconds, _advised) from None
-    return Record(plan, _checked(plan, codes), fairness)
+    pairs, guarantee = _solved(plan, sample, rng, time_limit)
+    return Record(plan, pairs, _LABELS[guarantee])
 
 
 def amend_record(
     before: Record, turnover: Turnover, lock: Iterable[str], rng: Any, time_limit: float
 ) -> Record:
     """Amend a draw for the people and rules after a turnover."""
-    generator, clock = _generator(rng), _clock(time_limit)
-    plan = turnover.plan
+    plan, present = turnover.plan, set(turnover.plan.receivers)
     names = {old: new for old, new in turnover.names.items() if new in plan.places}
-    question = question_of(plan)
-    question = question._replace(clauses=[*question.clauses, *_locks(before, plan, names, lock)])
-    kept = {(names[a], names[b]) for a, b in before.pairs if a in names and b in names}
-    try:
-        codes, proved = amended(question.puzzle(), _codes(plan, kept), generator, clock)
-    except Impossible:
-        raise explained(question, generator, clock.seconds, _advised) from None
-    pairs = _checked(plan, codes)
+    receivers = {old: new for old, new in turnover.receivers.items() if new in present}
+    kept = {(names[a], receivers[b]) for a, b in before.pairs if a in names and b in receivers}
+
+    def nearest(instance: Instance, rng: Rng) -> tuple[Ints, bool]:
+        return amended(instance, edges_of(plan, kept), rng)
+
+    locked = plan.with_rules(_locks(before, plan, names, receivers, lock))
+    pairs, proved = _solved(locked, nearest, rng, time_limit)
     stayers = {names[name] for name in before.plan.names if name in names}
     changed = dict.fromkeys(pair[0] for pair in pairs if pair[0] in stayers and pair not in kept)
     return Record(plan, pairs, "valid", tuple(changed), proved)
 
 
-def _locks(before: Record, plan: Plan, names: dict[str, str], lock: Iterable[str]) -> list[Clause]:
-    receivers = defaultdict(list)
+def exposed(record: Record, seconds: float) -> list[str]:
+    """Return the givers whose receivers are proved to follow from the rules."""
+    plan, rng = record.plan, np.random.default_rng(0)
+    instance = instance_of(plan, Clock(seconds))
+    counts = degrees(forced_edges(instance, edges_of(plan, record.pairs), rng), instance.n)[0]
+    return names_of(plan, np.flatnonzero((counts > 0) & (counts == instance.to_give)))
+
+
+def _solved(
+    plan: Plan, solve: Callable[[Instance, Rng], tuple[Ints, _Note]], rng: Any, time_limit: float
+) -> tuple[tuple[Pair, ...], _Note]:
+    """Return the pairs and what the solver says of them, or raise the error that a user sees."""
+    generator, clock = _generator(rng), _clock(time_limit)
+
+    def attempt(looser: Plan, clock: Clock) -> None:
+        instance = instance_of(looser, clock)
+        _checked(looser, pairs_of(looser, instance.edges(find(instance, generator))))
+
+    try:
+        edges, note = solve(instance_of(plan, clock), generator)
+    except Impossible:
+        raise explained(plan, generator, clock.seconds, attempt) from None
+    except OutOfTime:
+        raise Undecided(
+            f"undecided after {clock.seconds:g} s: no draw was found, and none was proved "
+            "impossible; raise the time limit or relax a rule"
+        ) from None
+    except TooLarge:
+        raise Undecided(
+            "undecided: no draw was found, and a full search of so many people would take too "
+            "much memory; relax a rule or split the list"
+        ) from None
+    except ImportError:
+        require_extra("roster", "solving these rules")
+        raise
+    return _checked(plan, pairs_of(plan, edges)), note
+
+
+def _locks(
+    before: Record,
+    plan: Plan,
+    names: dict[str, str],
+    receivers: dict[str, str],
+    lock: Iterable[str],
+) -> Iterator[Rule]:
+    drawn = defaultdict(list)
     for giver, receiver in before.pairs:
-        receivers[giver].append(receiver)
+        drawn[giver].append(receiver)
     old_people, new_people = directory(before.plan.people), directory(plan.people)
-    old_names = {new: old for old, new in names.items() if old in receivers}
-    clauses = []
+    old_names = {new: old for old, new in names.items() if old in drawn}
     for text in lock:
         if old_people.matches(text) or not new_people.matches(text):
             giver = old_people.find(text, "lock")
@@ -78,37 +114,18 @@ def _locks(before: Record, plan: Plan, names: dict[str, str], lock: Iterable[str
             raise InvalidInput(f"lock: {shown(text)} is joining, and has no receiver to keep")
         if giver not in names:
             raise InvalidInput(f"lock: {shown(text)} is leaving; only those who stay can be locked")
-        if not all(receiver in names for receiver in receivers[giver]):
+        if not all(receiver in receivers for receiver in drawn[giver]):
             raise Infeasible(
                 f"impossible: {giver} is locked, but gives to somebody who leaves; "
                 f"drop the lock on {giver}"
             )
-        for receiver in receivers[giver]:
-            clauses.append(
-                Clause("lock", (plan.places[names[giver]], plan.places[names[receiver]]))
-            )
-    return clauses
+        yield from (Rule("lock", (names[giver], receivers[name])) for name in drawn[giver])
 
 
-def _codes(plan: Plan, pairs: Iterable[Pair]) -> Ints:
-    places, n = plan.places, len(plan.people)
-    return np.sort(np.array([places[a] * n + places[b] for a, b in pairs], np.int64))
-
-
-def _advised(question: Question, codes: Ints) -> None:
-    names = question.names
-    rules = tuple(Rule(c.kind, tuple(names[i] for i in c.people)) for c in question.clauses)
-    people = tuple(map(Person, names))
-    _checked(Plan(people, rules, question.each, question.ring, question.mutual), codes)
-
-
-def _checked(plan: Plan, codes: Ints) -> tuple[Pair, ...]:
-    """Name the pairs, and pass them through the checker."""
-    names, n = plan.names, len(plan.names)
-    pairs = tuple((names[code // n], names[code % n]) for code in codes.tolist())
+def _checked(plan: Plan, pairs: list[Pair]) -> tuple[Pair, ...]:
     for fault in faults(plan, pairs):
         raise RuntimeError(f"a bug in permsmith made an invalid draw: {fault}")
-    return pairs
+    return tuple(pairs)
 
 
 def _generator(rng: Any) -> Rng:

@@ -1,43 +1,64 @@
 """Says why rules that are proved impossible are so, in terms of people and rules."""
 
-import contextlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from permsmith._core.errors import Undecided, plural
-from permsmith._core.extras import MissingExtra
-from permsmith.assignment.bans import Ints, Rng
-from permsmith.assignment.clock import Clock
-from permsmith.assignment.deductions import closed_circle, lonely_person
-from permsmith.assignment.flows import Shortage, any_filling
-from permsmith.assignment.puzzle import Impossible, Puzzle, in_batches
+from permsmith._core.errors import plural
+from permsmith.assignment.certificates import closed_set, low_degree_node
+from permsmith.assignment.clock import Clock, Stopped
+from permsmith.assignment.edges import Rng
+from permsmith.assignment.flows import HallViolators, b_matching
+from permsmith.assignment.instance import Impossible, Instance, in_batches
 from permsmith.assignment.search import find
-from permsmith.roster.translation import Clause, Question
+from permsmith.roster.model import Plan, Rule
+from permsmith.roster.names import listing
+from permsmith.roster.translation import instance_of, names_of, of_kind
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _MOST_CELLS = 30_000_000
 
 
 class Reason(NamedTuple):
-    """A sentence, and the clauses that play a part in it."""
+    """A sentence, and the rules that play a part in it."""
 
     text: str
-    clauses: Sequence[Clause] = ()
+    rules: Sequence[Rule] = ()
 
 
-def reason(question: Question, rng: Rng, clock: Clock) -> Reason:
+def reason(plan: Plan, rng: Rng, clock: Clock) -> Reason:
     """Return the plainest reason that holds."""
-    if found := _too_few(question) or _clashing_pins(question) or _short_loop(question):
+    if found := _too_few(plan) or _clashing_pins(plan) or _short_loop(plan):
         return found
-    puzzle = question.puzzle()
-    with contextlib.suppress(MissingExtra):
-        if found := _shortage(question, puzzle, rng):
-            return found
-    found = _closed_circle(question, puzzle, rng) or _lonely(question, puzzle)
-    return found or _conflict(question, rng, clock)
+    instance = instance_of(plan, clock)
+    for certificate in (_shortage, _closed_circle, _lonely):
+        with suppress(Stopped, ImportError):
+            if found := certificate(plan, instance, rng):
+                return found
+    return _conflict(plan, rng, clock)
+
+
+def described(rule: Rule) -> str:
+    """Return a rule as a noun phrase. A lock does not give away its receiver."""
+    source = rule.source and f" ({rule.source})"
+    if rule.kind == "group":
+        return f"the group of {listing(rule.people)}{source}"
+    giver, receiver = rule.people
+    if rule.kind == "lock":
+        return f"the lock on {giver}"
+    if rule.kind == "pin":
+        return f"the pin from {giver} to {receiver}{source}"
+    return f"the rule that {giver} never gives to {receiver}{source}"
+
+
+def without(plan: Plan, rules: Iterable[Rule]) -> Plan:
+    """Return the plan with some of the rules in force dropped."""
+    dropped = set(rules)
+    return replace(plan, rules=tuple(rule for rule in plan.in_force if rule not in dropped))
 
 
 def _counted(number: int, noun: str) -> str:
@@ -45,162 +66,150 @@ def _counted(number: int, noun: str) -> str:
     return text.replace(str(number), _NUMBERS[number]) if number < len(_NUMBERS) else text
 
 
-def _too_few(question: Question) -> Reason | None:
-    n, each = len(question.names), question.each
-    if n == 1:
-        return Reason(f"{question.names[0]} is the only person, and nobody gives to themself")
-    needed = each + 1 if question.mutual else 2 * each + 1
-    if n >= needed:
+def _too_few(plan: Plan) -> Reason | None:
+    if len(plan.people) == 1:
+        return Reason(f"{plan.names[0]} is the only person, and nobody gives to themself")
+    needed = plan.each + 1 if plan.mutual else 2 * plan.each + 1
+    if len(plan.people) >= needed:
         return None
-    rule = f"{_counted(each, 'gift')} each{'' if question.mutual else ' with no mutual pair'}"
+    rule = f"{_counted(plan.each, 'gift')} each{'' if plan.mutual else ' with no mutual pair'}"
     return Reason(
-        f"{rule} takes at least {needed:,} people, and there are only {question.named(range(n))}"
+        f"{rule} takes at least {needed:,} people, and there are only {listing(plan.names)}"
     )
 
 
-def _clashing_pins(question: Question) -> Reason | None:
-    pins = {clause.people: clause for clause in question.of_kind("lock", "pin")}
-    bans = question.bans()
-    by_person: dict[tuple[int, int], list[Clause]] = defaultdict(list)
-    table = np.array(list(pins), np.int64).reshape(-1, 2)
-    for pin, allowed in zip(pins.values(), bans.allows(table[:, 0], table[:, 1]), strict=True):
-        giver, receiver = pin.people
-        this = question.describe(pin)
+def _clashing_pins(plan: Plan) -> Reason | None:
+    pins = {rule.people: rule for rule in of_kind(plan, "pin", "lock")}
+    bans = {rule.people: rule for rule in of_kind(plan, "never", "avoid")}
+    groups = of_kind(plan, "group")
+    groups_of: dict[str, set[int]] = defaultdict(set)
+    for number, group in enumerate(groups):
+        for name in group.people:
+            groups_of[name].add(number)
+    by_person: dict[tuple[int, str], list[Rule]] = defaultdict(list)
+    for (giver, receiver), pin in pins.items():
+        this = described(pin)
         if giver == receiver:
             return Reason(f"{this} cannot hold: nobody gives to themself", [pin])
-        if not allowed:
-            against = [c for c in question.of_kind("never", "avoid") if c.people == pin.people]
-            against += [c for c in question.of_kind("group") if {giver, receiver} <= set(c.people)]
-            return Reason(f"{this} contradicts {question.describe(against[0])}", [pin, *against])
-        if not question.mutual and (back := pins.get((receiver, giver))):
-            both = f"{this} and {question.describe(back)}"
+        shared = [groups[number] for number in sorted(groups_of[giver] & groups_of[receiver])]
+        if against := [*filter(None, [bans.get(pin.people)]), *shared]:
+            return Reason(f"{this} contradicts {described(against[0])}", [pin, *against])
+        if not plan.mutual and (back := pins.get((receiver, giver))):
+            both = f"{this} and {described(back)}"
             return Reason(f"{both} contradict the rule against mutual pairs", [pin, back])
         for side, verb in enumerate(("give", "receive")):
             (same := by_person[side, pin.people[side]]).append(pin)
-            if len(same) > question.each:
-                name = question.names[pin.people[side]]
-                times = f"{_counted(len(same), 'time')}, not {_counted(question.each, 'time')}"
-                return Reason(f"{name} would have to {verb} {times}", same)
+            if len(same) > plan.each:
+                times = f"{_counted(len(same), 'time')}, not {_counted(plan.each, 'time')}"
+                return Reason(f"{pin.people[side]} would have to {verb} {times}", same)
     return None
 
 
-def _short_loop(question: Question) -> Reason | None:
-    onward = {pin.people[0]: pin for pin in question.of_kind("lock", "pin") if question.ring}
+def _short_loop(plan: Plan) -> Reason | None:
+    onward = {pin.people[0]: pin for pin in of_kind(plan, "lock", "pin") if plan.ring}
     while onward:
         start, pin = onward.popitem()
         path = [pin]
         while path[-1].people[1] in onward:
             path.append(onward.pop(path[-1].people[1]))
-        if path[-1].people[1] == start and len(path) < len(question.names):
-            people = question.named(sorted(pin.people[0] for pin in path))
+        if path[-1].people[1] == start and len(path) < len(plan.people):
+            people = listing(sorted((pin.people[0] for pin in path), key=plan.places.__getitem__))
             return Reason(
                 f"{people} must give in a loop of their own, so there is no one ring", path
             )
     return None
 
 
-def _shortage(question: Question, puzzle: Puzzle, rng: Rng) -> Reason | None:
-    group = puzzle.crowded_group()
-    if group is None:
-        found = any_filling(puzzle, rng)
-        if not isinstance(found, Shortage):
-            return None
+def _shortage(plan: Plan, instance: Instance, rng: Rng) -> Reason | None:
+    """Hall's condition fails."""
+    group, spare = instance.largest_group
+    if spare < 0:
+        needy, giving = np.flatnonzero(group & (instance.to_give > 0)), True
+    elif isinstance(stuck := b_matching(instance, rng), HallViolators):
+        giving = len(stuck.givers) <= len(stuck.receivers)
+        needy = stuck.givers if giving else stuck.receivers
     else:
-        found = Shortage(group[puzzle.to_give[group] > 0], giving=True)
-    people, giving = found
-    needs, room = (puzzle.to_give, puzzle.to_receive)[:: 1 if giving else -1]
-    others = np.flatnonzero(room)
-    if group is not None:
-        others = np.setdiff1d(others, group)
-    links = np.full(len(others), len(people))
+        return None
+    way = 1 if giving else -1
+    needs, room = (instance.to_give, instance.to_receive)[::way]
+    others = np.flatnonzero((room > 0) & ~(group & (spare < 0)))
+    links = np.full(len(others), len(needy))
     # Past this size the sentence stays true, but may name partners whom other rules bar too.
-    if group is None or len(people) * len(others) <= _MOST_CELLS:
-        links = sum(
-            (
-                puzzle.allows(*(batch[:, None], others)[:: 1 if giving else -1]).sum(axis=0)
-                for batch in in_batches(people, len(others))
-            ),
-            start=np.zeros(len(others), np.int64),
-        )
-    partners = others[links > 0]
-    verb, way, own, other = (
-        ("give", "to", "giver", "receiver") if giving else ("receive", "from", "receiver", "giver")
-    )
-    text = f"{question.named(people)} can {verb} "
-    if not len(partners):
-        text += f"{way} nobody"
-    elif puzzle.each == 1:
+    if spare >= 0 or len(needy) * len(others) <= _MOST_CELLS:
+        links[:] = 0
+        for batch in in_batches(needy, len(others)):
+            links += instance.allows(*(batch[:, None], others)[::way]).sum(axis=0)
+    people, partners = names_of(plan, needy), names_of(plan, others[links > 0])
+    if plan.each == 1:
+        own, other = ("giver", "receiver")[::way]
         sizes = f"{_counted(len(people), own)}, {_counted(len(partners), other)}"
-        text += f"only {way} {question.named(partners)}: {sizes}"
     else:
         most = int(np.minimum(links, room[others]).sum())
-        sizes = f"{_counted(int(needs[people].sum()), 'gift')} needed, at most {most:,} possible"
-        text += f"only {way} {question.named(partners)}: {sizes}"
-    blamed = _blame(question, people, partners if puzzle.each == 1 else partners[:0], giving)
-    if any(clause.kind in ("pin", "lock") for clause in blamed):
-        text = f"once the fixed pairs are set aside, {text}"
-    return Reason(text, blamed)
-
-
-def _blame(question: Question, people: Ints, partners: Ints, giving: bool) -> list[Clause]:
-    """Return the clauses that keep `people` from anybody beyond `partners`."""
-    inside, reachable = set(people.tolist()), set(partners.tolist())
-    blamed = []
-    for clause in question.clauses:
-        if clause.kind == "group":
-            guilty = not inside.isdisjoint(clause.people) and not reachable.issuperset(
-                clause.people
-            )
-        else:
-            own, other = clause.people[:: 1 if giving else -1]
-            guilty = other not in reachable and (own in inside or clause.kind in ("pin", "lock"))
-        if guilty:
-            blamed.append(clause)
-    return blamed
-
-
-def _closed_circle(question: Question, puzzle: Puzzle, rng: Rng) -> Reason | None:
-    if (chains := closed_circle(puzzle, rng)) is None:
-        return None
-    pinned_to = {pin.people[0]: pin.people[1] for pin in question.of_kind("pin", "lock")}
-    people = puzzle.receivers[chains].tolist()
-    for person in people:
-        if person in pinned_to:
-            people.append(pinned_to[person])
-    circle = np.sort(people)
-    text = f"{question.named(circle)} can give only to each other, so there is no one ring"
-    return Reason(text, _blame(question, circle, circle, giving=True))
-
-
-def _lonely(question: Question, puzzle: Puzzle) -> Reason | None:
-    if (found := lonely_person(puzzle)) is None or not len(found[1]):
-        return None
-    person, partners = found
-    rule = "in a ring" if puzzle.ring else "with no mutual pairs"
-    text = (
-        f"{question.names[person]} can give to or receive from only {question.named(partners)}, "
-        f"and {rule} that takes {2 * puzzle.each:,} different people"
+        sizes = f"{_counted(int(needs[needy].sum()), 'gift')} needed, at most {most:,} possible"
+    verb, preposition = ("give", "to") if giving else ("receive", "from")
+    whom = (
+        f"only {preposition} {listing(partners)}: {sizes}" if partners else f"{preposition} nobody"
     )
-    blamed = _blame(question, np.array([person]), partners, giving=True)
-    return Reason(text, [clause for clause in blamed if clause.kind not in ("pin", "lock")])
+    blamed = _blame(plan, people, partners if plan.each == 1 else [], way)
+    is_pinned = any(rule.kind in ("pin", "lock") for rule in blamed)
+    proviso = "once the fixed pairs are set aside, " if is_pinned else ""
+    return Reason(f"{proviso}{listing(people)} can {verb} {whom}", blamed)
 
 
-def _conflict(question: Question, rng: Rng, clock: Clock) -> Reason:
-    """Drop every clause that the proof can do without, for as long as time allows."""
-    batches = [list(question.clauses)]
-    with contextlib.suppress(Undecided, MissingExtra):
+def _blame(plan: Plan, people: Iterable[str], partners: Iterable[str], way: int = 1) -> list[Rule]:
+    """Return the rules that keep `people` from giving, or receiving, beyond `partners`."""
+    inside, reachable = set(people), set(partners)
+
+    def is_guilty(rule: Rule) -> bool:
+        if rule.kind == "group":
+            return not inside.isdisjoint(rule.people) and not reachable.issuperset(rule.people)
+        own, other = rule.people[::way]
+        return other not in reachable and (own in inside or rule.kind in ("pin", "lock"))
+
+    return list(filter(is_guilty, plan.in_force))
+
+
+def _closed_circle(plan: Plan, instance: Instance, rng: Rng) -> Reason | None:
+    if (paths := closed_set(instance, rng)) is None:
+        return None
+    pinned_to = {pin.people[0]: pin.people[1] for pin in of_kind(plan, "pin", "lock")}
+    circle = names_of(plan, instance.receivers[paths])
+    for person in circle:
+        if person in pinned_to:
+            circle.append(pinned_to[person])
+    circle.sort(key=plan.places.__getitem__)
+    text = f"{listing(circle)} can give only to each other, so there is no one ring"
+    return Reason(text, _blame(plan, circle, circle))
+
+
+def _lonely(plan: Plan, instance: Instance, _: Rng) -> Reason | None:
+    if (found := low_degree_node(instance)) is None or not len(found[1]):
+        return None
+    person, partners = plan.names[found[0]], names_of(plan, found[1])
+    rule = "in a ring" if plan.ring else "with no mutual pairs"
+    text = (
+        f"{person} can give to or receive from only {listing(partners)}, "
+        f"and {rule} that takes {2 * plan.each:,} different people"
+    )
+    blamed = _blame(plan, [person], partners)
+    return Reason(text, [rule for rule in blamed if rule.kind not in ("pin", "lock")])
+
+
+def _conflict(plan: Plan, rng: Rng, clock: Clock) -> Reason:
+    """Drop every rule that the proof can do without, for as long as time allows."""
+    batches = [plan.in_force]
+    with suppress(Stopped, ImportError):
         while batches:
             clock.left()
-            looser = question.without(batch := batches.pop())
+            looser = without(plan, batch := batches.pop())
             try:
-                find(looser.puzzle(), rng, clock)
+                find(instance_of(looser, clock), rng)
             except Impossible:
-                question = looser
+                plan = looser
             else:
                 if len(batch) > 1:
                     batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
-    goal = "form one ring" if question.ring else f"give {_counted(question.each, 'gift')} each"
-    if not question.ring and not question.mutual:
+    goal = "form one ring" if plan.ring else f"give {_counted(plan.each, 'gift')} each"
+    if not plan.ring and not plan.mutual:
         goal += " without two of them giving to each other"
-    everybody = question.named(range(len(question.names)))
-    return Reason(f"a full search shows that {everybody} cannot {goal}", question.clauses)
+    return Reason(f"a full search shows that {listing(plan.names)} cannot {goal}", plan.in_force)

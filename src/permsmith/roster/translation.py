@@ -1,78 +1,43 @@
-"""The rules as separate clauses that remember where they came from, so that each can be blamed."""
+"""Between a plan's names and the solvers' integers. Node i is the i-th person."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
-from permsmith.assignment.bans import Bans, Ints
-from permsmith.assignment.puzzle import Puzzle
-from permsmith.roster.model import Kind, Plan
-from permsmith.roster.names import listing
+from permsmith.assignment.bans import Bans
+from permsmith.assignment.clock import Clock
+from permsmith.assignment.edges import Ints, from_pairs, to_pairs
+from permsmith.assignment.instance import Instance
+from permsmith.roster.model import Kind, Pair, Plan, Rule
 
 
-class Clause(NamedTuple):
-    """One group, or one (giver, receiver) pair that is required or ruled out."""
-
-    kind: Kind
-    people: tuple[int, ...]
-    origin: str = ""  # The column or file that it came from.
+def of_kind(plan: Plan, *kinds: Kind) -> list[Rule]:
+    """Return the rules in force of these kinds."""
+    return [rule for rule in plan.in_force if rule.kind in kinds]
 
 
-class Question(NamedTuple):
-    """People and rules. Clauses of the kind "avoid" come oldest first."""
-
-    names: Sequence[str]
-    clauses: Sequence[Clause]
-    each: int
-    ring: bool
-    mutual: bool
-
-    def of_kind(self, *kinds: Kind) -> list[Clause]:
-        """Return the clauses of these kinds."""
-        return [clause for clause in self.clauses if clause.kind in kinds]
-
-    def without(self, clauses: Iterable[Clause]) -> "Question":
-        """Return the question with some clauses dropped."""
-        dropped = set(clauses)
-        return self._replace(clauses=[clause for clause in self.clauses if clause not in dropped])
-
-    def bans(self) -> Bans:
-        """Return what the groups and one-way bans rule out."""
-        groups = [clause.people for clause in self.of_kind("group")]
-        return Bans(len(self.names), groups, [c.people for c in self.of_kind("never", "avoid")])
-
-    def puzzle(self) -> Puzzle:
-        """Return the open slots. Raises Impossible if the pins already break a rule."""
-        n = len(self.names)
-        fixed = np.array(
-            [c.people[0] * n + c.people[1] for c in self.of_kind("pin", "lock")], np.int64
-        )
-        return Puzzle(self.bans(), fixed, each=self.each, ring=self.ring, mutual=self.mutual)
-
-    def named(self, people: Iterable[int] | Ints) -> str:
-        """Return "Ada, Ben and Cy"."""
-        return listing([self.names[person] for person in people])
-
-    def describe(self, clause: Clause) -> str:
-        """Return a clause as a noun phrase. A lock does not give away its receiver."""
-        origin = f" ({clause.origin})" if clause.origin else ""
-        if clause.kind == "group":
-            return f"the group of {self.named(clause.people)}{origin}"
-        giver, receiver = (self.names[person] for person in clause.people)
-        if clause.kind == "lock":
-            return f"the lock on {giver}"
-        if clause.kind == "pin":
-            return f"the pin from {giver} to {receiver}{origin}"
-        return f"the rule that {giver} never gives to {receiver}{origin}"
+def instance_of(plan: Plan, clock: Clock) -> Instance:
+    """Return the plan for the solvers. Raises Impossible if the pins already break a rule."""
+    groups = [[plan.places[name] for name in rule.people] for rule in of_kind(plan, "group")]
+    bans = Bans(len(plan.people), groups, _edges_of_rules(plan, "never", "avoid"))
+    each, fixed = np.full(bans.n, plan.each), _edges_of_rules(plan, "pin", "lock")
+    return Instance(bans, each, each, clock, fixed, plan.ring, plan.mutual)
 
 
-def question_of(plan: Plan) -> Question:
-    """Return the rules in force, for the solvers."""
-    if plan.teams or plan.pools:
-        raise NotImplementedError("teams and pools")
-    clauses = [
-        Clause(rule.kind, tuple(plan.places[name] for name in rule.people), rule.source)
-        for rule in plan.in_force
-    ]
-    return Question(plan.names, clauses, plan.each, plan.ring, plan.mutual)
+def edges_of(plan: Plan, pairs: Iterable[Pair]) -> Ints:
+    """Return the set of edges for pairs of names."""
+    return from_pairs([(plan.places[giver], plan.places[receiver]) for giver, receiver in pairs])
+
+
+def pairs_of(plan: Plan, edges: Ints) -> list[Pair]:
+    """Return the names at the ends of each edge."""
+    return [(plan.names[giver], plan.names[receiver]) for giver, receiver in to_pairs(edges)]
+
+
+def names_of(plan: Plan, nodes: Ints) -> list[str]:
+    """Return the name of each node."""
+    return [plan.names[node] for node in nodes.tolist()]
+
+
+def _edges_of_rules(plan: Plan, *kinds: Kind) -> Ints:
+    return edges_of(plan, ((rule.people[0], rule.people[1]) for rule in of_kind(plan, *kinds)))
