@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.measure import Usage, duration, print_table, run_process, verdict
 
 RUNS, MOST_RATIO, MOST_MIB = 3, 10, 500
+POOL_SIZE, POOLED_RINGS = 400, ["--within", "Office", "--ring"]
 
 # Label, people, group size, rules, and whether one person then leaves.
 CASES = [
@@ -16,7 +17,17 @@ CASES = [
     ("three groups of 100 in one ring", 300, 100, ["--ring"], False),
     ("2,000 in teams of 5, 3 each, no mutual", 2000, 5, ["--each", "3", "--no-mutual"], False),
     ("20,000 in households of 4, drawn and amended", 20_000, 4, [], True),
+    ("5,000 review 3 each of 1,000 teams", 5000, 5, ["--review", "Group", "--each", "3"], False),
+    ("20,000 in households of 4, a ring in each of 50 pools", 20_000, 4, POOLED_RINGS, False),
 ]
+
+
+def people_file(people: int, group_size: int, pooled: bool) -> str:
+    rows = [["Name", "Email", "Group", "Office"]]
+    for i in range(people):
+        group, office = f"Group {i // group_size}", f"Office {i // POOL_SIZE}"
+        rows.append([f"Person {i}", f"p{i}@example.org", group, office])
+    return "".join(",".join(row if pooled else row[:-1]) + "\n" for row in rows)
 
 
 def run_case(folder: Path, rules: list[str], amend: bool, seed: int) -> Usage:
@@ -33,8 +44,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for label, people, size, rules, amend in CASES:
-            lines = (f"Person {i},p{i}@example.org,Group {i // size}\n" for i in range(people))
-            (folder / "people.csv").write_text("Name,Email,Group\n" + "".join(lines))
+            (folder / "people.csv").write_text(people_file(people, size, rules is POOLED_RINGS))
             ours, ratios = [], []
             for seed in range(RUNS):
                 solver = run_process([sys.executable, "-c", "import ortools.sat.python.cp_model"])

@@ -4,13 +4,14 @@ import itertools
 import math
 from collections import Counter
 
+import numpy as np
 from scipy.stats import chisquare
 
 from permsmith import roster
 from permsmith.assignment.clock import Clock
 from permsmith.roster.model import Person, Plan
 from permsmith.roster.rules import planned
-from permsmith.roster.translation import instance_of
+from permsmith.roster.translation import Translation
 
 NAMES = ["Ada", "Ben", "Cy", "Di", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kai", "Lev"]
 
@@ -30,7 +31,8 @@ def only(people, allowed, **more):
 
 
 def instance_for(people, rules):
-    return instance_of(planned(Plan(tuple(map(Person, people))), rules), Clock(math.inf))
+    plan = planned(Plan(tuple(map(Person, people))), rules)
+    return Translation(plan).instance(np.random.default_rng(0), Clock(math.inf))
 
 
 def is_ring(people, pairs):

@@ -36,10 +36,12 @@ class Bans:
         self.layers = np.array(layers, np.int32)
         self.edges = distinct(edges, from_pairs(pairs))
 
-    def adding(self, edges: Ints) -> "Bans":
-        """Return the bans with more edges."""
+    def adding(self, edges: Ints, nodes: int = 0) -> "Bans":
+        """Return the bans with more edges, and more nodes that are in no group."""
         wider = copy.copy(self)
-        wider.edges = distinct(self.edges, edges)
+        wider.n, wider.edges = self.n + nodes, distinct(self.edges, edges)
+        wider.layers = np.pad(self.layers, ((0, 0), (0, nodes)))
+        wider.layers[:, self.n :] = -1 - np.arange(self.n, wider.n)
         return wider
 
     def allows(self, givers: Ints, receivers: Ints) -> Bools:

@@ -57,6 +57,7 @@ def _unmoved_by_symmetry(instance: Instance, solution: Ints, rng: Rng) -> Ints:
     givers, receivers = ends(solution)
     suspect = ~among(solution, instance.fixed)
     pinned = (instance.to_give < supply) | (instance.to_receive < demand)
+    pinned |= degrees(solution, n)[0] < supply  # The solution may leave out a slack giver.
     for _ in range(tuning.SYMMETRY_ROUNDS):
         if not suspect.any():
             break

@@ -4,6 +4,7 @@ import math
 import numbers
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided
 from permsmith._core.extras import require_extra
 from permsmith.assignment.amending import amended
-from permsmith.assignment.clock import Clock, OutOfTime, TooLarge
+from permsmith.assignment.clock import Clock, OutOfTime, Stopped, TooLarge
 from permsmith.assignment.edges import Ints, Rng, degrees
 from permsmith.assignment.forced import forced_edges
 from permsmith.assignment.instance import Impossible, Instance
@@ -21,7 +22,7 @@ from permsmith.roster.checker import faults
 from permsmith.roster.explaining import explained
 from permsmith.roster.model import Fairness, Pair, Plan, Record, Rule, directory
 from permsmith.roster.names import shown
-from permsmith.roster.translation import edges_of, instance_of, names_of, pairs_of
+from permsmith.roster.translation import Translation, pools_of
 from permsmith.roster.turnover import Turnover
 
 _LABELS: dict[Guarantee, Fairness] = {
@@ -30,12 +31,15 @@ _LABELS: dict[Guarantee, Fairness] = {
     Guarantee.NONE: "valid",
 }
 _Note = TypeVar("_Note")
+_Solver = Callable[[Translation, Instance, Rng], tuple[Ints, _Note]]
 
 
 def draw_record(plan: Plan, rng: Any, time_limit: float) -> Record:
     """Draw for a plan."""
-    pairs, guarantee = _solved(plan, sample, rng, time_limit)
-    return Record(plan, pairs, _LABELS[guarantee])
+    pairs, guarantees = _solved(
+        plan, lambda _, instance, rng: sample(instance, rng), rng, time_limit
+    )
+    return Record(plan, pairs, _LABELS[max(guarantees)])
 
 
 def amend_record(
@@ -47,38 +51,52 @@ def amend_record(
     receivers = {old: new for old, new in turnover.receivers.items() if new in present}
     kept = {(names[a], receivers[b]) for a, b in before.pairs if a in names and b in receivers}
 
-    def nearest(instance: Instance, rng: Rng) -> tuple[Ints, bool]:
-        return amended(instance, edges_of(plan, kept), rng)
+    drawn = _by_giver(kept)
+
+    def nearest(pool: Translation, instance: Instance, rng: Rng) -> tuple[Ints, bool]:
+        return amended(instance, pool.edges(drawn), rng)
 
     locked = plan.with_rules(_locks(before, plan, names, receivers, lock))
     pairs, proved = _solved(locked, nearest, rng, time_limit)
     stayers = {names[name] for name in before.plan.names if name in names}
     changed = dict.fromkeys(pair[0] for pair in pairs if pair[0] in stayers and pair not in kept)
-    return Record(plan, pairs, "valid", tuple(changed), proved)
+    return Record(plan, pairs, "valid", tuple(changed), all(proved))
 
 
 def exposed(record: Record, seconds: float) -> list[str]:
     """Return the givers whose receivers are proved to follow from the rules."""
-    plan, rng = record.plan, np.random.default_rng(0)
-    instance = instance_of(plan, Clock(seconds))
-    counts = degrees(forced_edges(instance, edges_of(plan, record.pairs), rng), instance.n)[0]
-    return names_of(plan, np.flatnonzero((counts > 0) & (counts == instance.to_give)))
+    rng, clock, drawn = np.random.default_rng(0), Clock(seconds), _by_giver(record.pairs)
+    found = []
+    with suppress(Stopped, ImportError):
+        for pool in map(Translation, pools_of(record.plan)):
+            instance = pool.instance(rng, clock)
+            counts = degrees(forced_edges(instance, pool.edges(drawn), rng), instance.n)[0]
+            found += pool.named(np.flatnonzero((counts > 0) & (counts == instance.to_give)))
+    return sorted(found, key=record.plan.places.__getitem__)
 
 
 def _solved(
-    plan: Plan, solve: Callable[[Instance, Rng], tuple[Ints, _Note]], rng: Any, time_limit: float
-) -> tuple[tuple[Pair, ...], _Note]:
-    """Return the pairs and what the solver says of them, or raise the error that a user sees."""
+    plan: Plan, solve: _Solver[_Note], rng: Any, time_limit: float
+) -> tuple[tuple[Pair, ...], list[_Note]]:
+    """Return the pairs and what the solver says of each pool, or raise what a user should see."""
     generator, clock = _generator(rng), _clock(time_limit)
 
     def attempt(looser: Plan, clock: Clock) -> None:
-        instance = instance_of(looser, clock)
-        _checked(looser, pairs_of(looser, instance.edges(find(instance, generator))))
+        pairs = []
+        for pool in map(Translation, pools_of(looser)):
+            instance = pool.instance(generator, clock)
+            pairs += pool.pairs(instance.edges(find(instance, generator)))
+        _checked(looser, pairs)
 
+    pairs, notes, part = [], [], plan
     try:
-        edges, note = solve(instance_of(plan, clock), generator)
+        for part in pools_of(plan):
+            pool = Translation(part)
+            edges, note = solve(pool, pool.instance(generator, clock), generator)
+            pairs += pool.pairs(edges)
+            notes.append(note)
     except Impossible:
-        raise explained(plan, generator, clock.seconds, attempt) from None
+        raise explained(plan, part, generator, clock.seconds, attempt) from None
     except OutOfTime:
         raise Undecided(
             f"undecided after {clock.seconds:g} s: no draw was found, and none was proved "
@@ -92,7 +110,7 @@ def _solved(
     except ImportError:
         require_extra("roster", "solving these rules")
         raise
-    return _checked(plan, pairs_of(plan, edges)), note
+    return _checked(plan, sorted(pairs, key=lambda pair: plan.places[pair[0]])), notes
 
 
 def _locks(
@@ -102,9 +120,7 @@ def _locks(
     receivers: dict[str, str],
     lock: Iterable[str],
 ) -> Iterator[Rule]:
-    drawn = defaultdict(list)
-    for giver, receiver in before.pairs:
-        drawn[giver].append(receiver)
+    drawn = _by_giver(before.pairs)
     old_people, new_people = directory(before.plan.people), directory(plan.people)
     old_names = {new: old for old, new in names.items() if old in drawn}
     for text in lock:
@@ -115,11 +131,16 @@ def _locks(
         if giver not in names:
             raise InvalidInput(f"lock: {shown(text)} is leaving; only those who stay can be locked")
         if not all(receiver in receivers for receiver in drawn[giver]):
-            raise Infeasible(
-                f"impossible: {giver} is locked, but gives to somebody who leaves; "
-                f"drop the lock on {giver}"
-            )
+            gone = "reviews a team that is gone" if plan.teams else "gives to somebody who leaves"
+            raise Infeasible(f"impossible: {giver} is locked, but {gone}; drop the lock on {giver}")
         yield from (Rule("lock", (names[giver], receivers[name])) for name in drawn[giver])
+
+
+def _by_giver(pairs: Iterable[Pair]) -> dict[str, list[str]]:
+    drawn = defaultdict(list)
+    for giver, receiver in pairs:
+        drawn[giver].append(receiver)
+    return drawn
 
 
 def _checked(plan: Plan, pairs: list[Pair]) -> tuple[Pair, ...]:

@@ -11,29 +11,43 @@ from permsmith.assignment.edges import Rng
 from permsmith.assignment.instance import Impossible
 from permsmith.roster.model import Kind, Person, Plan, Rule
 from permsmith.roster.names import listing
-from permsmith.roster.reasons import described, reason, without
-from permsmith.roster.translation import of_kind
+from permsmith.roster.reasons import described, reason, unpoolable, without
+from permsmith.roster.translation import Unpoolable, of_kind, pools_of
 
 _SECONDS = 5.0  # For the reason, and again for the way out.
 _MOST_SHOWN = 8
 _FEWEST_TRIED, _MOST_TRIED, _PEOPLE_TRIED = 3, 200, 100_000  # Of single rules to drop.
-_ALL: dict[Kind, str] = {"lock": "locks", "pin": "pins", "never": "never rules", "group": "groups"}
+_ALL: dict[Kind, str] = {
+    "lock": "locks",
+    "pin": "pins",
+    "never": "never rules",
+    "group": "groups",
+    "pool": "pools",
+}
 
 _Changes = Iterator[tuple[str, Plan]]
 
 
 def explained(
-    plan: Plan, rng: Rng, seconds: float, attempt: Callable[[Plan, Clock], object]
+    plan: Plan, pool: Plan, rng: Rng, seconds: float, attempt: Callable[[Plan, Clock], object]
 ) -> Infeasible:
-    """Explain a plan proved impossible. `attempt` must find and check a draw for any advice."""
+    """Explain a plan proved impossible in a pool. `attempt` finds and checks a draw for advice."""
     seconds = min(seconds, _SECONDS)
-    text, blamed = reason(plan, rng, Clock(seconds))
+    try:
+        # The rules as each pool has them, and the pool at fault first, where most advice fails.
+        rules = tuple(rule for part in pools_of(plan) for rule in part.in_force)
+        people = tuple(sorted(plan.people, key=lambda person: person.name not in pool.places))
+        plan = replace(plan, people=people, rules=rules)
+        text, blamed = reason(pool, rng, Clock(seconds))
+        text = "".join(f"in {described(rule)}, " for rule in of_kind(pool, "pool")) + text
+    except Unpoolable as error:
+        text, blamed = unpoolable(error.rule)
     lines = [f"impossible: {text}."]
     if involved := _summary(blamed):
         lines += ["Rules involved:", *(f"  {line}" for line in involved)]
     clock = Clock(seconds)
     with suppress(Stopped):
-        for advice, looser in _changes(plan, blamed):
+        for advice, looser in _changes(plan, pool, blamed):
             allowed = Clock(clock.left() / 2)
             with suppress(Impossible, Stopped, ImportError):
                 attempt(looser, allowed)
@@ -52,7 +66,7 @@ def _summary(rules: Sequence[Rule]) -> list[str]:
     return lines
 
 
-def _changes(plan: Plan, blamed: Sequence[Rule]) -> _Changes:
+def _changes(plan: Plan, pool: Plan, blamed: Sequence[Rule]) -> _Changes:
     """Yield changes to try, those that an organiser would miss least coming first."""
     avoided = of_kind(plan, "avoid")
     files = list(dict.fromkeys(rule.source for rule in avoided))
@@ -65,7 +79,7 @@ def _changes(plan: Plan, blamed: Sequence[Rule]) -> _Changes:
         yield "drop the ring", replace(plan, ring=False)
     if not plan.mutual:
         yield "allow mutual pairs", replace(plan, mutual=True)
-    if (fewer := min(plan.each, len(plan.people)) - 1) > 0:
+    if (fewer := min(plan.each, len(pool.receivers)) - 1) > 0:
         yield f"lower each to {fewer:,}", replace(plan, each=fewer)
     singles = [rule for rule in blamed if rule.kind in ("pin", "never", "group")]
     singles.sort(key=lambda rule: (rule.kind == "group", -len(rule.people)))
@@ -73,23 +87,27 @@ def _changes(plan: Plan, blamed: Sequence[Rule]) -> _Changes:
     groups = [rule for rule in singles if rule.kind == "group"]
     for rule in singles[: len(singles) - len(groups)]:
         yield f"drop {described(rule)}", without(plan, [rule])
-    yield from _more_people(plan, groups)
+    if not plan.teams and len(pool.pools) < 2:
+        yield from _more_people(plan, pool, groups)
     for rule in groups:
         yield f"drop {described(rule)}", without(plan, [rule])
     yield from _sweeping_changes(plan)
 
 
-def _more_people(plan: Plan, groups: Sequence[Rule]) -> _Changes:
+def _more_people(plan: Plan, pool: Plan, groups: Sequence[Rule]) -> _Changes:
     """Try as many newcomers as it takes to match the largest group, or to make up the numbers."""
-    n, spread = len(plan.people), plan.each * (1 if plan.mutual else 2)
+    n, spread = len(pool.people), plan.each * (1 if plan.mutual else 2)
     largest = max((len(group.people) for group in groups), default=1)
     if 0 < (count := max(2 * largest, largest + spread) - n) <= max(2, n // 4):
         stem = max((p.name for p in plan.everybody), key=len)  # Longer than any, so no clash.
-        newcomers = [Person(f"{stem}{i}") for i in range(count)]
+        names = tuple(f"{stem}{i}" for i in range(count))
+        home = of_kind(pool, "pool")
+        rules = [r._replace(people=r.people + names) if r in home else r for r in plan.in_force]
         who = "one more person" if count == 1 else f"{count:,} more people"
+        where = f"{' from outside the groups' if groups else ''}{' to that pool' if home else ''}"
         with suppress(InvalidInput):  # Past the limit on people.
-            larger = replace(plan, people=(*plan.people, *newcomers))
-            yield f"add {who}{' from outside the groups' if groups else ''}", larger
+            people = (*plan.people, *map(Person, names))
+            yield f"add {who}{where}", replace(plan, people=people, rules=tuple(rules))
 
 
 def _sweeping_changes(plan: Plan) -> _Changes:

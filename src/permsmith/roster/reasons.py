@@ -15,9 +15,9 @@ from permsmith.assignment.edges import Rng
 from permsmith.assignment.flows import HallViolators, b_matching
 from permsmith.assignment.instance import Impossible, Instance, in_batches
 from permsmith.assignment.search import find
-from permsmith.roster.model import Plan, Rule
-from permsmith.roster.names import listing
-from permsmith.roster.translation import instance_of, names_of, of_kind
+from permsmith.roster.model import SET_KINDS, Plan, Rule
+from permsmith.roster.names import listing, shown
+from permsmith.roster.translation import Translation, of_kind
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _MOST_CELLS = 30_000_000
@@ -32,21 +32,35 @@ class Reason(NamedTuple):
 
 def reason(plan: Plan, rng: Rng, clock: Clock) -> Reason:
     """Return the plainest reason that holds."""
-    if found := _too_few(plan) or _clashing_pins(plan) or _short_loop(plan):
+    pool = Translation(plan)
+    if plan.teams:
+        return _clashing_pins(pool) or _few_teams(pool) or _uneven(plan, rng, clock)
+    if found := _too_few(plan) or _clashing_pins(pool) or _short_loop(plan):
         return found
-    instance = instance_of(plan, clock)
+    instance = pool.instance(rng, clock)
     for certificate in (_shortage, _closed_circle, _lonely):
         with suppress(Stopped, ImportError):
-            if found := certificate(plan, instance, rng):
+            if found := certificate(pool, instance, rng):
                 return found
     return _conflict(plan, rng, clock)
+
+
+def unpoolable(rule: Rule) -> Reason:
+    """Return why a rule cannot hold within pools."""
+    if rule.kind == "pool":
+        return Reason(f"{described(rule)} has no team to review", [rule])
+    return Reason(f"{described(rule)} cannot hold: everybody draws inside their own pool", [rule])
 
 
 def described(rule: Rule) -> str:
     """Return a rule as a noun phrase. A lock does not give away its receiver."""
     source = rule.source and f" ({rule.source})"
-    if rule.kind == "group":
-        return f"the group of {listing(rule.people)}{source}"
+    if rule.kind == "team":
+        return f"the rule that no member reviews {rule.label}{source}"
+    if rule.kind == "pool" and rule.label:
+        return f"the pool {shown(rule.label)}{source}"
+    if rule.kind in SET_KINDS:
+        return f"the {rule.kind} of {listing(rule.people)}{source}"
     giver, receiver = rule.people
     if rule.kind == "lock":
         return f"the lock on {giver}"
@@ -78,31 +92,66 @@ def _too_few(plan: Plan) -> Reason | None:
     )
 
 
-def _clashing_pins(plan: Plan) -> Reason | None:
-    pins = {rule.people: rule for rule in of_kind(plan, "pin", "lock")}
-    bans = {rule.people: rule for rule in of_kind(plan, "never", "avoid")}
-    groups = of_kind(plan, "group")
-    groups_of: dict[str, set[int]] = defaultdict(set)
+def _clashing_pins(pool: Translation) -> Reason | None:
+    plan = pool.plan
+    pins = {pool.pairs_meant(rule)[0]: rule for rule in of_kind(plan, "pin", "lock")}
+    bans = {pair: r for r in of_kind(plan, "never", "avoid") for pair in pool.pairs_meant(r)}
+    groups = of_kind(plan, "team", "group")
+    groups_of: dict[int, set[int]] = defaultdict(set)
     for number, group in enumerate(groups):
-        for name in group.people:
-            groups_of[name].add(number)
-    by_person: dict[tuple[int, str], list[Rule]] = defaultdict(list)
+        for node in pool.nodes(group):
+            groups_of[node].add(number)
+    by_node: dict[tuple[str, int], list[Rule]] = defaultdict(list)
     for (giver, receiver), pin in pins.items():
         this = described(pin)
         if giver == receiver:
             return Reason(f"{this} cannot hold: nobody gives to themself", [pin])
         shared = [groups[number] for number in sorted(groups_of[giver] & groups_of[receiver])]
-        if against := [*filter(None, [bans.get(pin.people)]), *shared]:
+        if against := [*filter(None, [bans.get((giver, receiver))]), *shared]:
             return Reason(f"{this} contradicts {described(against[0])}", [pin, *against])
         if not plan.mutual and (back := pins.get((receiver, giver))):
             both = f"{this} and {described(back)}"
             return Reason(f"{both} contradict the rule against mutual pairs", [pin, back])
-        for side, verb in enumerate(("give", "receive")):
-            (same := by_person[side, pin.people[side]]).append(pin)
+        for verb, node in (
+            [("review", giver)] if plan.teams else [("give", giver), ("receive", receiver)]
+        ):
+            (same := by_node[verb, node]).append(pin)
             if len(same) > plan.each:
                 times = f"{_counted(len(same), 'time')}, not {_counted(plan.each, 'time')}"
-                return Reason(f"{pin.people[side]} would have to {verb} {times}", same)
+                return Reason(f"{pool.names[node]} would have to {verb} {times}", same)
     return None
+
+
+def _few_teams(pool: Translation) -> Reason | None:
+    """Teams take any load, so a review can fail only for somebody with too few to choose from."""
+    plan = pool.plan
+    people, teams = np.split(np.arange(len(pool.names)), [len(plan.people)])
+    for batch in in_batches(people, len(teams)):
+        table = pool.bans.allows(batch[:, None], teams)
+        for row in np.flatnonzero(table.sum(axis=1) < plan.each):
+            alike = pool.named(batch[(table == table[row]).all(axis=1)])
+            left = pool.named(teams[table[row]])
+            whom = f"only {listing(left)}" if left else "no team"
+            text = (
+                f"{listing(alike)} can review {whom}, but must review {_counted(plan.each, 'team')}"
+            )
+            rules = of_kind(plan, "team", "group", "never", "avoid")
+            names = set(alike)
+            blamed = [
+                r
+                for r in rules
+                if names.intersection(r.people[: None if r.kind in SET_KINDS else 1])
+            ]
+            return Reason(text, blamed)
+    return None
+
+
+def _uneven(plan: Plan, rng: Rng, clock: Clock) -> Reason:
+    locks = _irreducible(plan, of_kind(plan, "lock"), rng, clock)
+    givers = listing(list(dict.fromkeys(lock.people[0] for lock in locks)))
+    return Reason(
+        f"with {givers} locked, the teams' loads cannot be as even as the rules allow", locks
+    )
 
 
 def _short_loop(plan: Plan) -> Reason | None:
@@ -120,9 +169,9 @@ def _short_loop(plan: Plan) -> Reason | None:
     return None
 
 
-def _shortage(plan: Plan, instance: Instance, rng: Rng) -> Reason | None:
+def _shortage(pool: Translation, instance: Instance, rng: Rng) -> Reason | None:
     """Hall's condition fails."""
-    group, spare = instance.largest_group
+    plan, (group, spare) = pool.plan, instance.largest_group
     if spare < 0:
         needy, giving = np.flatnonzero(group & (instance.to_give > 0)), True
     elif isinstance(stuck := b_matching(instance, rng), HallViolators):
@@ -139,7 +188,7 @@ def _shortage(plan: Plan, instance: Instance, rng: Rng) -> Reason | None:
         links[:] = 0
         for batch in in_batches(needy, len(others)):
             links += instance.allows(*(batch[:, None], others)[::way]).sum(axis=0)
-    people, partners = names_of(plan, needy), names_of(plan, others[links > 0])
+    people, partners = pool.named(needy), pool.named(others[links > 0])
     if plan.each == 1:
         own, other = ("giver", "receiver")[::way]
         sizes = f"{_counted(len(people), own)}, {_counted(len(partners), other)}"
@@ -166,14 +215,15 @@ def _blame(plan: Plan, people: Iterable[str], partners: Iterable[str], way: int 
         own, other = rule.people[::way]
         return other not in reachable and (own in inside or rule.kind in ("pin", "lock"))
 
-    return list(filter(is_guilty, plan.in_force))
+    return [rule for rule in plan.in_force if rule.kind != "pool" and is_guilty(rule)]
 
 
-def _closed_circle(plan: Plan, instance: Instance, rng: Rng) -> Reason | None:
+def _closed_circle(pool: Translation, instance: Instance, rng: Rng) -> Reason | None:
     if (paths := closed_set(instance, rng)) is None:
         return None
+    plan = pool.plan
     pinned_to = {pin.people[0]: pin.people[1] for pin in of_kind(plan, "pin", "lock")}
-    circle = names_of(plan, instance.receivers[paths])
+    circle = pool.named(instance.receivers[paths])
     for person in circle:
         if person in pinned_to:
             circle.append(pinned_to[person])
@@ -182,10 +232,10 @@ def _closed_circle(plan: Plan, instance: Instance, rng: Rng) -> Reason | None:
     return Reason(text, _blame(plan, circle, circle))
 
 
-def _lonely(plan: Plan, instance: Instance, _: Rng) -> Reason | None:
+def _lonely(pool: Translation, instance: Instance, _: Rng) -> Reason | None:
     if (found := low_degree_node(instance)) is None or not len(found[1]):
         return None
-    person, partners = plan.names[found[0]], names_of(plan, found[1])
+    plan, person, partners = pool.plan, pool.names[found[0]], pool.named(found[1])
     rule = "in a ring" if plan.ring else "with no mutual pairs"
     text = (
         f"{person} can give to or receive from only {listing(partners)}, "
@@ -196,20 +246,26 @@ def _lonely(plan: Plan, instance: Instance, _: Rng) -> Reason | None:
 
 
 def _conflict(plan: Plan, rng: Rng, clock: Clock) -> Reason:
-    """Drop every rule that the proof can do without, for as long as time allows."""
-    batches = [plan.in_force]
+    blamed = _irreducible(plan, [r for r in plan.in_force if r.kind != "pool"], rng, clock)
+    goal = "form one ring" if plan.ring else f"give {_counted(plan.each, 'gift')} each"
+    if not plan.ring and not plan.mutual:
+        goal += " without two of them giving to each other"
+    return Reason(f"a full search shows that {listing(plan.names)} cannot {goal}", blamed)
+
+
+def _irreducible(plan: Plan, rules: list[Rule], rng: Rng, clock: Clock) -> list[Rule]:
+    """Return these rules less each that the proof can do without, as far as time allows."""
+    batches = [rules]
     with suppress(Stopped, ImportError):
         while batches:
             clock.left()
             looser = without(plan, batch := batches.pop())
             try:
-                find(instance_of(looser, clock), rng)
+                find(Translation(looser).instance(rng, clock), rng)
             except Impossible:
                 plan = looser
             else:
                 if len(batch) > 1:
                     batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
-    goal = "form one ring" if plan.ring else f"give {_counted(plan.each, 'gift')} each"
-    if not plan.ring and not plan.mutual:
-        goal += " without two of them giving to each other"
-    return Reason(f"a full search shows that {listing(plan.names)} cannot {goal}", plan.in_force)
+    needed = set(plan.in_force)
+    return [rule for rule in rules if rule in needed]
