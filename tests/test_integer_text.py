@@ -47,6 +47,14 @@ def test_a_long_run_of_one_length_ends_at_any_change(length, intruder):
             compare_with_splitting(run[:place] + intruder + run[place + 1 :], chunk_size)
 
 
+@pytest.mark.parametrize("intruder", ["", "7", "7777777", " ", "\n", "_", "x", "/", ":", "é"])
+def test_a_change_at_any_place_in_a_block_of_mixed_lengths(intruder):
+    run = " ".join(str(7**40 // 3**place)[-(place * 5 % 8 + 1) :] for place in range(50))
+    for place in range(len(run)):
+        for chunk_size in (70, 1000):
+            compare_with_splitting(run[:place] + intruder + run[place + 1 :], chunk_size)
+
+
 def compare_with_splitting(text, chunk_size):
     expected = []
     for token in re.findall(r"\n|[^ \n]+", text):
@@ -71,7 +79,18 @@ def test_a_token_across_the_real_chunk_boundary(overhang):
 def test_the_buffer_grows_without_loss():
     values = list(range(2_200_000))
     text = " ".join(map(str, [len(values), *values]))
-    assert read_counted(io.BytesIO(text.encode())).tolist() == values
+    for narrow in False, True:
+        assert read_counted(io.BytesIO(text.encode()), narrow=narrow).tolist() == values
+
+
+@pytest.mark.parametrize("place", [0, 50_000, 99_999])
+@pytest.mark.parametrize("value", [2**31 - 1, 2**31, 2**32 + 5, 2**63 - 1])
+def test_values_are_32_bits_wide_only_if_all_fit(place, value):
+    values = list(range(100_000))
+    values[place] = value
+    text = " ".join(map(str, [len(values), *values]))
+    found = read_counted(io.BytesIO(text.encode()), narrow=True)
+    assert (found.tolist(), found.itemsize) == (values, 4 if value < 2**31 else 8)
 
 
 def written(values, width):
@@ -90,3 +109,16 @@ def test_writes_every_length_and_every_half_of_a_group():
     values = [10**power + step for power in range(19) for step in (-1, 0, 1)]
     values += [half * 10_001 for half in range(10_000)] + [2**63 - 1] * 20_000
     assert written(values, len(values)) == " ".join(map(str, values)) + "\n"
+
+
+@pytest.mark.parametrize("code", "iq")
+@pytest.mark.parametrize("width", [1, 5, 9, 20_000])
+def test_writes_either_width_with_a_shift(code, width):
+    values = [
+        (0, 9, 99, 2**26 - 1, 7, 5, 99_999_999, 2**31 - 2)[i * i % 29 % 8] for i in range(180_000)
+    ]
+    stream = io.BytesIO()
+    write_rows(stream, memoryview(array(code, values)), width, shift=1)
+    lines = (values[start : start + width] for start in range(0, len(values), width))
+    expected = "".join(" ".join(str(value + 1) for value in line) + "\n" for line in lines)
+    assert stream.getvalue().decode() == expected

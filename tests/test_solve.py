@@ -1,11 +1,13 @@
 import itertools
 import subprocess
 import sys
+from array import array
 
 import numpy as np
 import pytest
 
 from permsmith import Infeasible, InvalidInput, solve_classroom, solve_gifts, solve_hossa
+from permsmith._core import hossas
 from tests import definitions
 
 SOLVERS = {"gifts": solve_gifts, "classroom": solve_classroom, "hossa": solve_hossa}
@@ -20,6 +22,8 @@ EXAMPLES = [
     ("classroom", "3 3 3 1 1 5 7 3", "3 1 4 5 6 7 8 2"),
     ("classroom", "1", "1"),
     ("hossa", "10 20 70 30", "20 10 70 30"),
+    ("hossa", f"{2**31 - 1} 0 1", f"{2**31 - 1} 1 0"),
+    ("hossa", f"0 {2**31}", f"{2**31} 0"),
     ("hossa", f"0 {2**63 - 1}", f"{2**63 - 1} 0"),
 ]
 
@@ -62,11 +66,11 @@ def test_every_classroom_input(n):
     "price", [lambda v: v + 1, lambda v: v**3 * 10**15], ids=["dense", "sparse"]
 )
 def test_every_hossa(n, price):
-    hossas = [[price(value) for value in p] for p in definitions.members("Hossas", n)]
-    for hossa, following in itertools.pairwise(hossas):
+    members = [[price(value) for value in p] for p in definitions.members("Hossas", n)]
+    for hossa, following in itertools.pairwise(members):
         assert solve_hossa(hossa) == following
     with pytest.raises(Infeasible):
-        solve_hossa(hossas[-1])
+        solve_hossa(members[-1])
 
 
 def test_every_sequence_that_is_no_hossa():
@@ -74,6 +78,15 @@ def test_every_sequence_that_is_no_hossa():
         if len(set(values)) < 5 or not definitions.is_hossa(values):
             with pytest.raises(InvalidInput, match="positions"):
                 solve_hossa(values)
+
+
+@pytest.mark.parametrize("code", "iq")
+def test_hossas_that_pop_many_prices_at_once(code):
+    for depth in range(1, 13):
+        for rise, last in itertools.product(range(2 * depth + 2), repeat=2):
+            values = [*range(2 * depth, 0, -2), rise, last]
+            is_hossa = len(set(values)) == len(values) and definitions.is_hossa(values)
+            assert (hossas.flaw(memoryview(array(code, values))) is None) == is_hossa
 
 
 def solved(cli, problem, values):
@@ -164,6 +177,7 @@ def cap_memory():
             "value 2 is '9223372036854775808', which is too large",
         ),
         ("hossa", b"2 1 18446744073709551617", "too large"),
+        ("hossa", b"2 2147483647 2147483647", "positions 1 and 2 both hold 2147483647"),
         ("hossa", b"3 7 9 7", "positions 1 and 3 both hold 7"),
         ("hossa", b"4 3 2 4 1", "positions 1, 3 and 4 hold 3, 4 and 1"),
         ("hossa", b"\x89PNG\r\n\x1a\n\0\0", "binary data"),
@@ -218,6 +232,13 @@ def test_solve_imports_nothing_heavy(problem):
         [sys.executable, "-c", program], input=text, capture_output=True, text=True
     )
     assert done.stdout.startswith("2 1\n")
-    assert not {"numpy", "gmpy2", "argparse", "typing", "dataclasses", "re"} & {
-        *done.stdout.split()
-    }
+    assert not {
+        "numpy",
+        "gmpy2",
+        "argparse",
+        "typing",
+        "dataclasses",
+        "re",
+        "collections",
+        "permsmith.families",
+    } & {*done.stdout.split()}

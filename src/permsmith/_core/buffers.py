@@ -11,12 +11,15 @@ OPEN = -1  # An undecided entry.
 _HUGE_PAGE = 2 << 20
 
 
-def zeroed(size: int) -> memoryview:
-    """Return zero bytes. Large blocks cost memory only where they are touched."""
-    if size < 1 << 16:
-        return memoryview(bytearray(size))
+def zeroed(size: int, *, sparse: bool = False) -> memoryview:
+    """Return zero bytes. Large blocks cost memory only where they are touched.
+
+    A `sparse` block is one that is seldom touched beyond its start.
+    """
     # One huge page costs about as much as a hundred small ones, and replaces 512.
-    is_huge = size >= _HUGE_PAGE // 4 and hasattr(mmap, "MADV_HUGEPAGE")
+    if size < (1 << 16 if sparse else _HUGE_PAGE // 8):
+        return memoryview(bytearray(size))
+    is_huge = not sparse and hasattr(mmap, "MADV_HUGEPAGE")
     try:
         block = mmap.mmap(
             -1, size + -size % _HUGE_PAGE if is_huge else size, access=mmap.ACCESS_COPY

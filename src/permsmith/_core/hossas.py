@@ -1,7 +1,7 @@
 """Check, complete, repair and step hossas. Prices are int32 or int64, from 0 up."""
 
 from permsmith._core import flaws, lexicographic
-from permsmith._core.buffers import int32s, int64s
+from permsmith._core.buffers import int32s, zeroed
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw
 from permsmith._kernels import hossas as kernel
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 def flaw(prices: memoryview) -> Flaw | None:
     """Two equal prices, or three that rise and then drop below the start; None for a hossa."""
-    stack = (int32s if prices.itemsize == 4 else int64s)(len(prices) + 6)
-    position, earlier = kernel.first_break(prices, stack)
+    stack = zeroed(prices.itemsize * (len(prices) + 6), sparse=True)
+    position, earlier = kernel.first_break(prices, stack.cast("i" if prices.itemsize == 4 else "q"))
     if position == len(prices):
         return None
     start, rise = kernel.find_rise(prices, earlier)
@@ -40,7 +40,7 @@ def complete(values: memoryview, known: int) -> None:
 def repair(values: memoryview) -> None:
     """Keep the longest prefix that a hossa of 0..n-1 has, and complete it."""
     kept = kernel.longest_beginning(values, int32s(len(values) + 1))
-    lexicographic.Placement(values, lexicographic.ANY, kept).fill()
+    lexicographic.repair(values, lexicographic.ANY, kept)
 
 
 step = kernel.step

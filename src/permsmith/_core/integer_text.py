@@ -50,7 +50,8 @@ def read_chunks(
     """
     outside = _byte_classes(marked, b"\n\r" if marked else b"", BRACKETS if brackets else b"")
     inside = _byte_classes(marked, b"", BRACKETS)
-    values = int64s(3 * _CHUNK + _LONGEST_TOKEN + 8)  # Decoding can triple a chunk.
+    most = 3 * _CHUNK + _LONGEST_TOKEN + 8  # Decoding can triple a chunk.
+    values = zeroed(8 * most, sparse=True).cast("q")
     total = 0
     unfinished = b""
     for chunk in _utf8_chunks(stream):
@@ -137,7 +138,7 @@ def read_counted(stream: "BinaryIO", *, typed: bool = False, narrow: bool = Fals
 
 def write_rows(stream: "BinaryIO", values: memoryview, width: int, shift: int = 0) -> None:
     """Write int32 or int64 values from 0 up, with `shift` added, as lines of `width`."""
-    text = zeroed(20 * min(len(values), _VALUES_PER_WRITE))
+    text = zeroed(20 * min(len(values), _VALUES_PER_WRITE), sparse=True)
     for start in range(0, len(values), _VALUES_PER_WRITE):
         chunk = values[start : start + _VALUES_PER_WRITE]
         stream.write(text[: integers.format_rows(chunk, shift, width, start % width, _QUADS, text)])

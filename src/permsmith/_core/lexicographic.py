@@ -38,7 +38,7 @@ class Placement:
         n = len(values)
         self.values = values
         self.rule = rule
-        self.taken = zeroed(n)
+        self.taken = zeroed(n + 1)
         self.head_of = self.tail_of = _NO_CHAINS
         if rule == ONE_CYCLE:
             self.head_of = counting_up(n)
@@ -55,7 +55,7 @@ class Placement:
         if self.is_legal:
             return None
         value = self.values[self.stop]
-        if self.taken[value]:
+        if self.taken[value + 1]:
             return Flaw(flaws.REPEAT, (kernel.find(self.values, value), self.stop), (value,))
         if self.rule == NO_FIXED_POINT:
             return Flaw(flaws.FIXED_POINT, (value,), (value,))
@@ -64,10 +64,10 @@ class Placement:
         return Flaw(flaws.SHORT_CYCLE, tuple(cycle[:length]))
 
     def fill(self, *, largest: bool = False) -> Flaw | None:
-        """Fill in all that was not admitted. Return a flaw if one position is stranded."""
+        """Fill the open entries, if all others are legal. Return a flaw if one is stranded."""
         values, places = self.values, int32s(len(self.values))
-        stranded = kernel.fill(
-            values, self.rule, self.stop, largest, self.taken, places, self.head_of, self.tail_of
+        stranded = kernel.fill_open(
+            values, self.rule, largest, self.taken, places, self.head_of, self.tail_of
         )
         return Flaw(flaws.STRANDED, (stranded,), (stranded,)) if stranded >= 0 else None
 
@@ -79,11 +79,13 @@ def complete(values: memoryview, rule: int, *, largest: bool = False) -> None:
         raise Infeasible(flaw)
 
 
-def repair(values: memoryview, rule: int) -> None:
-    """Keep the longest prefix that a member has, and complete it. Some member must exist."""
-    if Placement(values, rule, to_fill=True).fill():
-        # Only the last position can be stranded, and giving up one more entry frees it.
-        values[-2], values[-1] = values[-1], values[-2]
+def repair(values: memoryview, rule: int, at_most: int | None = None) -> None:
+    """Keep the longest prefix that a member has, up to `at_most` entries, and complete it.
+
+    No entry may be open, and some member must exist.
+    """
+    kept = Placement(values, rule, at_most, to_fill=True)
+    kernel.fill_rest(values, rule, kept.stop, kept.taken, kept.head_of, kept.tail_of)
 
 
 class Walker:
@@ -92,10 +94,10 @@ class Walker:
     def __init__(self, member: Placement) -> None:
         self.values = member.values
         self._rule = member.rule
-        self._scratch = counting_up(len(member.values)), member.head_of, member.tail_of
+        self._chains = member.head_of, member.tail_of
 
     def step(self, back: bool) -> bool:
-        return kernel.step(self.values, self._rule, back, *self._scratch)
+        return kernel.step(self.values, self._rule, back, *self._chains)
 
     def list_rows(self, rows: "Rows") -> tuple[int, bool]:
-        return kernel.list_rows(self.values, self._rule, rows, *self._scratch)
+        return kernel.list_rows(self.values, self._rule, rows, *self._chains)

@@ -33,7 +33,8 @@ def _first_break(
         popped += stack[depth - 2] < price
         popped += stack[depth - 3] < price
         depth -= popped
-        floor ^= (floor ^ stack[depth + 1]) & -cython.cast(cython.longlong, popped > 0)
+        any_popped: cython.longlong = -cython.cast(cython.longlong, popped) >> 63  # As a mask.
+        floor ^= (floor ^ stack[depth + 1]) & any_popped
         if stack[depth] == price and depth > 4:
             return position, price
         if price <= floor:

@@ -59,7 +59,7 @@ def _join_digits(digits: cython.ulonglong) -> cython.ulonglong:
 @cython.inline
 @cython.exceptval(check=False)
 def _flag_non_digits(digits: cython.ulonglong) -> cython.ulonglong:
-    """Set the top bit of the first byte over 9, and of none before it."""
+    """Set the top bit of each byte over 9. One over 137 may also set that of the next."""
     ones: cython.ulonglong = 0x0101010101010101
     return ((digits + ones * 0x76) | digits) & ones * 0x80
 
@@ -72,7 +72,7 @@ def _read_alike(
 ) -> cython.Py_ssize_t:
     """Read on while numbers have this length, below 8, and the separator before `at`. Count them.
 
-    Where each starts is then known early, so the processor works on several at once.
+    Rising or sorted values mostly do, and then their ends need no finding.
     """
     ones: cython.ulonglong = 0x0101010101010101
     separator: cython.uchar = text[at - 1]
@@ -90,33 +90,58 @@ def _read_alike(
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _read_plain(
-    text: Text, at: cython.Py_ssize_t, values: Longs, count: cython.Py_ssize_t
-) -> tuple[cython.Py_ssize_t, cython.Py_ssize_t]:
-    """Read on while numbers have under 8 digits, and the separator before `at`.
+def _non_digits(text: Text, at: cython.Py_ssize_t) -> cython.ulonglong:
+    """A bit for each of 64 bytes, set if it is no digit. Past a byte beyond ASCII it may err."""
+    ones: cython.ulonglong = 0x0101010101010101
+    gather: cython.ulonglong = 0x0002040810204081  # Times this, eight flags meet in the top byte.
+    bits: cython.ulonglong = 0
+    word: cython.int
+    for word in range(8):
+        flags: cython.ulonglong = _flag_non_digits(_load(text, at + 8 * word) ^ ones * 0x30)
+        bits |= (flags * gather >> 56) << 8 * word
+    return bits
 
-    Return the new `at` and `count`.
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _read_plain(
+    text: Text,
+    at: cython.Py_ssize_t,
+    size: cython.Py_ssize_t,
+    classes: Text,
+    values: Longs,
+    count: cython.Py_ssize_t,
+) -> tuple[cython.Py_ssize_t, cython.Py_ssize_t]:
+    """Read on through separators and numbers of up to eight digits. Return `at` and `count`.
+
+    A block's ends of numbers are found first, so that the processor can read several at once.
     """
     ones: cython.ulonglong = 0x0101010101010101
     sixteen: cython.ulonglong = 0x1111111111111111
-    recent: cython.ulonglong = 0  # The lengths of the latest sixteen values, four bits each.
-    separator: cython.uchar = text[at - 1]
-    while True:
-        digits: cython.ulonglong = _load(text, at) ^ ones * 0x30
-        flags: cython.ulonglong = _flag_non_digits(digits)
-        if not flags:
-            return at, count
-        length: cython.Py_ssize_t = trailing_zeros(flags) >> 3
-        if not length or text[at + length] != separator:
-            return at, count
-        values[count] = _join_digits(digits << (64 - 8 * length))
-        count += 1
-        at += length + 1
-        recent = recent << 4 | length
-        if recent == sixteen * length:
+    recent: cython.ulonglong = 0  # The lengths of the latest sixteen numbers, four bits each.
+    length: cython.Py_ssize_t = 0
+    block: cython.Py_ssize_t = at
+    while block + 64 <= size:
+        ends: cython.ulonglong = _non_digits(text, block)
+        while ends:
+            end: cython.Py_ssize_t = block + trailing_zeros(ends)
+            ends &= ends - 1
+            length = end - at
+            if length > 8 or classes[text[end]] != SEPARATOR:
+                return at, count
+            if length:
+                values[count] = _join_digits((_load(text, at) ^ ones * 0x30) << (64 - 8 * length))
+                count += 1
+            recent = recent << 4 | length
+            at = end + 1
+        block += 64
+        if recent == sixteen * length and 0 < length < 8:
             alike: cython.Py_ssize_t = _read_alike(text, at, length, values, count)
             count += alike
-            at += alike * (length + 1)
+            block = at = at + alike * (length + 1)
+            recent = 0
+    return at, count
 
 
 def parse(
@@ -169,7 +194,7 @@ def parse(
         values[count] = value
         count += 1
         if follower == SEPARATOR and 0 < length < 8:
-            at, count = _read_plain(text, at, values, count)
+            at, count = _read_plain(text, at, size, classes, values, count)
     return count, at
 
 
@@ -184,17 +209,22 @@ def list_quads(table: Buffer) -> None:
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _put_group(
-    quads: Ints, text: Bytes, at: cython.Py_ssize_t, group: cython.uint, leading: cython.bint
-) -> cython.Py_ssize_t:
-    """Write a number below 10^8, zero-padded unless it is `leading`. Return its end."""
-    ones: cython.ulonglong = 0x0101010101010101
+def _spell(quads: Ints, group: cython.uint) -> cython.ulonglong:
+    """The eight digits of a number below 10^8, one to a byte, the first lowest."""
     high: cython.uint = group // cython.cast(cython.uint, 10000)
     digits: cython.ulonglong = quads[group - high * 10000]
-    digits = digits << 32 | quads[high]
-    zeros: cython.uint = 0
-    if leading:
-        zeros = trailing_zeros(digits | ones << 56) >> 3
+    return digits << 32 | cython.cast(cython.uint, quads[high])
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _put(
+    text: Bytes, at: cython.Py_ssize_t, digits: cython.ulonglong, leading: cython.bint
+) -> cython.Py_ssize_t:
+    """Write eight digits, less the zeros in front if they are `leading`. Return their end."""
+    ones: cython.ulonglong = 0x0101010101010101
+    zeros: cython.uint = trailing_zeros(digits | ones << 56) >> 3 if leading else 0
     digits = (digits | ones * 0x30) >> 8 * zeros
     cython.address(text[at + 7])  # As in `_load`, checked as eight bytes and stored as one.
     byte = cython.address(text[at])
@@ -212,6 +242,16 @@ def _put_group(
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
+def _put_small(text: Bytes, at: cython.Py_ssize_t, digits: cython.ulonglong) -> cython.Py_ssize_t:
+    """Write a whole number and a space. Return their end."""
+    at = _put(text, at, digits, True)
+    text[at] = 32
+    return at + 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
 def _format(
     values: Integers,
     start: cython.Py_ssize_t,
@@ -223,17 +263,28 @@ def _format(
 ) -> cython.Py_ssize_t:
     """Write values[start:stop] with a space after each. Return the end."""
     group: cython.ulonglong = 100_000_000
+    # Some processors let no load pass a store whose place is unknown, so four are loaded at once.
+    while start + 4 <= stop:
+        if (values[start] | values[start + 1] | values[start + 2] | values[start + 3]) >> 26:
+            break  # One may have more than eight digits.
+        first: cython.ulonglong = _spell(quads, values[start] + shift)
+        second: cython.ulonglong = _spell(quads, values[start + 1] + shift)
+        third: cython.ulonglong = _spell(quads, values[start + 2] + shift)
+        fourth: cython.ulonglong = _spell(quads, values[start + 3] + shift)
+        at = _put_small(text, _put_small(text, at, first), second)
+        at = _put_small(text, _put_small(text, at, third), fourth)
+        start += 4
     index: cython.Py_ssize_t
     for index in range(start, stop):
         value: cython.ulonglong = values[index] + shift
         if value < group:
-            at = _put_group(quads, text, at, value, True)
-        else:
-            high: cython.ulonglong = value // group
-            if high >= group:
-                at = _put_group(quads, text, at, high // group, True)
-            at = _put_group(quads, text, at, high % group, high < group)
-            at = _put_group(quads, text, at, value % group, False)
+            at = _put_small(text, at, _spell(quads, value))
+            continue
+        high: cython.ulonglong = value // group
+        if high >= group:
+            at = _put(text, at, _spell(quads, high // group), True)
+        at = _put(text, at, _spell(quads, high % group), high < group)
+        at = _put(text, at, _spell(quads, value % group), False)
         text[at] = 32
         at += 1
     return at

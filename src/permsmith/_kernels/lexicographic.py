@@ -57,27 +57,29 @@ def count_up(buffer: Buffer) -> None:
 def admit(
     buffer: Buffer, rule: cython.int, end: cython.int, marks: Buffer, heads: Buffer, tails: Buffer
 ) -> int:
-    """Take the entries before `end` that are not -1. Return the first illegal position, or end."""
+    """Take the entries before `end` that are not -1. Return the first illegal position, or end.
+
+    A value is taken if marks[value + 1] is set. That leaves marks[0] for the open entries, which
+    so need no branch of their own.
+    """
     values: Ints = as_ints(buffer)
     taken: Bytes = as_bytes(marks)
     head_of: Ints = as_ints(heads)
     tail_of: Ints = as_ints(tails)
     n: cython.int = len(buffer)
-    admitted: cython.int = 0
+    links: cython.int = 0
     position: cython.int = 0
     with cython.nogil:
         while position < end:
             value: cython.int = values[position]
-            if value >= 0:
-                if taken[value]:
-                    break
-                closes_ring: cython.bint = rule == 2 and admitted == n - 1
-                if value == _barred(rule, head_of, position) and not closes_ring:
-                    break
-                taken[value] = 1
-                admitted += 1
-                if rule == 2:
-                    link(head_of, tail_of, position, value)
+            closes_ring: cython.bint = rule == 2 and links == n - 1
+            is_barred: cython.bint = value == _barred(rule, head_of, position) and not closes_ring
+            if (taken[value + 1] | is_barred) & (value >= 0):
+                break
+            taken[value + 1] = 1
+            if rule == 2 and value >= 0:
+                link(head_of, tail_of, position, value)
+                links += 1
             position += 1
     return position
 
@@ -90,40 +92,54 @@ def admit(
 def _settle(
     values: Ints,
     rule: cython.int,
-    places: Ints,
+    here: cython.int,
+    after: cython.int,
+    is_last: cython.bint,
+    head_of: Ints,
+    tail_of: Ints,
+) -> None:
+    """Make the value `here` legal, given the next best at the open position `after` it.
+
+    A barred value trades with the next best, which keeps the rest in order.
+    """
+    value: cython.int = values[here]
+    strands_last: cython.bint = rule == 1 and is_last and values[after] == after
+    if value == _barred(rule, head_of, here) or strands_last:
+        values[here] = values[after]
+        values[after] = value
+    if rule == 2:
+        link(head_of, tail_of, here, values[here])
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _settle_from(
+    values: Ints,
+    rule: cython.int,
     first: cython.int,
     last: cython.int,
     head_of: Ints,
     tail_of: Ints,
 ) -> None:
-    """Make the values at places[first..last], two or more in order of preference, legal.
-
-    A barred value trades with the next best, which keeps the rest in order.
-    """
-    index: cython.int
-    for index in range(first, last):
-        here: cython.int = places[index]
-        after: cython.int = places[index + 1]
-        value: cython.int = values[here]
-        strands_last: cython.bint = rule == 1 and index == last - 1 and values[after] == after
-        if value == _barred(rule, head_of, here) or strands_last:
-            values[here] = values[after]
-            values[after] = value
-        if rule == 2:
-            link(head_of, tail_of, here, values[here])
+    """Make values[first..last], which are in order of preference, legal."""
+    here: cython.int
+    for here in range(first, last if rule else first):
+        _settle(values, rule, here, here + 1, here + 1 == last, head_of, tail_of)
 
 
-def fill(
+def fill_open(
     buffer: Buffer,
     rule: cython.int,
-    stop: cython.int,
     largest: cython.bint,
     marks: Buffer,
     scratch: Buffer,
     heads: Buffer,
     tails: Buffer,
 ) -> int:
-    """After `admit`, give the -1 entries and all from `stop` on their smallest or largest values.
+    """After `admit` took all, give the -1 entries their smallest or largest values.
 
     Return -1, or a derangement's only open position if it was left holding itself.
     """
@@ -140,16 +156,39 @@ def fill(
         # Both loops always store and only sometimes advance, so no branch is mispredicted.
         for index in range(n):
             places[count] = index
-            count += (values[index] < 0) | (index >= stop)
+            count += values[index] < 0
         index = n - 1 if largest else 0
         while filled < count:
             values[places[filled]] = index
-            filled += 1 - taken[index]
+            filled += 1 - taken[index + 1]
             index += -1 if largest else 1
-        _settle(values, rule, places, 0, count - 1, head_of, tail_of)
+        for index in range(1, count if rule else 0):
+            is_last: cython.bint = index == count - 1
+            _settle(values, rule, places[index - 1], places[index], is_last, head_of, tail_of)
     if rule == 1 and count == 1 and values[places[0]] == places[0]:
         return places[0]
     return -1
+
+
+def fill_rest(
+    buffer: Buffer, rule: cython.int, stop: cython.int, marks: Buffer, heads: Buffer, tails: Buffer
+) -> None:
+    """After `admit` took a prefix, give all from `stop` on their smallest values."""
+    values: Ints = as_ints(buffer)
+    taken: Bytes = as_bytes(marks)
+    head_of: Ints = as_ints(heads)
+    tail_of: Ints = as_ints(tails)
+    last: cython.int = len(buffer) - 1
+    position: cython.int = stop
+    value: cython.int
+    with cython.nogil:
+        for value in range(last + 1):
+            if not taken[value + 1]:
+                values[position] = value
+                position += 1
+        if rule == 1 and stop == last and values[last] == last:
+            stop -= 1  # Stranded, and giving up one more entry frees it.
+        _settle_from(values, rule, stop, last, head_of, tail_of)
 
 
 @cython.cfunc
@@ -157,13 +196,7 @@ def fill(
 @cython.nogil
 @cython.exceptval(check=False)
 def _step(
-    values: Ints,
-    n: cython.int,
-    rule: cython.int,
-    flip: cython.int,
-    places: Ints,
-    head_of: Ints,
-    tail_of: Ints,
+    values: Ints, n: cython.int, rule: cython.int, flip: cython.int, head_of: Ints, tail_of: Ints
 ) -> cython.bint:
     """Raise the last entry that can rise, and lower all after it. A `flip` of -1 mirrors this."""
     last: cython.int = n - 1
@@ -188,8 +221,7 @@ def _step(
                 values[last - index] = value
             if rule == 2:
                 link(head_of, tail_of, position, values[position])
-            if rule:
-                _settle(values, rule, places, position + 1, last, head_of, tail_of)
+            _settle_from(values, rule, position + 1, last, head_of, tail_of)
             return True
         if slot > position:  # One larger value was barred, so this keeps the entries falling.
             values[position] = values[slot]
@@ -197,45 +229,112 @@ def _step(
     return False
 
 
-def step(
-    member: Buffer,
-    rule: cython.int,
-    back: cython.bint,
-    places: Buffer,
-    heads: Buffer,
-    tails: Buffer,
-) -> bool:
-    """Turn an admitted member into its neighbour. At an end, spoil it and return False.
-
-    `places` counts up from 0.
-    """
+def step(member: Buffer, rule: cython.int, back: cython.bint, heads: Buffer, tails: Buffer) -> bool:
+    """Turn an admitted member into its neighbour. At an end, spoil it and return False."""
     flip: cython.int = -1 if back else 0
-    return _step(
-        as_ints(member), len(member), rule, flip, as_ints(places), as_ints(heads), as_ints(tails)
-    )
+    return _step(as_ints(member), len(member), rule, flip, as_ints(heads), as_ints(tails))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _try_ending(
+    rows: Ints,
+    at: cython.Py_ssize_t,
+    n: cython.int,
+    bar: cython.int,
+    x: cython.int,
+    y: cython.int,
+    z: cython.int,
+) -> cython.Py_ssize_t:
+    """End the row at `at` with x, y, z. Return where the next starts, or `at` if one is barred.
+
+    `bar` is n under rule 1, and 0, which bars nothing, under rule 0.
+    """
+    rows[at + n - 3], rows[at + n - 2], rows[at + n - 1] = x, y, z
+    return at + (n if (x != bar - 3) & (y != bar - 2) & (z != bar - 1) else 0)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _list_endings(
+    values: Ints, n: cython.int, rule: cython.int, rows: Ints, at: cython.Py_ssize_t
+) -> cython.Py_ssize_t:
+    """Write a row from `at` on for each legal order of the last four values, of 24 at most.
+
+    Return where those rows end, and leave the four falling. The rule is 0 or 1.
+    """
+    bar: cython.int = n if rule else 0
+    first: cython.int = values[n - 4]
+    a: cython.int = values[n - 3]
+    b: cython.int = values[n - 2]
+    c: cython.int = values[n - 1]
+    first, a, b, c = min(first, a), max(first, a), min(b, c), max(b, c)
+    first, a, b, c = min(first, b), min(a, c), max(first, b), max(a, c)
+    a, b = min(a, b), max(a, b)
+    turn: cython.int
+    index: cython.Py_ssize_t
+    row: cython.Py_ssize_t
+    for index in range(0, n - 4, 4):
+        p: cython.int = values[index]
+        q: cython.int = values[index + 1]
+        r: cython.int = values[index + 2]
+        s: cython.int = values[index + 3]
+        for row in range(24):
+            here: cython.Py_ssize_t = at + row * n + index
+            rows[here], rows[here + 1], rows[here + 2], rows[here + 3] = p, q, r, s
+    for turn in range(4):
+        if first != bar - 4:
+            for row in range(6):
+                rows[at + row * n + n - 4] = first
+            at = _try_ending(rows, at, n, bar, a, b, c)
+            at = _try_ending(rows, at, n, bar, a, c, b)
+            at = _try_ending(rows, at, n, bar, b, a, c)
+            at = _try_ending(rows, at, n, bar, b, c, a)
+            at = _try_ending(rows, at, n, bar, c, a, b)
+            at = _try_ending(rows, at, n, bar, c, b, a)
+        if turn == 0:
+            first, a = a, first
+        elif turn == 1:
+            first, b = b, first
+        elif turn == 2:
+            first, c = c, first
+    values[n - 4], values[n - 3], values[n - 2], values[n - 1] = first, c, b, a
+    return at
 
 
 def list_rows(
-    member: Buffer, rule: cython.int, matrix: Buffer, scratch: Buffer, heads: Buffer, tails: Buffer
+    member: Buffer, rule: cython.int, matrix: Buffer, heads: Buffer, tails: Buffer
 ) -> tuple[int, bool]:
     """Copy a member into each row and step it. Return (rows filled, whether a member is left)."""
     values: Ints = as_ints(member)
     rows: Ints = as_ints(matrix)
-    places: Ints = as_ints(scratch)
     head_of: Ints = as_ints(heads)
     tail_of: Ints = as_ints(tails)
-    n: cython.Py_ssize_t = len(member)
-    height: cython.Py_ssize_t = len(matrix)
-    row: cython.Py_ssize_t = 0
+    n: cython.int = len(member)
+    size: cython.Py_ssize_t = len(matrix) * n
+    at: cython.Py_ssize_t = 0
     more: cython.bint = True
+    by_endings: cython.bint = rule != 2 and 5 <= n <= 100  # Longer rows cost mainly their copying.
+    is_new_ending: cython.bint = False  # Whether no order of the last four was listed yet.
     index: cython.Py_ssize_t
+    if n == 0:
+        return min(len(matrix), 1), not len(matrix)
     with cython.nogil:
-        while more and row < height:
-            for index in range(n):
-                rows[row * n + index] = values[index]
-            row += 1
-            more = _step(values, n, rule, 0, places, head_of, tail_of)
-    return row, more
+        while more and at < size:
+            if is_new_ending and at + 24 * cython.cast(cython.Py_ssize_t, n) <= size:
+                at = _list_endings(values, n, rule, rows, at)
+            else:
+                for index in range(n):
+                    rows[at + index] = values[index]
+                at += n
+            fifth_last: cython.int = values[max(n - 5, 0)]
+            more = _step(values, n, rule, 0, head_of, tail_of)
+            is_new_ending = by_endings and values[n - 5] != fifth_last
+    return at // n, more
 
 
 def follow_cycle(buffer: Buffer, start: cython.int, result: Buffer) -> int:

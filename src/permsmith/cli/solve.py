@@ -3,10 +3,10 @@
 import os
 import sys
 
-from permsmith import problems
 from permsmith._core.errors import InvalidInput, quoted
 from permsmith.cli import DONE
 from permsmith.cli.streams import open_input
+from permsmith.problems import NAMES, load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def build_parser() -> "Parser":
     from permsmith.cli.parsing import Parser
 
     parser = Parser("permsmith solve", _DESCRIPTION, "echo 5  5 0 0 2 4 | permsmith solve gifts")
-    parser.add_argument("problem", choices=problems.NAMES)
+    parser.add_argument("problem", choices=NAMES)
     parser.add_argument(
         "file", nargs="?", default="-", metavar="FILE", help="the input (default: standard input)"
     )
@@ -34,15 +34,15 @@ def build_parser() -> "Parser":
 def main(words: list[str]) -> int:
     name, path = _arguments(words[1:])
     with open_input(path) as stream:
-        problems.load(name).solve(stream, sys.stdout.buffer)
+        load(name).solve(stream, sys.stdout.buffer)
     return DONE
 
 
 def _arguments(words: list[str]) -> tuple[str, str]:
-    if words[1:] and words[0] in problems.NAMES:
+    if words[1:] and words[0] in NAMES:
         _refuse_values(words[0], words[1:])
     # Importing argparse takes longer than solving gifts, so the plain forms do without it.
-    if len(words) in (1, 2) and words[0] in problems.NAMES:
+    if len(words) in (1, 2) and words[0] in NAMES:
         path = words[1] if words[1:] else "-"
         if path == "-" or not path.startswith("-"):
             return words[0], path
