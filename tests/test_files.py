@@ -19,7 +19,7 @@ PRELUDE = (
     "signal.signal(signal.SIGINT, signal.default_int_handler); signals.end_promptly()\n"
     "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
 )
-STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT]
+STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1]
 
 
 def start(program, folder, **options):

@@ -142,8 +142,8 @@ def _same(path: StrPath, other: StrPath | int) -> bool:
 def _names_descriptor(path: str) -> bool:
     """Tell /dev/fd/3, and any link that leads there."""
     for _ in range(_MOST_LINKS):
-        folder = os.path.realpath(os.path.dirname(path))
-        if _DESCRIPTORS.fullmatch(folder):
+        folder, name = os.path.split(path)
+        if name.isdigit() and _DESCRIPTORS.fullmatch(os.path.realpath(folder)):
             return True
         if not os.path.islink(path):
             break
@@ -156,8 +156,13 @@ def _exists(path: StrPath) -> InvalidInput:
     return InvalidInput(f"{os.fspath(path)} already exists; {advice}")
 
 
+def _target(path: StrPath) -> str:
+    """Replacing follows a link. `realpath` alone would be most of the cost of a small file."""
+    return os.path.realpath(path) if os.path.islink(path) else os.fspath(path)
+
+
 def _temporary_name(path: StrPath) -> str:
-    folder = os.path.dirname(os.path.realpath(path))
+    folder = os.path.dirname(_target(path))
     return os.path.join(folder, f".permsmith-{os.urandom(8).hex()}.tmp")
 
 
@@ -177,12 +182,12 @@ def _publish(temporary: str, path: StrPath, force: bool) -> None:
                 raise _exists(path) from None
         else:
             return
-    os.replace(temporary, os.path.realpath(path))
+    os.replace(temporary, _target(path))
 
 
 def _swap(temporaries: Mapping[str, str], stale: list[str], force: bool) -> None:
     """Set all old files aside before a new one appears, so that not even a kill mixes them."""
-    replaced = [os.path.realpath(path) for path in temporaries if force]
+    replaced = [_target(path) for path in temporaries if force]
     aside = []
     with contextlib.ExitStack() as undo:
         for path in filter(os.path.lexists, replaced + stale):
@@ -193,7 +198,7 @@ def _swap(temporaries: Mapping[str, str], stale: list[str], force: bool) -> None
         for path, temporary in temporaries.items():
             with _naming(path):
                 _publish(temporary, path, force)
-            undo.callback(_discard, [os.path.realpath(path)])
+            undo.callback(_discard, [_target(path)])
         undo.pop_all()
     _discard(aside)
 

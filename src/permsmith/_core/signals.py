@@ -7,11 +7,8 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 
 # What a user, a closing terminal or a limit sends, and what ends a process that does not handle it.
-_ENDING = [
-    number
-    for number in signal.Signals
-    if number.name[3:] in ("INT", "TERM", "HUP", "QUIT", "ALRM", "USR1", "USR2", "XCPU", "BREAK")
-]
+_NAMES = {"SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU", "SIGBREAK"}
+_ENDING = {number for number in signal.Signals if number.name in _NAMES}
 # The clean-ups that are due, each with the one file that it removes, if that is all it does.
 _due: dict[Callable[[], object], str | None] = {}
 
@@ -21,7 +18,11 @@ def end_promptly() -> None:
 
     For a program's start. A Ctrl-C that the parent process ignores stays ignored.
     """
-    if os.name == "posix" and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    if os.name != "posix":
+        return
+    # A library leaves these alone: its host may handle them in C, where Python cannot see it.
+    _ENDING.update((signal.SIGALRM, signal.SIGUSR1, signal.SIGUSR2))
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
         _watch()
 
