@@ -28,6 +28,7 @@ h1 { font-size: 1.15em; }
 h2 { font-size: 1.6em; line-height: 1.2; margin-top: .2em; }
 .label { color: #555; font-size: .85em; margin-top: 1em; }
 .cell, .message { white-space: pre-line; }
+.cell, .label[dir] { width: fit-content; max-width: 100%; }
 .cell + h2, .message + h2 { margin-top: .8em; }
 """
 _PAGE_STYLE = """\
@@ -76,13 +77,13 @@ def page(slips: Slips, slip: Slip, kind: str = "page") -> str:
     if slips.wording:
         greeting = footer = ""
     heading = f"<h1>{greeting}{_name(slip.giver.name)}</h1>\n"
-    body = f"<main>\n{heading}{_assignment(slips, slip)}{footer}</main>\n"
+    body = f'<main dir="auto">\n{heading}{_assignment(slips, slip)}{footer}</main>\n'
     return _document(slips, greeting + slip.giver.name, _PAGE_STYLE, body)
 
 
 def names_on(text: str) -> list[str]:
     """Return the names on a page that any release wrote, the giver's first. Else return none."""
-    if _HEAD not in text or "<body>\n<main>\n<h1>" not in text:
+    if _HEAD not in text or not re.search("<body>\n<main[^>]*>\n<h1>", text):
         return []
     return [unescape(name) for name in re.findall("<bdi>([^<]*)</bdi>", text)]
 
@@ -92,7 +93,7 @@ def sheet(slips: Slips) -> str:
     greeting = "" if slips.wording else '<p class="label">For</p>'
     strips = (
         f'<section>\n<div class="outside">{greeting}<h1>{_name(slip.giver.name)}</h1></div>\n'
-        f'<div class="inside">\n{_assignment(slips, slip)}</div>\n</section>\n'
+        f'<div class="inside" dir="auto">\n{_assignment(slips, slip)}</div>\n</section>\n'
         for slip in slips.chosen
     )
     advice = (
@@ -130,7 +131,7 @@ def _assignment(slips: Slips, slip: Slip) -> str:
     if slips.wording:
         names = [f"<strong>{_name(receiver.name)}</strong>" for receiver in slip.receivers]
         text = slips.wording.filled(_name(slip.giver.name), _joined(slip, names), _linked)
-        parts = [f'<p class="message" dir="auto">{text}</p>\n']
+        parts = [f'<p class="message">{text}</p>\n']
     else:
         parts = [f'<p class="label">{_lead(slips)}</p>\n']
     for receiver in _listed(slips, slip):
