@@ -326,7 +326,9 @@ def test_any_wrong_value_in_a_draw_is_refused_clearly_or_harmless():
 def test_a_column_of_partners_is_pointed_out(run):
     write("p.csv", "Name,Spouse\nAda,Ben\nBen,Ada\nCy,Di\nDi,Cy\n")
     assert "both ways: column 'Spouse' (2)" in run("draw", "p.csv").err
-    assert "rules nothing out" in run("draw", "p.csv", "--group", "Spouse").err
+    assert "--column 'Spouse=apart'" in run("draw", "p.csv", "--group", "Spouse").err
+    write("p.csv", "Name,Desk\nAda,1\nBen,2\nCy,3\n")
+    assert "rules nothing out" in run("draw", "p.csv", "--group", "Desk").err
 
 
 def test_numbered_rule_columns(run):

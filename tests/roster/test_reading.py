@@ -39,7 +39,9 @@ def persons(content, **options):
 
 
 def pairs_in(content):
-    return pairs_in_file(content, "f", Plan((Person("Ada"), Person("Ben"))), Summary(), None)
+    return pairs_in_file(
+        content, "f", Plan((Person("Ada"), Person("Ben"))), "verify", None, Summary()
+    )
 
 
 @pytest.mark.parametrize("file", EXPECTED)
@@ -190,7 +192,7 @@ def test_choosing_the_name_column():
         ('Name,Team\nAda,"1\nBen,2\nCy,"3"\n', "row 2.*quotation mark"),
         ("Name,Team\nOkafor, Ada,1\nBen,2\n", "row 2: 3 cells under 2 headings"),
         ("Ada\n\x1b[2JBen\n", r"row 2: '\\x1b"),
-        ("Zoë\nNúñez\n".encode() + b"Ren\xe9e\n", "line 3 is not"),
+        ("Zoë\nNúñez\n".encode() + "Владимир\n".encode("cp1251"), "line 3 is in another"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0", "not text"),
         ("%PDF-1.7\n", "not a table"),
         ('{"format": 1}', "is JSON"),

@@ -4,7 +4,7 @@ import enum
 import re
 from functools import lru_cache
 
-from permsmith.roster.names import unaccented
+from permsmith.roster.names import unaccented, words_in
 
 
 class Role(enum.Enum):
@@ -37,6 +37,21 @@ _WHO = (
 )
 _PLEASE = r"((please )?(what is|what s|whats|enter|type|write|give|tell us) )?(your )?"
 _OWNER = rf"{_PLEASE}({_WHO}( s)? )?"
+_MAIL = (
+    "((e ?)?mail(add?ress?e?|adres|id)?|gmail|courriel|mel|correo|correio|e ?post(adresse?)?"
+    "|e? ?posta|poczta|sahkoposti(osoite)?|netfang|почта|почты|пошта|имейл|имэйл"
+    "|メール(アドレス)?|eメール|(电子)?(邮箱|邮件)(地址)?|電子郵件|이메일|อีเมล)"
+)
+# Words that may stand beside one for e-mail, and do not make the address somebody else's.
+_ADDRESS_WORD = (
+    "(add?ress?(e|es)?|id|value|[0-9]|my|own|personal|private?|home|work|office|business|company"
+    "|corporate|school|uni(versity)?|campus|college|institutional|primary|main|preferred|best"
+    "|contact|user|secondary|alternat(iv)?e|other|deine|ihre|dienstliche|de|di|votre|ton|tu|su"
+    "|personnel(le)?|professionnel(le)?|electroni(co|que|ca)|eletronico|elettronica|direccion"
+    "|endereco|indirizzo|adresi|adresa|cim|электронная|электронной|эл|адрес|електронна|주소)"
+)
+_DRAW = "(give|gift|giving|draw|get|pick|have|buy|review|(be )?(match|pair)(ed)?)( (to|for|with))?"
+_RECEIVER = "(recipient|receiver|giftee|match|pick|draw|person|assignment|gave to|had|drew)s?"
 # Version 1 of a saved draw keeps no roles, and is read by these. They must never change.
 _STRICT = {
     Role.GIVES_TO: r"gives ?to( ?\d+)?",
@@ -66,17 +81,30 @@ _PATTERNS = {
         "|apellidos?( s)?|nom de famille|cognome|sobrenome|achternaam|nazwisko|efternamn|etternavn"
         "|efternavn|sukunimi|prijmeni|фамилия|姓"
     ),
-    Role.EMAIL: (
-        rf"{_OWNER}(work |school |primary )?(e ?)?mail( ?add?ress?e?)?( 1 value)?|courriel"
-        "|correo( electronico)?|adresse (e ?mail|de courriel)|e post"
-    ),
+    Role.EMAIL: rf"{_OWNER}({_ADDRESS_WORD} )*{_MAIL}( {_ADDRESS_WORD})*|adresse de courriel",
     Role.ID: (
         rf"((sis|user|sis user|sis login|login|org ?defined|{_WHO}) ?)?id( number)?"
         rf"|user ?name|login|{_WHO} (number|no)|sid|netid|matrikelnummer"
     ),
-    Role.GROUP: "household|family|group|team",
-    Role.APART: "spouse|partner",
+    Role.GROUP: (
+        rf"{_OWNER}((project|lab|study|work|family|exclusion) )?"
+        "(household|family|families|group|team|couple)s?( ?(name|id|number|no|nr|unit|code))?s?"
+        "|haushalt|familie|gruppen?|gezin|huishouden|groep(en)?|famille|foyer|groupes?|equipe"
+        "|familia|hogar|grupos?|equipo|famiglia|grupp[oi]|rodzina|grup[ay]|familj|hushall"
+        "|семья|группа|команда"
+    ),
+    Role.APART: (
+        rf"{_OWNER}(name of (your )?)?(spouse|partner|husband|wife|significant other)"
+        r"( (or )?(spouse|partner|husband|wife|significant other))?( ?s)?( (name|e ?mail))?"
+        "|married to|(keep )?apart( from)?|(ehe|lebens)?partner(in| in)?|conjointe?|pareja|conyuge"
+    ),
     **_STRICT,
+    Role.NOT_TO: (
+        rf"{_STRICT[Role.NOT_TO]}|(exclu(des?|ded|sions?)( (list|names?|people))?|avoid|never( to)?"
+        rf"|(black|block) ?list|(cannot|can ?t|don ?t|never|(can|do|must|may|should) not) {_DRAW}"
+        rf"|({_RECEIVER} )?(last|previous|prior) year( ?s)?( {_RECEIVER})?|previous {_RECEIVER}"
+        r"|letztes jahr|vorjahr|vorig jaar)( ?\d+)?"
+    ),
     Role.SUBMITTED: "timestamp|(start|completion) time|submitted( at| on)?|zeitstempel|horodateur",
     Role.OTHER: "department|section|phone( number)?|address|notes?|comments?|class|role|city",
 }
@@ -86,17 +114,26 @@ _RULE_WORDS = re.compile(
 )
 
 
+_TAKING_PART = re.compile(
+    r"\b(tak(e|es|ing) part|particip|join|attend|rsvp|opt(ed)? in|(you|me) in\b|in$|play|coming"
+    r"|active|includ|confirm|sign(ed)? up|enroll?ed|secret santa|mitmach|teiln|dabei|doet mee)"
+)
+_SEVERAL = re.compile(
+    r"\b(members|people|names|participants|guests|adults|child(ren)?|kids?|plus one)\b"
+    r"|\b(name|member|person|participant|guest|adult|student) ?\d"
+)
 _SOMEBODY_ELSE = re.compile(
     r"\b(manager|supervisor|boss|lead(er)?|head|reports? to|parent|guardian|mother|father|m[ou]m"
     r"|dad|teacher|tutor|instructor|advis[eo]r|mentor|coach|ta|assistant|emergency|spouse|partner"
     r"|husband|wife|buddy|referrer|referred|invited|organi[sz]er|approver|owner|sponsor|cc|bcc"
+    r"|mgr|carer|recipient|receiver|giftee"
     r"|chef|vorgesetzte\w*|eltern\w*|lehrer\w*|responsable|jefe|tuteur|padres?|ouders?)s?\b"
 )
 
 
 def words_of(heading: str) -> str:
     """Return a heading without its case, accents and punctuation."""
-    return " ".join(re.findall(r"[^\W_]+", unaccented(heading[:200])))
+    return " ".join(words_in(heading[:200]))
 
 
 @lru_cache(maxsize=4096)
@@ -121,6 +158,25 @@ def is_somebody_elses(heading: str) -> bool:
     return bool(_SOMEBODY_ELSE.search(words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", heading))))
 
 
+def is_own_address(heading: str) -> bool:
+    """Say whether a heading asks for the person's own e-mail address."""
+    words = words_of(heading)
+    is_asked = re.search(rf"\byour ({_ADDRESS_WORD} )*{_MAIL}\b|\b{_MAIL}\b.* you\b", words)
+    is_contact = re.fullmatch(r"contact( (info|details))?|kontakt|add?ress?e?", words)
+    is_own = role(heading) is Role.EMAIL or is_asked or is_contact
+    return bool(is_own) and not is_somebody_elses(heading)
+
+
+def is_about_taking_part(heading: str) -> bool:
+    """Say whether a "No" under this heading may mean that the person is not in the draw."""
+    return bool(_TAKING_PART.search(words_of(heading)))
+
+
+def lists_people(heading: str) -> bool:
+    """Say whether a heading stands for several people, as "Members" and "Child 2" do."""
+    return bool(_SEVERAL.search(words_of(heading)))
+
+
 def suggests_a_rule(heading: str) -> bool:
     """Say whether a heading with no role of its own hints at groups or exclusions."""
     return role(heading) is None and bool(_RULE_WORDS.search(words_of(heading)))
@@ -130,7 +186,8 @@ def _matched(heading: str, patterns: dict[Role, re.Pattern[str]]) -> Role | None
     if len(heading) > 200 or "@" in heading:
         return None
     # A closing remark in brackets, such as "(required)", may be ignored.
-    for text in (heading, re.sub(r"\(.*\)\W*$", "", heading)):
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading) if patterns is _COMPILED else heading
+    for text in (heading, spaced, re.sub(r"\(.*\)\W*$", "", heading)):
         words = words_of(text)
         for kind, pattern in patterns.items():
             if pattern.fullmatch(words):

@@ -16,6 +16,8 @@ _LONGEST_NAME = 1000
 # Soft hyphens, zero-width spaces, direction marks and byte-order marks arrive by copy and paste.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_WORD = re.compile(r"[^\W_]+")
+_MOST_ALIKE = 20
 _PLAIN = {"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "‐": "-", "–": "-"}
 _TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
 
@@ -37,6 +39,11 @@ def unaccented(text: str) -> str:
     """Return the key without its accents."""
     letters = unicodedata.normalize("NFKD", key(text))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def words_in(text: str) -> list[str]:
+    """Return the words of a name or a heading, without their case, accents and punctuation."""
+    return _WORD.findall(text.lower() if text.isascii() else unaccented(text))
 
 
 def checked_name(name: object, place: str) -> str:
@@ -121,6 +128,24 @@ class Directory:
         for alias, name in self._aliases():
             index.setdefault(key(alias), {})[name] = None
         return index
+
+    @cached_property
+    def _by_word(self) -> dict[str, dict[str, None]]:
+        index: dict[str, dict[str, None]] = {}
+        for name in self._names:
+            for word in words_in(re.sub(r" \(\S+@\S+\)$", "", name)):
+                index.setdefault(word, {})[name] = None
+        return index
+
+    def resembling(self, text: str) -> list[str]:
+        """Return the few whose names have every word of `text`, in full or as an initial."""
+        words = words_in(text[:_LONGEST_NAME])
+        initials = {word for word in words if len(word) == 1 and word.isascii() and word.isalpha()}
+        holders = [self._by_word.get(word, {}) for word in words if word not in initials]
+        if not holders or len(fewest := min(holders, key=len)) > _MOST_ALIKE or text.isdigit():
+            return []
+        found = (name for name in fewest if all(name in holder for holder in holders))
+        return [name for name in found if initials <= {word[0] for word in words_in(name)}]
 
     def spelled(self, text: str) -> str:
         """Return a name as the list spells it, or as it is if it is not there."""

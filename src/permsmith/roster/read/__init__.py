@@ -14,10 +14,10 @@ from permsmith.roster.read import exports, history, roles
 from permsmith.roster.read.doubts import doubts
 from permsmith.roster.read.layout import Layout, find_layout
 from permsmith.roster.read.pairs import pairs_in_file
-from permsmith.roster.read.people import people_in, too_many
+from permsmith.roster.read.people import Listed, people_in, too_many
 from permsmith.roster.read.rule_columns import column_rules
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.tables import read_table
+from permsmith.roster.read.tables import chosen_sheet, read_tables
 from permsmith.roster.rules import Rules, names_in, rules_of
 from permsmith.roster.turnover import Turnover
 
@@ -75,7 +75,9 @@ class People:
         ([('Ada', 'Ben')], [], [])
         """
         summary, find = Summary(), self._plan.directory.find
-        written = pairs_in_file(*read_file(file, LARGEST_DRAW), self._plan, summary, encoding)
+        written = pairs_in_file(
+            *read_file(file, LARGEST_DRAW), self._plan, "verify", encoding, summary
+        )
         pairs = [(find(giver, at), self.find(receiver, at)) for giver, receiver, at in written]
         return pairs, summary.notes, summary.warnings
 
@@ -108,9 +110,11 @@ def read_people(
     summary = Summary()
     sets = [(text, Role.GROUP) for text in names_in(() if groups is None else groups, "groups")]
     sets += [(str(t), role) for t, role in ((review, Role.TEAM), (within, Role.POOL)) if t]
-    layout = _layout(file, summary, name, sheet, encoding, columns, Columns(), [t for t, _ in sets])
-    read = roles.of_first_list(layout, name, sets, default_groups=groups is None)
-    rows = roles.with_plain_sets(people_in(layout, summary), read, summary)
+    layout, rows = _listed(
+        file, summary, name, sheet, encoding, columns, Columns(), [t for t, _ in sets]
+    )
+    read = roles.of_first_list(layout, rows, name, sets, default_groups=groups is None)
+    rows = roles.with_plain_cells(rows, read, summary)
     listed = [person for _, person in rows]
     find = directory(listed).find
     idle = {find(text, "--sit-out") for text in names_in(sit_out, "sit_out")}
@@ -118,7 +122,7 @@ def read_people(
     sitting_out = tuple(person for person in listed if person.name in idle)
     rules = tuple(sets_in_cells(people + sitting_out, read))
     plan = Plan(people, rules, sitting_out=sitting_out, columns=read)
-    plan = plan.with_rules(column_rules(plan, rows, layout, summary))
+    plan = plan.with_rules(column_rules(plan, rows, layout.source, summary))
     _conclude(plan, layout, len(rows), summary)
     files = _files(avoid, "avoid"), _files(apart, "apart")
     return People(plan.with_rules(history.rules_in(plan, *files, encoding, summary)), summary)
@@ -134,9 +138,9 @@ def read_export(
 ) -> People:
     """Read a new export of a plan's people."""
     summary = Summary()
-    layout = _layout(file, summary, name, sheet, encoding, columns, plan.columns, [])
-    read = roles.of_new_export(layout, name, plan)
-    rows = roles.with_plain_sets(people_in(layout, summary), read, summary, plan.everybody)
+    layout, rows = _listed(file, summary, name, sheet, encoding, columns, plan.columns, [])
+    read = roles.of_new_export(layout, rows, name, plan)
+    rows = roles.with_plain_cells(rows, read, summary, plan.everybody)
     turnover = exports.applied(plan, rows, layout, read, summary)
     _conclude(turnover.plan, layout, len(rows), summary)
     return People(turnover.plan, summary, (plan, turnover))
@@ -154,7 +158,7 @@ def turnover_of(export: People, plan: Plan) -> Turnover:
     return export._export[1]
 
 
-def _layout(
+def _listed(
     file: File,
     summary: Summary,
     name: str | None,
@@ -163,7 +167,7 @@ def _layout(
     columns: Mapping[str, str] | None,
     earlier: Columns,
     others: Sequence[str],
-) -> Layout:
+) -> tuple[Layout, Listed]:
     if not isinstance(columns, Mapping | None):
         raise InvalidInput(f"columns must map headings to roles, not be a {type(columns).__name__}")
     chosen = {}
@@ -175,10 +179,14 @@ def _layout(
     content, source = read_file(file, LARGEST_TABLE)
     if store.looks_like_json(content):
         raise InvalidInput(f"{source} is JSON; give the people as CSV, a workbook or a plain list")
-    table = read_table(content, source, _MOST_ROWS, summary, sheet, encoding)
+    table = chosen_sheet(
+        read_tables(content, source, _MOST_ROWS, summary, encoding), sheet, summary
+    )
     if len(table.rows) > _MOST_ROWS:
         raise too_many(source)
-    return find_layout(table, name, chosen, earlier, others)
+    layout = find_layout(table, name, chosen, earlier, others, summary)
+    rows, addresses = people_in(layout, summary)
+    return layout._replace(addresses=addresses), rows
 
 
 def _conclude(plan: Plan, layout: Layout, count: int, summary: Summary) -> None:

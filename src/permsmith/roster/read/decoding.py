@@ -6,7 +6,7 @@ import unicodedata
 from itertools import pairwise
 
 from permsmith._core.errors import InvalidInput
-from permsmith.roster.names import shown
+from permsmith.roster.names import listing, shown
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -44,6 +44,8 @@ _WORDS: dict[str, str | bytes] = {
     "cp1256": "[\u0621-\u064a]+",
 }
 _PUNCTUATION = "\xa0‘’“”–—…€£•"
+_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _SAMPLE = 200_000
 
 
@@ -52,6 +54,8 @@ def decoded(content: bytes, source: str, encoding: str | None) -> tuple[str, str
     guess = None
     if encoding is None:
         encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
+    if encoding in (None, "utf-8-sig") and (mixed := _mixed(content, source)):
+        content, encoding, guess = mixed[0], "utf-8", mixed[1]
     if encoding is None:
         encoding, guess = _unmarked(content, source)
     try:
@@ -68,7 +72,7 @@ def decoded(content: bytes, source: str, encoding: str | None) -> tuple[str, str
 def is_unicode(content: bytes) -> bool:
     """Say whether text has a byte-order mark or is valid UTF-8."""
     is_marked = content.startswith(tuple(mark for mark, _ in _MARKS))
-    return is_marked or content.decode(errors="replace").encode() == content
+    return is_marked or _is_utf8(content)
 
 
 def _unmarked(content: bytes, source: str) -> tuple[str, str | None]:
@@ -78,25 +82,55 @@ def _unmarked(content: bytes, source: str) -> tuple[str, str | None]:
         if min(even, odd) * 4 > max(even, odd) or max(even, odd) * 20 < len(sample):
             raise _not_text(source)
         return "utf-16-be" if even > odd else "utf-16-le", None
-    try:
-        content.decode()
-    except UnicodeDecodeError as error:
-        damaged = content[: error.start].count(b"\n") + 1
-    else:
+    if is_unicode(content):
         return "utf-8", None
-    # Any other reading of a file that is mostly UTF-8 would garble the names that are right.
-    lenient = content.decode(errors="replace")
-    if len(re.findall("[\xa0-\u017f]", lenient)) >= lenient.count("\ufffd"):
-        raise _unreadable(source, f"is UTF-8 text, but line {damaged:,} is not")
     sample = b"\n".join(line for line in content.splitlines() if not line.isascii())[:_SAMPLE]
-    words = re.findall(rb"[A-Za-z\x80-\xff]*[\x80-\xff][A-Za-z\x80-\xff]*", sample[:20_000])
-    letters = b"".join(words)
-    if 2 * sum(byte > 127 for byte in letters) > len(letters) >= 8 and any(
-        re.search(rb"[\x80-\xff]{3}", word) for word in words
-    ):
+    words = _WORD.findall(sample[:20_000])
+    if _are_not_latin(words):
         return _other_script(sample, source)
-    encoding = min(_LATIN, key=lambda name: sum(_oddness(w.decode(name, "replace")) for w in words))
+    encoding = _latin(words)
     return encoding, _LATIN[encoding]
+
+
+def _mixed(content: bytes, source: str) -> tuple[bytes, str] | None:
+    """Mend UTF-8 with some words in an older encoding. Either reading alone would garble names."""
+    text = content.decode(errors="surrogateescape")
+    if not _UNDECODED.search(text) or "\0" in text:
+        return None
+    words = set(_WORD.findall(content))
+    old = sorted(word for word in words if not _is_utf8(word))
+    right = [word.decode() for word in words.difference(old)]
+    if _are_not_latin(old) and len(right) <= len(old):
+        return None
+    # A pair of bytes may be UTF-8 by chance, but is then seldom a Latin letter.
+    if len(right) < len(old) and not re.search("[\xc0-\u017f\u0800-\uffff]", "".join(right)):
+        return None
+    lines = [
+        str(n) for n, line in enumerate(re.split("\r\n?|\n", text), 1) if _UNDECODED.search(line)
+    ]
+    encoding = _latin(old[:2000])
+    try:
+        mended = {word: word.decode(encoding).encode() for word in old}
+    except UnicodeDecodeError:
+        mended = {}
+    if not mended or _are_not_latin(old):
+        raise _unreadable(source, f"is UTF-8 text, but line {lines[0]} is in another encoding")
+    guess = f"UTF-8, but line {listing(lines, 5)} as {_LATIN[encoding]}"
+    return _WORD.sub(lambda word: mended.get(word[0], word[0]), content), guess
+
+
+def _is_utf8(content: bytes) -> bool:
+    return content.decode(errors="replace").encode() == content
+
+
+def _are_not_latin(words: list[bytes]) -> bool:
+    letters = b"".join(words)
+    is_dense = 2 * sum(byte > 127 for byte in letters) > len(letters) >= 8
+    return is_dense and any(re.search(rb"[\x80-\xff]{3}", word) for word in words)
+
+
+def _latin(words: list[bytes]) -> str:
+    return min(_LATIN, key=lambda name: sum(_oddness(w.decode(name, "replace")) for w in words))
 
 
 def _oddness(word: str) -> int:

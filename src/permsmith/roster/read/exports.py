@@ -42,7 +42,7 @@ def applied(
             return saved[giver, rule_column(heading)]
         return None
 
-    fresh = column_rules(after, rows, layout, summary, recall, [plan.receiver_directory])
+    fresh = column_rules(after, rows, layout.source, summary, recall, [plan.receiver_directory])
     after = replace(after, rules=tuple(dict.fromkeys([*kept, *fresh])))
     for heading, role in columns.roles.items():
         if role is not Role.WISHES and rule_column(heading) not in replaced:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role, role
 from permsmith.roster.model import Columns
-from permsmith.roster.names import PLACEHOLDERS, key, listing, shown, tidy
+from permsmith.roster.names import PLACEHOLDERS, key, listing, shown, tidy, words_in
 from permsmith.roster.read.plain_lists import ADDRESS, as_list, is_remark, remarks
+from permsmith.roster.read.summary import Summary
 from permsmith.roster.read.tables import HEADER_WITHIN, Row, Table
 
 _NAMING = {Role.NAME, Role.PERSON, Role.FIRST, Role.LAST}
@@ -29,6 +30,12 @@ class Layout(NamedTuple):
     header: Row | None
     above: list[Row]
     chosen: dict[int, Role]
+    hidden: frozenset[int]
+    addresses: Sequence[int] = ()  # The columns of the people's own.
+
+    def name(self, row: Row) -> str:
+        """Return what the name columns hold."""
+        return tidy(" ".join(row.cell(column) for column in self.names))
 
     def role(self, column: int) -> Role | None:
         """Return the role chosen for a column, or else the one that its heading suggests."""
@@ -58,6 +65,7 @@ def find_layout(
     chosen: Mapping[str, Role],
     earlier: Columns,
     others: Sequence[str],
+    summary: Summary,
 ) -> Layout:
     """Find the header and the names.
 
@@ -67,7 +75,8 @@ def find_layout(
     rows, source = table.rows, table.source
     spelled = {key(heading): heading for heading in (*earlier.chosen, *earlier.roles)}
     naming = (part for text in (name, earlier.name) if text for part in (text, *text.split("+")))
-    place = _header_place(rows, {*map(key, (*naming, *chosen, *others)), *spelled} - {""})
+    named = {*map(key, (*naming, *chosen, *others)), *spelled} - {""}
+    place = _header_place(rows, named)
     if place is None:
         rows = rows if name or chosen else as_list(table)
         header, above = None, rows[: _count_titles(rows)]
@@ -75,6 +84,12 @@ def find_layout(
     else:
         header, above, rows = rows[place], rows[:place], rows[place + 1 :]
         rows = _fitted(table, header, rows)
+        if _may_be_a_person(header, named):
+            summary.warn(
+                f"row {header.number:,} ({shown(', '.join(header.cells))}) is taken for a header, "
+                "not a person. If it is one, put a header with 'Name' above it; if not, give "
+                "--name with the heading of the names."
+            )
     if not rows:
         raise InvalidInput(f"{source} lists no people; give one name on each row")
     width = max(len(row.cells) for row in [*rows, header or rows[0]])
@@ -82,7 +97,7 @@ def find_layout(
         raise InvalidInput(f"{source} has {width:,} columns; the limit is {_MOST_COLUMNS:,}")
     headings = [spelled.get(key(heading), heading) for heading in _headings(header, width)]
     roles = {c: earlier.chosen[h] for c, h in enumerate(headings) if h in earlier.chosen}
-    layout = Layout(source, rows, headings, [], header, above, roles)
+    layout = Layout(source, rows, headings, [], header, above, roles, table.hidden)
     given = {layout.find(text): kind for text, kind in chosen.items()}
     single = {Role.NAME, Role.EMAIL, Role.ID}.intersection(given.values())
     layout = layout._replace(chosen={c: r for c, r in roles.items() if r not in single} | given)
@@ -97,7 +112,58 @@ def _names(layout: Layout, name: str | None, earlier: str | None) -> list[int]:
     if earlier is not None:
         with contextlib.suppress(InvalidInput):
             return _chosen_names(layout, earlier)
-    return _headed_names(layout) or _evident_names(layout)
+    names = _fuller_names(layout, _headed_names(layout)) or _evident_names(layout)
+    _refuse_families(layout, names)
+    return names
+
+
+def looks_like_a_name(cell: str) -> bool:
+    """A few words that begin with capitals, or are of a script without any."""
+    words = cell.replace(",", " ").split()
+    is_cased = all(word[0].isalpha() and not word[0].islower() for word in words[:1] + words[-1:])
+    return 0 < len(words) <= 4 and is_cased and not re.search(r"[\d@:]", cell)
+
+
+def _may_be_a_person(header: Row, named: set[str]) -> bool:
+    """One word such as "Team" or "Student" may be data. "Name" and "E-mail" never are."""
+    roles = [role(cell) for cell in header.cells if cell]
+    is_sure = {Role.NAME, Role.FIRST, Role.LAST, Role.EMAIL}.intersection(roles)
+    is_named = any(key(cell) in named and not cell.isdigit() for cell in header.cells)
+    return not (is_sure or is_named or roles[0] or len(set(roles) - {None}) > 1)
+
+
+def _fuller_names(layout: Layout, names: list[int]) -> list[int]:
+    """Where the name column has gaps, prefer one without any that agrees with it elsewhere."""
+    named = [row for row in layout.rows if any(map(row.cell, names))]
+    if not named or len(named) == len(layout.rows):
+        return names
+    joined = layout.columns(Role.FIRST)[:1] + layout.columns(Role.LAST)[:1]
+    for other in ([joined] if len(joined) == 2 else []) + [
+        [column] for column in layout.columns(None, Role.NAME, Role.PERSON, Role.ID)
+    ]:
+        cells = [" ".join(map(row.cell, other)).strip() for row in layout.rows]
+        is_full = all(map(looks_like_a_name, cells)) and len(set(cells)) == len(cells)
+        if is_full and any(_share_a_word(row, names, other) for row in named[:_ENOUGH]):
+            return other
+    return names
+
+
+def _share_a_word(row: Row, *sides: list[int]) -> bool:
+    first, second = (words_in(" ".join(map(row.cell, side))) for side in sides)
+    return not set(first).isdisjoint(second)
+
+
+def _refuse_families(layout: Layout, names: list[int]) -> None:
+    """Several columns of names with no heading are a family on each row."""
+    header = layout.header
+    columns = [c for c in layout.columns(None) if header and not header.cell(c) and c not in names]
+    samples = (cells for cells in map(layout.filled, columns) if len(set(cells)) == len(cells) > 0)
+    if len(found := [cells for cells in samples if all(map(looks_like_a_name, cells))]) > 1:
+        raise InvalidInput(
+            f"{layout.source}: names stand in columns with no heading, such as "
+            f"{shown(found[0][0])} and {shown(found[1][0])}; give each person a row, with their "
+            "family in a column headed Household, or give --name COLUMN to read one column alone"
+        )
 
 
 def _header_place(rows: list[Row], named: set[str]) -> int | None:
@@ -123,6 +189,10 @@ def _merit(rows: list[Row], place: int, named: set[str]) -> int:
     after_gap = 0 < place < 4 and rows[place].number > above[-1].number + 1
     if Role.NAME in known:
         return merit if after_titles or after_gap or place < 3 else 0
+    # A heading is not also a value, as "Ben" is in "Ada, Giver, Ben" above "Ben, Both, Cy".
+    values = {cell for row in below if row.cells != cells for cell in row.cells}
+    if any(cell and not kind and cell in values for cell, kind in zip(cells, roles, strict=True)):
+        return 0
     if sum(map(bool, cells)) == 1:
         heads_a_list = 2 * sum(len(row.cells) > len(cells) for row in below) <= len(below)
         return merit if after_titles and heads_a_list and known & {*_NAMING, Role.EMAIL} else 0
@@ -154,6 +224,8 @@ def _place_above_data(rows: list[Row]) -> int | None:
     place = _count_titles(rows)
     below = rows[place + 1 : place + _ENOUGH]
     if len(below) < 2 or len(rows[place].cells) < 2:
+        return None
+    if _begins_full_names(rows[place].cells, [], below) and not any(map(role, rows[place].cells)):
         return None
     for column, cell in enumerate(rows[place].cells):
         for kind in (ADDRESS, _NUMBER):
@@ -215,6 +287,11 @@ def _headed_names(layout: Layout) -> list[int]:
         return first + whole + last  # As in "Name, Surname" and "Nom, Prénom".
     if len(whole) > 1 and all(layout.filled(c) == layout.filled(whole[0]) for c in whole):
         return whole[:1]
+    if (
+        len(whole) > 1
+        and len(full := [c for c in whole if all(r.cell(c) for r in layout.rows)]) == 1
+    ):
+        return full
     if not whole and len(first) == len(last) == 1:
         return first + last
     persons = [c for c in having(Role.PERSON) if any(map(_is_wordy, layout.filled(c)))]

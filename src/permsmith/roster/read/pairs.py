@@ -1,94 +1,232 @@
-"""Reads who gives to whom from a table or a saved draw."""
+"""Reads who gives to whom from a table, from sentences or from a saved draw."""
 
 import re
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Literal
 
 from permsmith._core.errors import InvalidInput
 from permsmith.roster import store
+from permsmith.roster.headings import Role, role, words_of
 from permsmith.roster.limits import LARGEST_TABLE, MIB, MOST_PAIRS
 from permsmith.roster.model import Plan
-from permsmith.roster.names import checked_name, listing, shown, tidy, unaccented
+from permsmith.roster.names import checked_name, key, listing, shown, tidy
+from permsmith.roster.read import sentences
 from permsmith.roster.read.decoding import is_unicode
+from permsmith.roster.read.mentions import NOBODY, names_in_cell
 from permsmith.roster.read.plain_lists import is_remark
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.tables import HEADER_WITHIN, Row, read_table
+from permsmith.roster.read.tables import HEADER_WITHIN, Row, Table, read_tables
 from permsmith.roster.turnover import same_people
 
+Written = tuple[str, str, str]  # A giver and a receiver as the file spells them, and where.
+Purpose = Literal["verify", "avoid", "apart"]
+
+_YEAR = re.compile(r"\b(19|20)\d\d\b")
 _GIVER = re.compile("(giver|from|(secret )?santa|reviewer|sender|gifter)s?( name)?")
 _RECEIVER = re.compile(
-    r"(receiver|recipient|to|gives to|giving to|reviewee|reviews|author|giftee)s?( name)?( ?\d+)?"
+    r"(receiver|recipient|to|(gives|giving|gave) to|reviewee|reviews|author|giftee)s?"
+    r"( name)?( ?\d+)?"
 )
-_OWNER = re.compile("name|person|participant|student")
-_ARROW = re.compile("->|→|=>")
-
-
-Written = tuple[str, str, str]  # A giver and a receiver as the file spells them, and where.
+_ENOUGH = 200  # Rows to judge a column by.
 
 
 def pairs_in_file(
-    content: bytes, source: str, plan: Plan, summary: Summary, encoding: str | None
+    content: bytes,
+    source: str,
+    plan: Plan,
+    purpose: Purpose,
+    encoding: str | None,
+    summary: Summary,
 ) -> list[Written]:
-    """Read a saved draw, a table headed giver and receiver, or two columns with no header."""
+    """Read the pairs in a file. A history may have gaps, and a sheet or a column for each year."""
     if store.looks_like_json(content):
         record = store.decode(content, source)
-        known = same_people(record.plan.people, plan.everybody)
-        teams = record.plan.teams
+        known, teams = same_people(record.plan.people, plan.everybody), record.plan.teams
         return [(known.get(a, a), b if teams else known.get(b, b), source) for a, b in record.pairs]
     if len(content) > LARGEST_TABLE:
         raise InvalidInput(f"{source} is over {LARGEST_TABLE // MIB} MiB, which is the limit")
     if encoding and is_unicode(content):  # The flag is for an old export, not for our own CSV.
         encoding = None
-    table = read_table(content, source, MOST_PAIRS + HEADER_WITHIN, summary, encoding=encoding)
-    if len(table.rows) > MOST_PAIRS + HEADER_WITHIN:
-        raise InvalidInput(f"{source} has more than {MOST_PAIRS:,} pairs, which is the limit")
-    rows = [_split_at_arrow(row) for row in table.rows]
-    header, giver, receivers = _columns(rows, source)
-    pairs = []
-    for row in rows:
-        place = f"{source}, row {row.number:,}"
-        lone = [cell for cell in row.cells if cell]
-        if not lone or (header and row.cells == header.cells):
+    tables = read_tables(content, source, MOST_PAIRS + HEADER_WITHIN, summary, encoding)
+    pairs: list[Written] = []
+    for sheet, table in tables.items():
+        if len(table.rows) > MOST_PAIRS + HEADER_WITHIN:
+            raise InvalidInput(f"{source} has more than {MOST_PAIRS:,} pairs, which is the limit")
+        if len(tables) > 1:
+            table = table._replace(source=f"{source}, sheet {shown(sheet)}")
+        if pairs and purpose == "verify":
+            summary.note(f"Skipped {table.source}: only the first sheet of pairs is checked.")
             continue
-        if (header and row.number < header.number) or (len(lone) == 1 and is_remark(lone[0])):
-            summary.note(f"Skipped {place}: {shown(lone[0])} is not a pair.")
-            continue
-        if header and table.widths and len(row.cells) > table.widths[header.number]:
-            raise InvalidInput(
-                f"{place}: more cells than headings, up to {shown(row.cells[-1])}; give one pair "
-                f"on each row, with quotation marks around a name that holds {table.separator!r}"
-            )
-        names = [tidy(row.cell(column)) for column in (giver, *receivers)]
-        if not names[0] or not any(names[1:]):
-            raise InvalidInput(
-                f"{place}: {shown(lone[0])} is half a pair; give a giver and a receiver"
-            )
-        first, *others = (checked_name(name, place) for name in names if name)
-        pairs += [(first, other, place) for other in others]
+        try:
+            pairs += list(_Reader(table, plan, purpose, summary).pairs())
+        except InvalidInput as error:
+            if len(tables) == 1:
+                raise
+            summary.warn(f"skipped {error}.")
     if not pairs:
         raise InvalidInput(f"{source} holds no pairs; give rows of giver,receiver")
     return pairs
 
 
-def _split_at_arrow(row: Row) -> Row:
-    if len(row.cells) == 1 and len(parts := _ARROW.split(row.cells[0])) == 2:
-        return Row(row.number, [part.strip() for part in parts])
-    return row
+class _Reader:
+    """Goes by the headings where it knows them, and else by the columns that name people."""
+
+    def __init__(self, table: Table, plan: Plan, purpose: Purpose, summary: Summary) -> None:
+        self.table, self.purpose, self.summary = table, purpose, summary
+        self.people = plan.receiver_directory
+        self.rows = table.rows
+        self.header = next((row for row in self.rows[:HEADER_WITHIN] if _is_header(row)), None)
+        if self.header is None:
+            self.rows = sentences.as_rows(table, self._meant, summary)
+            self.header = self._row_above_the_names()
+        start = self.header.number if self.header else 0
+        self.sample = [row for row in self.rows[: _ENOUGH + HEADER_WITHIN] if row.number > start]
+        self.marks = self._columns_of_people()
+        self.receivers = self._receivers_by_giver()
+
+    def pairs(self) -> Iterator[Written]:
+        header, table, halves = self.header, self.table, []
+        for row in self.rows:
+            place = f"{table.source}, row {row.number:,}"
+            lone = [cell for cell in row.cells if cell]
+            if not lone or (header and row.cells == header.cells):
+                continue
+            is_aside = len(lone) == 1 and is_remark(lone[0]) and not self._meant(lone[0])
+            if is_aside or (header and row.number < header.number):
+                self.summary.note(f"Skipped {place}: {shown(lone[0])} is not a pair.")
+                continue
+            if header and table.widths and len(row.cells) > max(2, table.widths[header.number]):
+                raise InvalidInput(
+                    f"{place}: more cells than headings, up to {shown(row.cells[-1])}; give one "
+                    f"pair on each row, with quotation marks around a name that holds "
+                    f"{table.separator!r}"
+                )
+            if found := list(self._in_row(row, place)):
+                yield from found
+            elif self.purpose == "verify":
+                raise InvalidInput(
+                    f"{place}: {shown(lone[0])} is half a pair; give a giver and a receiver"
+                )
+            elif len(lone) == 1 and not self._meant(lone[0]):
+                halves.append(f"{shown(lone[0])} (row {row.number:,})")
+        if halves:
+            self.summary.warn(f"in {table.source}, found no pair in {listing(halves, 3)}.")
+
+    def _in_row(self, row: Row, place: str) -> Iterator[Written]:
+        for column, others in self.receivers.items():
+            givers = self._names(row, column, place)
+            receivers = [name for other in others for name in self._names(row, other, place)]
+            if self.purpose == "apart" and self.header is None:  # A household on each line.
+                yield from ((a, b, place) for a, b in combinations(givers + receivers, 2))
+            else:
+                yield from ((giver, other, place) for giver in givers for other in receivers)
+
+    def _names(self, row: Row, column: int, place: str) -> list[str]:
+        """An address or ID in another column tells a namesake from the other."""
+        cell = row.cell(column)
+        if len(found := self.people.matches(cell)) == 1:
+            return found
+        found = self._meant(cell)
+        for mark in self.marks.get(column, ()):
+            found = [name for name in found if name in self._meant(row.cell(mark))] or found
+        if len(found) == 1 and self.marks.get(column):
+            return found
+        names = names_in_cell(cell, self.people)
+        if found or not any(map(self._meant, names)):
+            names = [] if key(cell) in NOBODY else [tidy(cell)]
+        return [checked_name(name, place) for name in names]
+
+    def _meant(self, text: str) -> list[str]:
+        return self.people.matches(text) or self.people.resembling(text)
+
+    def _names_anybody(self, cell: str) -> bool:
+        return any(map(self._meant, (cell, *names_in_cell(cell, self.people))))
+
+    def _row_above_the_names(self) -> Row | None:
+        above = None
+        for row in self.rows[:HEADER_WITHIN]:
+            if any(map(self._names_anybody, row.cells)):
+                return above
+            above = row if sum(map(bool, row.cells)) > 1 else above
+        return None
+
+    def _columns_of_people(self) -> dict[int, list[int]]:
+        """Map each column that names people to the later ones that name the same, row by row."""
+        found: dict[int, list[int]] = {}
+        for column in range(max((len(row.cells) for row in self.sample), default=0)):
+            rows = [row for row in self.sample if self._names_anybody(row.cell(column))]
+            if not rows or 3 * len(rows) < sum(bool(row.cell(column)) for row in self.sample):
+                continue
+            same = (c for c in found if 2 * self._agreements(rows, c, column) > len(rows))
+            if (earlier := next(same, None)) is None:
+                found[column] = []
+            else:
+                found[earlier].append(column)
+        # A column that numbers the rows may happen to hold people's IDs.
+        wordy = {
+            c: m for c, m in found.items() if not all(r.cell(c).isdigit() for r in self.sample)
+        }
+        return wordy if len(wordy) > 1 else found
+
+    def _agreements(self, rows: list[Row], first: int, second: int) -> int:
+        meant = self._meant
+        return sum(not set(meant(r.cell(first))).isdisjoint(meant(r.cell(second))) for r in rows)
+
+    def _receivers_by_giver(self) -> dict[int, list[int]]:
+        header, source = self.header, self.table.source
+        givers, receivers = _headed(header) if header else ([], [])
+        if len(givers) > 1 and len(givers) == len(receivers):  # A pair of columns for each year.
+            return {giver: [receiver] for giver, receiver in zip(givers, receivers, strict=True)}
+        named = [column for column in self.marks if column not in givers + receivers]
+        filled = sorted({c for row in self.rows for c, cell in enumerate(row.cells) if cell})
+        if len(filled) == 2 and not (givers and receivers):
+            named = [column for column in filled if column not in givers + receivers]
+        is_plain = bool(givers and receivers) or len(filled) == 2
+        givers = givers or [named.pop(0) for _ in named[:1]]
+        if not receivers:
+            years = [c for c, h in enumerate(header.cells if header else ()) if _YEAR.search(h)]
+            receivers, named = sorted({*named, *years} - {*givers}), []
+        if (
+            len(givers) != 1
+            or not receivers
+            or (self.purpose == "verify" and not (is_plain or header))
+        ):
+            if not self.rows:
+                return {}
+            widest = max(self.rows, key=lambda row: len(row.cells))
+            cells = listing([shown(cell) for cell in widest.cells])
+            raise InvalidInput(
+                f"{source}, row {widest.number:,}: found {cells}; give two columns, or head "
+                "the right ones 'giver' and 'receiver'"
+            )
+
+        def titles(columns: list[int]) -> str:
+            return listing([shown(header.cell(c)) if header else str(c + 1) for c in columns])
+
+        if not is_plain or (header and not _is_header(header)):
+            told = f"column {titles(givers)} is paired with {titles(receivers)}"
+            if self.purpose == "apart" and header is None:
+                told = "all who share a row are kept apart"
+            self.summary.note(f"In {source}, {told}.")
+        if named:
+            self.summary.warn(f"in {source}, column {titles(named)} names people, but is not used.")
+        return {givers[0]: receivers}
 
 
-def _columns(rows: list[Row], source: str) -> tuple[Row | None, int, list[int]]:
-    """Return the header, the giver's column and the receivers'."""
-    for row in rows[:HEADER_WITHIN]:
-        words = [" ".join(re.findall(r"[^\W_]+", unaccented(cell[:100]))) for cell in row.cells]
-        givers, owners, receivers = (
-            [column for column, word in enumerate(words) if pattern.fullmatch(word)]
-            for pattern in (_GIVER, _OWNER, _RECEIVER)
-        )
-        if len(givers or owners) == 1 and receivers:
-            return row, (givers or owners)[0], receivers
-    filled = sorted({c for row in rows for c, cell in enumerate(row.cells) if cell})
-    if len(filled) == 2 or not rows:
-        return None, *((filled[0], filled[1:]) if rows else (0, [1]))
-    widest = max(rows, key=lambda row: len(row.cells))
-    raise InvalidInput(
-        f"{source}, row {widest.number:,}: found {listing([shown(c) for c in widest.cells])}; give "
-        "two columns, or head the right ones 'giver' and 'receiver'"
+def _is_header(row: Row) -> bool:
+    givers, receivers = _headed(row)
+    return bool(receivers) and len(givers) in (1, len(receivers))
+
+
+def _headed(row: Row) -> tuple[list[int], list[int]]:
+    """Return the columns whose headings say giver, and those that say receiver."""
+    words = [" ".join(_YEAR.sub("", words_of(cell)).split()) for cell in row.cells]
+    givers, receivers = (
+        [column for column, word in enumerate(words) if pattern.fullmatch(word)]
+        for pattern in (_GIVER, _RECEIVER)
     )
+    owners = [c for c, word in enumerate(words) if role(word) in (Role.NAME, Role.PERSON)]
+    owners = [column for column in owners if column not in givers + receivers][:1]
+    # Beside "Santa", "Name" is who receives.
+    return givers or owners, receivers or (owners if givers else [])

@@ -1,16 +1,19 @@
 """Reads the people in a file, and accounts for every row that is not one of them."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role
 from permsmith.roster.limits import MOST_PEOPLE
 from permsmith.roster.model import Person
-from permsmith.roster.names import PLACEHOLDERS, checked_name, key, listing, shown, tidy
+from permsmith.roster.names import PLACEHOLDERS, checked_name, key, listing, shown, tidy, words_in
+from permsmith.roster.read.addresses import address_in, own_columns
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.plain_lists import ADDRESS, name_and_address, remarks
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.tables import Row
+from permsmith.roster.read.tables import ERROR, Row
 
 Listed = list[tuple[int, Person]]  # Each with the number of their row.
 
@@ -18,6 +21,8 @@ _NOT_PEOPLE = frozenset(
     {"total", "totals", "grand total", "average", "overall average", "points possible"}
 )
 _TEST_STUDENT = frozenset({"student, test", "test student"})
+_HAS_WORDS = re.compile(r"^(?!.*(Manual Posting|Muted)).*([^\W\d_]{2}|#)", re.DOTALL)
+_HAS_PEOPLE = re.compile(r"\w@\w|: [A-ZÀ-Þ][a-zà-ÿ]+(,| and| &) [A-ZÀ-Þ]")
 _MOST_SKIPS_SHOWN = 20
 
 
@@ -26,21 +31,20 @@ def too_many(source: str) -> InvalidInput:
     return InvalidInput(f"{source} lists more than {MOST_PEOPLE:,} people, which is the limit")
 
 
-def people_in(layout: Layout, summary: Summary) -> Listed:
-    """Return the people in the order of the list."""
+def people_in(layout: Layout, summary: Summary) -> tuple[Listed, list[int]]:
+    """Return the people in the order of the list, and the columns of their addresses."""
     spellings = {tuple(map(row.cell, layout.names)) for row in layout.rows}
     if len(spellings) > MOST_PEOPLE + 1000:  # Too many to be made up of rows that are skipped.
         raise too_many(layout.source)
-    skipped = [(row.number, f"{shown(_gist(row))} is a title") for row in layout.above]
     summary.note(_name_note(layout))
-    emails, ids = _email_column(layout), _id_column(layout)
-    people = []
-    for row, excuse in zip(layout.rows, _excuses(layout), strict=True):
-        if excuse:
-            skipped.append((row.number, excuse))
-        else:
-            people.append((row.number, _person(row, layout, emails, ids)))
-    people = _without_repeats(people, skipped, summary, layout.source)
+    excuses = list(zip(layout.rows, _excuses(layout), strict=True))
+    excuses[:0] = [(row, f"{shown(_gist(row))} is a title") for row in layout.above]
+    rows = [row for row, excuse in excuses if not excuse]
+    skipped = [(row.number, excuse) for row, excuse in excuses if excuse]
+    summary.warn(*_losses([(row, excuse) for row, excuse in excuses if excuse]))
+    emails, ids = own_columns(layout, rows, summary), _id_column(layout)
+    people = [(row.number, _person(row, layout, emails, ids)) for row in rows]
+    people = _without_repeats(people, skipped, summary, layout)
     if len(people) > MOST_PEOPLE:
         raise too_many(layout.source)
     if not people:
@@ -52,8 +56,31 @@ def people_in(layout: Layout, summary: Summary) -> Listed:
     bare = [f"{shown(p.name)} (row {row:,})" for row, p in people if not p.columns]
     if 0 < 3 * len(bare) <= len(people):
         summary.note(f"Taken as a person, though the rest of the row is empty: {listing(bare)}.")
+    if hidden := [f"{p.name} (row {row:,})" for row, p in people if row in layout.hidden]:
+        summary.warn(
+            f"hidden rows are read like the others: {listing(hidden)}. To leave somebody out, "
+            "delete their row or give --sit-out NAME."
+        )
     summary.note(*_skips(skipped))
-    return people
+    return people, emails
+
+
+def _losses(skipped: list[tuple[Row, str]]) -> Iterator[str]:
+    """Warn where a skipped row may have been a person, or have made a group."""
+    lost = [
+        str(row.number)
+        for row, why in skipped
+        if (why.endswith("has no name") and _HAS_WORDS.search(_gist(row)))
+        or (why.endswith(("a title", "a remark")) and _HAS_PEOPLE.search(_gist(row)))
+    ]
+    if lost:
+        yield f"somebody may be missing from the draw: see what was skipped in row {listing(lost)}."
+    subheadings = [shown(_gist(row)) for row, _ in skipped if _gist(row).endswith(":")]
+    if len(subheadings) > 1:
+        yield (
+            f"subheadings make no groups: {listing(subheadings, 3)}. If they are households, put "
+            "them in a column headed Household."
+        )
 
 
 def _gist(row: Row) -> str:
@@ -75,10 +102,6 @@ def _skips(skipped: list[tuple[int, str]]) -> list[str]:
     return notes
 
 
-def _name(row: Row, layout: Layout) -> str:
-    return tidy(" ".join(row.cell(column) for column in layout.names))
-
-
 def _excuses(layout: Layout) -> list[str | None]:
     """Say for each row why it is not a person, if it is not."""
     header = [key(cell) for cell in layout.header.cells] if layout.header else [None]
@@ -87,9 +110,9 @@ def _excuses(layout: Layout) -> list[str | None]:
     last_person = max((i for i, remark in enumerate(lone) if not remark), default=-1)
 
     def excuse(place: int, row: Row) -> str | None:
-        name = _name(row, layout)
+        name = layout.name(row)
         folded = key(name)
-        if not name or not any(letter not in "-—?" for letter in name):
+        if not name.strip("-—?") or ("#" in name and ERROR.search(name)):
             return f"{shown(_gist(row))} has no name"
         if key(row.cells[0]) == header[0] and [key(cell) for cell in row.cells] == header:
             return "it repeats the header"
@@ -106,41 +129,27 @@ def _excuses(layout: Layout) -> list[str | None]:
     return [excuse(place, row) for place, row in enumerate(layout.rows)]
 
 
-def _email_column(layout: Layout) -> int | None:
-    unheaded = range(len(layout.headings)) if layout.header is None else layout.columns(Role.ID)
-    for column in (*layout.columns(Role.EMAIL), *unheaded, *_unknown_columns(layout)):
-        cells = [cell for row in layout.rows[:500] if (cell := row.cell(column))]
-        if 2 * sum(bool(ADDRESS.search(cell)) for cell in cells) > len(cells):
-            return column
-    return None
-
-
-def _unknown_columns(layout: Layout) -> list[int]:
-    """Columns such as "Contact" may hold the person's address, but "Manager's e-mail" does not."""
-    known = layout.columns(*(set(Role) - {Role.PERSON}))
-    return [c for c, heading in enumerate(layout.headings) if c not in known and " " not in heading]
-
-
 def _id_column(layout: Layout) -> int | None:
     columns = layout.columns(Role.ID)
+    if chosen := [column for column in columns if column in layout.chosen]:
+        return chosen[0]
     if layout.columns(Role.SUBMITTED):  # A form's "ID" counts responses, not people.
         columns = [column for column in columns if key(layout.headings[column]) != "id"]
     return max(columns, key=lambda c: sum(bool(row.cell(c)) for row in layout.rows), default=None)
 
 
-def _person(row: Row, layout: Layout, emails: int | None, ids: int | None) -> Person:
+def _person(row: Row, layout: Layout, emails: list[int], ids: int | None) -> Person:
     place = f"{layout.source}, row {row.number:,}"
     if any(
         "\n" in (cell := row.cell(c)) and cell.count("\n") + cell.count(",") > 1
         for c in layout.names
     ):
         raise InvalidInput(
-            f"{place}: the name {shown(_name(row, layout))} runs over several lines; "
+            f"{place}: the name {shown(layout.name(row))} runs over several lines; "
             'give one name on each row, and check for a stray quotation mark (")'
         )
-    name, email = name_and_address(_name(row, layout))
-    if emails is not None and (found := ADDRESS.search(row.cell(emails))):
-        email = found[0]
+    name, email = name_and_address(layout.name(row))
+    email = address_in(row, emails) or email
     number = "" if ids is None or key(row.cell(ids)) in PLACEHOLDERS else tidy(row.cell(ids))
     columns = {
         layout.headings[column]: cell
@@ -151,15 +160,19 @@ def _person(row: Row, layout: Layout, emails: int | None, ids: int | None) -> Pe
 
 
 def _without_repeats(
-    people: Listed, skipped: list[tuple[int, str]], summary: Summary, source: str
+    people: Listed, skipped: list[tuple[int, str]], summary: Summary, layout: Layout
 ) -> Listed:
     """Of rows for one person the last stands, in the place of the first."""
+    source, is_a_form = layout.source, bool(layout.columns(Role.SUBMITTED))
     latest: dict[object, tuple[int, Person]] = {}
+    merged = []
     for place, (row, person) in enumerate(people):
         identity = (key(person.name), key(person.email), key(person.id))
         if earlier := latest.get(mark := identity if person.email or person.id else place):
             again = f"{shown(person.name)} is there again in row {row:,}"
             skipped.append((earlier[0], f"{again}, which stands; two people need two names"))
+            if not is_a_form and earlier[1].columns != person.columns:
+                merged.append(f"{person.name} (rows {earlier[0]:,} and {row:,})")
         latest[mark] = row, person
     people, by_name = list(latest.values()), defaultdict(list)
     for place, (_, person) in enumerate(people):
@@ -174,7 +187,21 @@ def _without_repeats(
             namesakes.append(name)
     if namesakes:
         summary.note(f"People who share a name: {listing(namesakes)}.")
+    if merged:
+        summary.warn(f"rows that differ are read as one person, by the later: {listing(merged)}.")
+    if twice := [*(namesakes if is_a_form else ()), *_respelled(people)]:
+        summary.warn(f"somebody may be in the draw twice: {listing(twice)}. Delete the older row.")
     return people
+
+
+def _respelled(people: Listed) -> Iterator[str]:
+    """Yield those at one address whose names differ only by accents, order or added words."""
+    first: dict[str, Person] = {}
+    for _, person in people:
+        if person.email and (other := first.setdefault(key(person.email), person)) is not person:
+            shorter, longer = sorted((set(words_in(p.name)) for p in (person, other)), key=len)
+            if shorter <= longer:
+                yield from (other.name, person.name)
 
 
 def _told_apart(alike: Listed, source: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Lists with no header, as people type and paste them."""
 
 import re
+from collections.abc import Iterator
 
 from permsmith.roster.read.tables import Row, Table
 
@@ -14,6 +15,8 @@ _REMARK = re.compile(
     r"|roster|participants)\b",
     re.IGNORECASE,
 )
+_FIELD = re.compile(r"^\s*(to|b?cc|from|an|à|para|aan)\s?:\s*", re.IGNORECASE)
+_PIECE = re.compile(r'((?:"[^"]*+"|[^,;\t])*+)([,;\t])')
 _YEAR = re.compile(r"\b20\d\d\b")
 
 
@@ -39,22 +42,19 @@ def name_and_address(text: str) -> tuple[str, str]:
         return text, ""
     name = text[: found.start()].removesuffix("mailto:").rstrip("<( \t-–:,")
     if len(name) > 2 and name[0] == name[-1] and name[0] in "\"'":
-        name = name[1:-1]
+        name = name[1:-1].strip("'")
     return name or found[0], found[0]
 
 
 def as_list(table: Table, *, headed: bool = False) -> list[Row]:
     """Return one row for each person, where the separator does not mark columns after all."""
     rows = table.rows
+    if not headed and _is_an_address_list(table):
+        return list(_recipients(table))
     if not headed and len(rows) == 1:
-        return [Row(rows[0].number, [cell]) for cell in _one_line(table)]
-    filled = [[cell for cell in row.cells if cell] for row in rows]
-    if all(name_and_address(cell)[1] and "<" in cell for cells in filled for cell in cells):
-        return [
-            Row(row.number, [c]) for row, cells in zip(rows, filled, strict=True) for c in cells
-        ]
+        return [Row(rows[0].number, [cell]) for cell in rows[0].cells if cell]
     if table.lines and table.separator == "," and (headed or _commas_are_in_names(table)):
-        rows = [Row(row.number, [table.lines[row.number - 1].strip().rstrip(",")]) for row in rows]
+        rows = [Row(row.number, [table.line(row).rstrip(",")]) for row in rows]
     bulleted = [_BULLET.match(row.cells[0]) for row in rows]
     if 2 * sum(map(bool, bulleted)) > len(rows):
         for row, bullet in zip(rows, bulleted, strict=True):
@@ -62,23 +62,37 @@ def as_list(table: Table, *, headed: bool = False) -> list[Row]:
     return rows
 
 
-def _one_line(table: Table) -> list[str]:
-    """Split a pasted "To:" line, or names typed side by side."""
-    cells = [cell for cell in table.rows[0].cells if cell]
-    if table.separator == "," and any("<" in cell for cell in cells) and table.lines:
-        return [
-            part.strip(" ,")
-            for part in re.split("(?<=>) *,", "".join(table.lines))
-            if part.strip(" ,")
-        ]
-    return cells
+def _is_an_address_list(table: Table) -> bool:
+    """As pasted from a "To:" line. In a table, each row has one person's address, or as many."""
+    counts = [sum(cell.count("@") for cell in row.cells) for row in table.rows]
+    cells = [cell for row in table.rows for cell in row.cells if cell]
+    if any(
+        _FIELD.match(row.cells[0]) and count for row, count in zip(table.rows, counts, strict=True)
+    ):
+        return True
+    is_bracketed = any(re.search("<[^<>]*@[^<>]*>", cell) for cell in cells)
+    is_ragged = len(set(counts)) > 1 and all(map(ADDRESS.fullmatch, cells))
+    return max(counts, default=0) > 1 and (is_bracketed or is_ragged)
+
+
+def _recipients(table: Table) -> Iterator[Row]:
+    text = table.text or "\n".join("; ".join(row.cells) for row in table.rows)
+    # A mail program folds a long line anywhere, and indents what follows.
+    for number, line in enumerate(re.sub(r"\n[ \t]+", " ", text).split("\n"), 1):
+        held = ""
+        for piece, end in _PIECE.findall(_FIELD.sub("", line) + ";"):
+            # A single word before a comma is a surname, as in: Prado, Ines <ines@example.org>
+            if end == "," and not held and piece.strip().isalpha():
+                held = f"{piece},"
+            elif entry := (held + piece).strip(" ,"):
+                held = ""
+                yield Row(number, [entry])
 
 
 def _commas_are_in_names(table: Table) -> bool:
     """As in "Okafor, Ada" and "Ben Lindqvist, Jr."."""
-    assert table.lines is not None
     split = [row for row in table.rows if len(row.cells) > 1 and not is_remark(row.cells[0])]
-    if any(re.search(r",\S", table.lines[row.number - 1]) for row in split):
+    if any(re.search(r",\S", table.line(row)) for row in split):
         return False
     if any(ADDRESS.fullmatch(cell) or cell.isdigit() for row in split for cell in row.cells):
         return False

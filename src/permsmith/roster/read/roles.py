@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from permsmith._core.errors import InvalidInput, plural
-from permsmith.roster.headings import Role, rule_column, words_of
-from permsmith.roster.model import SETS, Columns, Person, Plan
+from permsmith.roster.headings import Role, rule_column, strict_role, words_of
+from permsmith.roster.model import SETS, Columns, Person, Plan, directory
 from permsmith.roster.names import key, listing, shown
 from permsmith.roster.read.layout import Layout
+from permsmith.roster.read.mentions import names_in_cell
 from permsmith.roster.read.people import Listed
 from permsmith.roster.read.summary import Summary
+from permsmith.roster.read.tables import ERROR
 
 _LABELS = {
     Role.TEAM: "Teams to review",
@@ -21,11 +23,18 @@ _LABELS = {
     Role.NOT_TO: "Exclusions",
     Role.WISHES: "Wish lists",
 }
+_YES_OR_NO = {"yes", "no", "true", "false"}
+_NO_SET = re.compile(r"unassigned|ungrouped|tb[ad]|no (team|household|family)|–|\(none\)|n\.a\.")
 _FLAGS = {Role.GROUP: "--group", Role.TEAM: "--review", Role.POOL: "--within"}
 
 
 def of_first_list(
-    layout: Layout, name: str | None, sets: Sequence[tuple[str, Role]], *, default_groups: bool
+    layout: Layout,
+    rows: Listed,
+    name: str | None,
+    sets: Sequence[tuple[str, Role]],
+    *,
+    default_groups: bool,
 ) -> Columns:
     """`sets` are the columns that flags make groups, teams or pools."""
     asked: dict[str, Role] = {}
@@ -47,12 +56,14 @@ def of_first_list(
         if role is not Role.GROUP and not layout.filled(column):
             raise InvalidInput(f"{_FLAGS[role]}: column {shown(heading)} is empty")
         asked[heading] = role
-    guessed = {h: role for h, role in _guessed(layout, default_groups).items() if h not in asked}
+    guessed = {
+        h: role for h, role in _guessed(layout, rows, default_groups).items() if h not in asked
+    }
     chosen = {h: role for h, role in _chosen(layout).items() if h not in asked}
     return Columns(asked | guessed, chosen, name, default_groups)
 
 
-def of_new_export(layout: Layout, name: str | None, plan: Plan) -> Columns:
+def of_new_export(layout: Layout, rows: Listed, name: str | None, plan: Plan) -> Columns:
     """A column that the draw has met keeps its meaning, even if that was none."""
     earlier, chosen = plan.columns, _chosen(layout)
     for heading in earlier.having(Role.TEAM, Role.POOL):
@@ -62,31 +73,44 @@ def of_new_export(layout: Layout, name: str | None, plan: Plan) -> Columns:
                 "to change that, draw again"
             )
     met = set(map(key, [*plan.headings, *earlier.roles]))
-    guessed = _guessed(layout, earlier.default_groups)
+    guessed = _guessed(layout, rows, earlier.default_groups)
     roles = {h: role for h, role in earlier.roles.items() if chosen.get(h, role) is role}
     roles |= {h: role for h, role in guessed.items() if h in chosen or key(h) not in met}
     absent = {h: role for h, role in earlier.chosen.items() if h not in layout.headings}
     return Columns(roles, absent | chosen, name or earlier.name, earlier.default_groups)
 
 
-def with_plain_sets(
+def with_plain_cells(
     rows: Listed, columns: Columns, summary: Summary, earlier: Sequence[Person] = ()
 ) -> Listed:
-    """Where a course site joins several groups with commas, put semicolons.
+    """Rewrite the cells of rule columns so that they mean just what they say.
 
-    A comma may also be part of a name, as it was if an `earlier` list still has one there.
+    Errors and words for "no group" go, and semicolons replace the commas with which a course site
+    joins several groups. What an `earlier` list kept as it was stays so.
     """
-    for heading in columns.having(Role.GROUP, Role.TEAM):
+    for heading, role in columns.roles.items():
         cells = {person.columns.get(heading, "") for _, person in rows}
-        joined = {cell for cell in cells if "," in cell}
-        if joined and not any("," in person.columns.get(heading, "") for person in earlier):
+        kept = {person.columns.get(heading, "") for person in earlier}
+        plain = {cell: "" for cell in cells - kept if ERROR.fullmatch(cell)}
+        if plain:
+            broken = [str(row) for row, person in rows if person.columns.get(heading) in plain]
+            summary.warn(
+                f"column {shown(heading)} has {listing(sorted(plain))} in row {listing(broken)}, "
+                "which is read as empty; mend the formula."
+            )
+        if role in SETS:
+            blank = {cell: "" for cell in cells - kept if _NO_SET.fullmatch(key(cell))}
+            may_split = role is not Role.POOL and not any("," in cell for cell in kept)
+            joined = {cell for cell in cells if "," in cell and may_split}
             split = {c: re.sub(r"\s*,\s*", "; ", c) for c in _lists(heading, joined, cells)}
-            for place, (row, person) in enumerate(rows):
-                if cell := split.get(person.columns.get(heading, "")):
-                    rows[place] = row, person._replace(columns={**person.columns, heading: cell})
-            for verb, some in (("several", split), ("one name", joined - split.keys())):
+            for what, some in (("none", blank), ("several", split), ("one", joined - split.keys())):
                 if some:
-                    summary.note(f"In {shown(heading)}, {shown(min(some))} is read as {verb}.")
+                    summary.note(f"In {shown(heading)}, {shown(min(some))} is read as {what}.")
+            plain |= blank | split
+        for place, (row, person) in enumerate(rows if plain else ()):
+            if (cell := plain.get(person.columns.get(heading, ""))) is not None:
+                edited = {h: c for h, c in {**person.columns, heading: cell}.items() if c}
+                rows[place] = row, person._replace(columns=edited)
     return rows
 
 
@@ -130,17 +154,31 @@ def notes(plan: Plan, layout: Layout) -> Iterator[str]:
 
 
 def unused(plan: Plan, layout: Layout) -> list[str]:
-    """Return the headings of the columns that gave no name, rule or wish list."""
+    """Return the headings of the columns that gave no name, address, rule or wish list."""
     columns = enumerate(layout.headings)
-    return [h for c, h in columns if c not in layout.names and h not in plan.columns.roles]
+    taken = [*layout.names, *layout.addresses]
+    return [h for c, h in columns if c not in taken and h not in plan.columns.roles]
 
 
-def _guessed(layout: Layout, default_groups: bool) -> dict[str, Role]:
+def _guessed(layout: Layout, rows: Listed, default_groups: bool) -> dict[str, Role]:
+    """A heading gives a role only if the cells bear it out."""
+    people = directory([person for _, person in rows])
+
+    def fits(heading: str, role: Role) -> bool:
+        cells = {person.columns.get(heading, "") for _, person in rows} - {""}
+        if role is Role.GROUP:
+            return default_groups and not set(map(key, cells)) <= _YES_OR_NO
+        if strict_role(heading) or any(map(ERROR.fullmatch, cells)):
+            return True
+        names = (name for cell in cells for name in names_in_cell(cell, people))
+        # A number is more likely a couple's than somebody's ID.
+        return any(people.matches(n) or people.resembling(n) for n in names if not n.isdigit())
+
     return {
         layout.headings[column]: role
         for column in layout.columns(*_LABELS)
         if column not in layout.names and layout.filled(column) and (role := layout.role(column))
-        if role is not Role.GROUP or default_groups or column in layout.chosen
+        if column in layout.chosen or fits(layout.headings[column], role)
     }
 
 

@@ -18,6 +18,10 @@ from permsmith.roster.read.summary import Summary
 from permsmith.roster.safe_csv import unguarded
 
 HEADER_WITHIN = 30  # Rows that are not blank.
+# What a spreadsheet shows in place of a value that it could not work out.
+ERROR = re.compile(
+    r"#(REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!|N/A|SPILL!|CALC!|ERROR!|BEZUG!|WERT!)|Err:\d{3}"
+)
 _SEPARATORS = "\t;,|"
 _SAMPLE = 100_000
 
@@ -38,28 +42,67 @@ class Table(NamedTuple):
 
     source: str
     rows: list[Row]
-    lines: list[str] | None = None  # The same as whole lines, if the file is text.
+    text: str = ""
+    lines: list[str] | None = None  # The rows as whole lines, if they are text without quoting.
     separator: str = ""
     widths: dict[int, int] | None = None  # How many cells each row of text had, empty ones too.
+    hidden: frozenset[int] = frozenset()  # The numbers of the rows that a sheet does not show.
+
+    def line(self, row: Row) -> str:
+        """Return a row as it was typed."""
+        return self.lines[row.number - 1].strip() if self.lines else ", ".join(row.cells)
 
 
-def read_table(
-    content: bytes,
-    source: str,
-    most_rows: int,
-    summary: Summary,
-    sheet: str | None = None,
-    encoding: str | None = None,
+def read_tables(
+    content: bytes, source: str, most_rows: int, summary: Summary, encoding: str | None
+) -> dict[str, Table]:
+    """Return the sheets by name; text is one with no name. Stops just past `most_rows` of text."""
+    if not workbooks.is_workbook(content):
+        return {"": _from_text(content, source, most_rows, summary, encoding)}
+    tables = {}
+    for name, (cells, hidden) in workbooks.sheets(content, source).items():
+        if rows := [Row(number, row) for number, row in enumerate(map(_cleaned, cells), 1) if row]:
+            tables[name] = Table(source, rows, hidden=frozenset(hidden or ()))
+            if hidden is None:
+                summary.warn(
+                    f"sheet {shown(name)} could not be searched for hidden rows and broken "
+                    "formulas; save it as xlsx to be sure of them."
+                )
+    return tables or {"": Table(source, [])}
+
+
+def chosen_sheet(tables: dict[str, Table], wanted: str | None, summary: Summary) -> Table:
+    """Return the sheet that is asked for, or else the first with known headings."""
+    first = next(iter(tables))
+    if wanted is not None:
+        for name, table in tables.items():
+            if key(name) == key(wanted):
+                return table
+        known = f"it has {listing([shown(name) for name in tables], 20)}"
+        raise InvalidInput(
+            f"{tables[first].source} has no sheet {shown(wanted)}; "
+            f"{known if first else 'it is not a workbook, or is empty'}"
+        )
+
+    def has_headings(name: str) -> bool:
+        rows = tables[name].rows[:HEADER_WITHIN]
+        return any(role(cell) for row in rows for cell in row.cells[:50])
+
+    chosen = next(filter(has_headings, tables), first) if len(tables) > 1 else first
+    if others := listing([shown(name) for name in tables if name != chosen]):
+        summary.note(f"Read sheet {shown(chosen)}, not {others}; --sheet picks another.")
+    return tables[chosen]
+
+
+def _from_text(
+    content: bytes, source: str, most_rows: int, summary: Summary, encoding: str | None
 ) -> Table:
-    """Read any supported file. Stops after `most_rows`, which the caller should then refuse."""
-    if workbooks.is_workbook(content):
-        return _from_workbook(workbooks.sheets(content, source), source, sheet, summary)
-    if sheet is not None:
-        raise InvalidInput(f"{source} is not a workbook, so it has no sheet {shown(sheet)}")
     text, guess = decoded(content, source, encoding)
     if re.match(r"\s*(%PDF-|\{\\rtf|<\?xml|<!doctype|<html|<table|begin:vcard)", text[:200], re.I):
         raise InvalidInput(f"{source} is a document, not a table; save the list as CSV or xlsx")
     text = re.sub("\r\r?\n|\r", "\n", text)
+    if kind := _settings_format(text[:_SAMPLE], source):
+        raise InvalidInput(f"{source} is {kind}, not a table; save the list as CSV, a row for each")
     if guess:
         summary.note(f"Read {source} as {guess}; if names look wrong, use --encoding.")
     if hint := re.match(r'"?sep=([^\n" ])"?[,;]*\n', text):  # Excel's own way to name it.
@@ -82,7 +125,7 @@ def read_table(
         if separator + '"' in text or text.startswith('"') or '\n"' in text
         else text.split("\n")
     )
-    return Table(source, rows, lines, separator, widths)
+    return Table(source, rows, text, lines, separator, widths)
 
 
 def _cleaned(record: list[str]) -> list[str]:
@@ -143,27 +186,13 @@ def _separator(sample: str) -> str:
     return max(present, key=merit, default=",")
 
 
-def _from_workbook(
-    sheets: dict[str, list[list[str]]], source: str, wanted: str | None, summary: Summary
-) -> Table:
-    tables = {
-        name: [Row(number, row) for number, row in enumerate(map(_cleaned, rows), 1) if row]
-        for name, rows in sheets.items()
-    }
-    filled = [name for name, rows in tables.items() if rows]
-    if wanted is not None:
-        for name, rows in tables.items():
-            if key(name) == key(wanted):
-                return Table(source, rows)
-        names = listing([shown(name) for name in tables], 20)
-        raise InvalidInput(f"{source} has no sheet {shown(wanted)}; it has {names}")
-    if len(filled) < 2:
-        return Table(source, tables[filled[0]] if filled else [])
-
-    def has_headings(name: str) -> bool:
-        return any(role(cell) for row in tables[name][:HEADER_WITHIN] for cell in row.cells[:50])
-
-    chosen = next(filter(has_headings, filled), filled[0])
-    others = listing([shown(name) for name in filled if name != chosen])
-    summary.note(f"Read sheet {shown(chosen)}, not {others}; --sheet picks another.")
-    return Table(source, tables[chosen])
+def _settings_format(text: str, source: str) -> str | None:
+    """Recognise another program's settings. "North:" above "- Ada" is only a list."""
+    if len(re.findall(r"(?m)^[\w.-]+ = [\"'\[{\d]", text)) > 1:
+        return "TOML"
+    if re.search(r"(?m)^\s*- [a-z_]+:( |$)|^[\w-]+: [\[{].*[\]}]$", text):
+        return "YAML"
+    keys = re.findall(r"(?m)^\s*(?:[a-z][\w-]*|[A-Z][A-Z_-]+):(?: |$)", text)
+    is_nested = re.search(r"(?m):\n+( +\S|- )", text)
+    is_named = source.lower().endswith((".yml", ".yaml")) and len(re.findall(r":\s", text)) > 1
+    return "YAML" if is_named or (len(keys) > 1 and is_nested and '"' not in text[:1]) else None

@@ -20,8 +20,8 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _COMPOUND_FILE))
 
 
-def sheets(content: bytes, source: str) -> dict[str, list[list[str]]]:
-    """Return the rows of each visible sheet, as text."""
+def sheets(content: bytes, source: str) -> dict[str, tuple[list[list[str]], list[int] | None]]:
+    """Return each visible sheet's rows as text and, if known, the numbers of the hidden ones."""
     require_extra("roster", f"reading the workbook {source}")
     unreadable = InvalidInput(
         f"{source} cannot be read as a workbook: it is damaged, locked with a password, of another "
@@ -56,5 +56,5 @@ def sheets(content: bytes, source: str) -> dict[str, list[list[str]]]:
         )
     if done.returncode:
         raise unreadable
-    found: dict[str, list[list[str]]] = json.loads(done.stdout)
+    found: dict[str, tuple[list[list[str]], list[int] | None]] = json.loads(done.stdout)
     return found

@@ -1,0 +1,82 @@
+"""Decides which columns hold each person's own address. A secret goes nowhere else."""
+
+from collections.abc import Sequence
+
+from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
+from permsmith.roster.names import key, listing, shown, words_in
+from permsmith.roster.read.layout import Layout
+from permsmith.roster.read.mentions import NOBODY
+from permsmith.roster.read.plain_lists import ADDRESS
+from permsmith.roster.read.summary import Summary, flag
+from permsmith.roster.read.tables import Row
+
+_ENOUGH = 500
+
+
+def own_columns(layout: Layout, rows: Sequence[Row], summary: Summary) -> list[int]:
+    """Return the columns of own addresses, the best first, and say which they are."""
+    found = {
+        column: sample
+        for column in range(len(layout.headings))
+        if column not in layout.names and (sample := _addresses(layout, rows, column))
+    }
+    free = [column for column in found if column not in layout.chosen]
+    foreign = [column for column in free if is_somebody_elses(layout.headings[column])]
+    others = layout.columns(Role.APART, Role.NOT_TO, Role.GIVES_TO, Role.GROUP, Role.WISHES)
+    open_ = [column for column in free if column not in foreign + others]
+    is_lone = layout.header is None and len(found) == 1
+    own = (
+        [column for column, role in layout.chosen.items() if role is Role.EMAIL]
+        or [column for column in open_ if is_own_address(layout.headings[column])]
+        or [column for column in layout.columns(Role.ID, Role.PERSON) if column in found][:1]
+        or [c for c in open_ if _fit_the_names(found[c]) or (is_lone and _differ(found[c]))][:1]
+    )
+    is_beside = any(ADDRESS.search(row.cell(c)) for row in rows[:_ENOUGH] for c in layout.names)
+    places = [f"column {shown(layout.headings[c])}" for c in own] + ["with the names"] * is_beside
+    theirs = listing([shown(layout.headings[column]) for column in foreign])
+    aside = f"; those in {theirs} are other people's" if theirs else ""
+    summary.note(f"Addresses: {', or else '.join(places) or 'none'}{aside}.")
+    for heading in () if places else (layout.headings[column] for column in open_):
+        summary.warn(
+            f"column {shown(heading)} holds addresses, but it is unclear whose, so none is used; "
+            f"if they are each person's own, give {flag(heading, Role.EMAIL)}."
+        )
+    for column in own:
+        if odd := [row for row in rows if _is_odd(row.cell(column))]:
+            cells = listing([f"{shown(row.cell(column))} (row {row.number:,})" for row in odd], 3)
+            summary.warn(f"in column {shown(layout.headings[column])}, not one address: {cells}.")
+    return own
+
+
+def address_in(row: Row, columns: Sequence[int]) -> str:
+    """Return the first address in these columns, if any."""
+    return next((found[0] for c in columns if (found := ADDRESS.search(row.cell(c)))), "")
+
+
+def _addresses(layout: Layout, rows: Sequence[Row], column: int) -> list[tuple[str, str]]:
+    """Return some names with their addresses, if the column is one of addresses."""
+    filled = [row for row in rows if row.cell(column)][:_ENOUGH]
+    sample = [(layout.name(row), found) for row in filled if (found := address_in(row, [column]))]
+    return (
+        sample if 2 * len(sample) > len(filled) or is_own_address(layout.headings[column]) else []
+    )
+
+
+def _fit_the_names(sample: list[tuple[str, str]]) -> bool:
+    """Most begin like the person's given name. A surname alone could be a parent's."""
+
+    def fits(name: str, address: str) -> bool:
+        given, *rest = words_in(" ".join(name.split(",")[::-1])) or ["@"]
+        local = "".join(words_in(address.partition("@")[0]))
+        return given in local or any(local.startswith(given[0] + word) for word in rest)
+
+    return 2 * sum(fits(*pair) for pair in sample) > len(sample)
+
+
+def _differ(sample: list[tuple[str, str]]) -> bool:
+    return 4 * len({key(address) for _, address in sample}) >= 3 * len(sample)
+
+
+def _is_odd(cell: str) -> bool:
+    is_one = cell.count("@") == 1 and ADDRESS.search(cell)
+    return not is_one and key(cell) not in NOBODY | {"anonymous"}

@@ -1,0 +1,61 @@
+"""Files in the shapes that people keep them, each with all that must be made of it."""
+
+import json
+import shlex
+import shutil
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from permsmith.roster import store
+
+KEPT = Path(__file__).parent / "kept"
+SHARED = Path(__file__).parents[3] / "shared" / "rosters"
+
+
+def check(run, case):
+    """Nobody gives inside `groups` or along `never`, and nothing else is banned."""
+    words = ["draw", *shlex.split(case["arguments"]), "--seed", 1, "-o", "out.json"]
+    if "refused" in case:
+        assert case.get("says", "") in run(*words, status=2).err
+        return
+    said = run(*words).err
+    plan = store.decode(Path("out.json").read_bytes(), "out.json").plan
+    assert sorted(plan.names) == sorted(case.get("people", plan.names))
+    banned = {rule.people for rule in plan.in_force if rule.kind in ("never", "avoid")}
+    groups = [rule.people for rule in plan.in_force if rule.kind == "group"]
+    expected = set(map(tuple, case.get("never", ()))) | inside(case.get("groups", ()))
+    assert banned | inside(groups) == expected
+    addresses = {person.name: person.email for person in plan.people if person.email}
+    assert addresses == case.get("addresses", addresses)
+    assert "\nAddresses: " in said and case.get("says", "") in said
+    warnings = [line for line in said.splitlines() if line.startswith("Warning: ")]
+    assert bool(warnings) == ("warns" in case), said
+    if warnings:
+        assert said.splitlines()[-len(warnings) :] == warnings
+        run(*words[:-1], "strict.json", "--strict", status=2)
+        assert not Path("strict.json").exists()
+
+
+def inside(groups):
+    return {pair for group in groups for pair in permutations(group, 2)}
+
+
+def cases_in(folder):
+    cases = json.loads((folder / "expected.json").read_text("utf-8")) if folder.is_dir() else []
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case["arguments"])
+
+
+@cases_in(KEPT)
+def test_files_of_a_family_an_office_and_a_teacher(run, case):
+    shutil.copytree(KEPT, ".", dirs_exist_ok=True)
+    check(run, case)
+
+
+@cases_in(SHARED)
+def test_files_beside_the_project(run, case):
+    shutil.copytree(SHARED, ".", dirs_exist_ok=True, copy_function=shutil.copyfile)
+    if "or_refused" in case and "groups" in case:
+        case = {**case, "refused": True, "says": case["or_refused"]}
+    check(run, case)
