@@ -6,6 +6,7 @@ import csv
 import importlib.util
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -339,3 +340,83 @@ def test_numbered_rule_columns(run):
 
 def test_an_unknown_flag_points_to_the_help_of_its_command(run):
     assert "'permsmith roster show --help'" in run("show", "d.json", "--ring", status=2).err
+
+
+def test_flags_may_stand_between_the_files(run):
+    write("pairs.csv", run("draw", "names.txt", "--no-mutual").out)
+    assert "Valid" in run("verify", "names.txt", "--no-mutual", "pairs.csv").err
+
+
+def test_whoever_sits_out_may_leave(run):
+    done = run("amend", "draw-v1.json", "--leave", "gus adler", "-o", "e.json")
+    assert done.rows == [] and "Gus" not in Path("e.json").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["draw", "p.txt"],
+        ["draw", "names.txt", "--avoid", "p.txt"],
+        ["draw", "names.txt", "--apart-file", "p.txt"],
+        ["amend", "draw-v1.json", "--people", "p.txt"],
+    ],
+)
+def test_no_list_is_replaced_by_a_draw(run, words):
+    write("p.txt", "Ada,Ben")
+    os.link("p.txt", "alias.json")
+    assert "also an input" in run(*words, "-o", "alias.json", "--force", status=2).err
+    assert Path("alias.json").read_text() == "Ada,Ben"
+
+
+def test_a_draw_may_replace_the_one_that_it_avoids(run):
+    before = roster.load("draw-v1.json").pairs
+    run("draw", "names.txt", "--avoid", "draw-v1.json", "-o", "draw-v1.json", "--force")
+    assert set(before).isdisjoint(roster.load("draw-v1.json").pairs)
+
+
+def test_amendments_in_place_at_once_all_count(run, cli):
+    run("draw", "names.txt", "-o", "d.json")
+
+    def join(name):
+        return cli("roster", "amend", "d.json", "--join", name, "-o", "d.json", "--force")
+
+    with ThreadPoolExecutor(3) as pool:
+        assert [done.returncode for done in pool.map(join, "XYZ")] == [0, 0, 0]
+    assert sorted(roster.load("d.json").people[6:]) == ["X", "Y", "Z"]
+
+
+def test_strict_stops_at_a_draw_that_is_no_secret(run):
+    write("p.txt", "Ada\nBen\n")
+    done = run("draw", "p.txt", "--strict", status=2)
+    assert not done.out and "no secret" in done.err
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [("Email", "not HEADING=ROLE"), ("Email=mail", "'mail' is not a role"), ("9=id", "no column")],
+)
+def test_a_bad_choice_of_role(run, choice, message):
+    assert message in run("draw", "family.csv", "--column", choice, status=2).err
+
+
+def test_python_reads_and_amends_as_the_commands_do(run):
+    run("draw", "family.csv", "--sit-out", BEN, "--ring", "--seed", 4, "-o", "d.json")
+    people = roster.read_people(Path("family.csv"), sit_out=[BEN])
+    draw = roster.draw(people, roster.Rules(ring=True), rng=4)
+    assert draw == roster.load("d.json") and len(people) == 5
+    run(
+        "amend",
+        "d.json",
+        "--people",
+        "signup-form.csv",
+        "--join",
+        "Gus <g@x.org>",
+        "--seed",
+        4,
+        "-o",
+        "e.json",
+    )
+    later = draw.amend(people="signup-form.csv", join=["Gus <g@x.org>"], rng=4)
+    assert later == roster.load("e.json") and later.joined == ["Gus"]
+    with pytest.raises(InvalidInput, match="read_export"):
+        draw.amend(people=people)

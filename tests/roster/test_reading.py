@@ -277,6 +277,66 @@ def test_a_merged_cell_holds_for_each_of_its_rows():
     assert [p.columns["Family"] for p in persons(saved(book))] == ["North", "North", "South"]
 
 
+FLAWED = [["Name", "Team"], [A, "x"], [Z, None], [D, "#REF!"], ["Eli", "y"]]
+
+
+def flawed_xlsx():
+    book = xlsx(FLAWED)
+    book.active.merge_cells("B2:B3")
+    book.active.row_dimensions[5].hidden = True
+    return book
+
+
+def flawed_xls():
+    sheet = (book := xlwt.Workbook()).add_sheet("People", cell_overwrite_ok=True)
+    for r, row in enumerate(FLAWED):
+        for c, value in enumerate(row):
+            sheet.write(r, c, value)
+    sheet.write_merge(1, 2, 1, 1, "x")
+    sheet.row(3).set_cell_error(1, "#REF!")
+    sheet.row(4).hidden = True
+    return book
+
+
+def flawed_ods():
+    rows = (book := ods(FLAWED)).getElementsByType(table.TableRow)
+    rows[1].lastChild.setAttribute("numberrowsspanned", 2)
+    rows[2].removeChild(rows[2].lastChild)
+    rows[2].addElement(table.CoveredTableCell())
+    rows[3].lastChild.setAttribute("formula", "of:=[.#REF!]")
+    rows[3].lastChild.setAttribute("stringvalue", "")
+    rows[4].setAttribute("visibility", "collapse")
+    return book
+
+
+@pytest.mark.parametrize("kind", [flawed_xlsx, flawed_xls, flawed_ods])
+def test_merged_cells_broken_formulas_and_hidden_rows(kind):
+    people = read(saved(kind()))
+    assert list(people) == [*THREE, "Eli"] and people.rules.groups == ((A, Z),)
+    hidden, broken = people.warnings
+    assert "hidden rows" in hidden and "Eli (row 5)" in hidden
+    assert "'Team' has #REF! in row 4" in broken
+
+
+def test_a_formula_that_was_never_worked_out():
+    book = xlsx([["Name", "Not to"], [A, "=A3"], [Z, None]])
+    assert "'Not to' has #CALC! in row 2" in read(saved(book)).warnings[0]
+
+
+def test_a_history_with_a_sheet_for_each_year():
+    book = xlsx([["giver", "receiver"], [A, Z]])
+    book.create_sheet("2025").append([Z, D])
+    people = read("\n".join(THREE), avoid=[io.BytesIO(saved(book))])
+    assert people.rules.never == ((A, Z), (Z, D))
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+@pytest.mark.parametrize("right", ["Thu Nguyễn", "Eli O’Brien", "Łukasz", "李雷", "Núñez"])
+def test_lines_in_an_older_encoding_garble_no_others(mark, right):
+    people = read(mark + f"Name\n{right}\n".encode() + "Zoë\nRenée\n".encode("cp1252"))
+    assert list(people) == [right, "Zoë", "Renée"] and "line 3 and 4" in people.notes[1]
+
+
 @pytest.mark.parametrize("cell", ["XFD1048576", "Z500000"])
 def test_a_stray_far_cell_is_refused_rather_than_exhausting_memory(cell):
     book = xlsx(ROWS)
