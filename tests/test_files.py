@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from permsmith import InvalidInput
+from permsmith import InvalidInput, roster
 from permsmith._core import files
 
 PRELUDE = (
@@ -46,6 +46,19 @@ def test_an_input_is_never_replaced(tmp_path, monkeypatch, alias):
         with pytest.raises(InvalidInput, match="also an input"):
             files.write_all(".", {output: b""}, force=True, inputs=[None, "absent", source])
     assert (tmp_path / "people").read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    ("command", "content"),
+    [("roster draw", "Ada\nBen\n"), ("roster draw /dev/stdin", "Ada\nBen\n")],
+)
+def test_redirected_standard_input_is_an_input(tmp_path, command, content):
+    (path := tmp_path / "input").write_text(content)
+    words = [sys.executable, "-m", "permsmith", *command.split(), "-o", path, "--force"]
+    with open(path) as stdin:
+        done = subprocess.run(words, stdin=stdin, capture_output=True)
+    assert (done.returncode, path.read_text()) == (2, content)
+    assert b"also an input" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "log", "link", "/dev/fd/3"])
@@ -106,16 +119,21 @@ with files.scratch_directory() as scratch, files.write_whole("out", force=False)
 
 def test_ctrl_c_does_not_wait_for_a_compiled_call(tmp_path):
     program = """
-with files.write_whole("first", force=False): pass
-with files.write_whole("out", force=False):
-    print(flush=True) or sum(range(10**15))
+def command(words):
+    with files.write_whole("first", force=False): pass
+    with files.write_whole("out", force=False):
+        print(flush=True) or sum(range(10**15))
+from permsmith import cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli._dispatch = command
+cli.run()
 """
     with start(program, tmp_path) as process:
         try:
             process.stdout.readline()
             time.sleep(0.3)
             process.send_signal(signal.SIGINT)
-            assert process.wait(60) in (130, -signal.SIGINT)  # The second if it came too early.
+            assert process.wait(60) == 130
         finally:
             process.kill()
     assert contents(tmp_path) == {"first": ""}
@@ -148,6 +166,20 @@ def test_changes_in_place_take_turns(tmp_path):
     for thread in threads:
         thread.join()
     assert contents(tmp_path) == {"count": "40"}
+
+
+def test_two_amendments_in_place_both_hold(tmp_path):
+    path = tmp_path / "draw.json"
+    roster.draw(["Ada", "Ben", "Cy"]).save(path)
+    command = [sys.executable, "-m", "permsmith", "roster", "amend", path, "-o", path, "--force"]
+    with files.locked(path):
+        rivals = [
+            subprocess.Popen([*command, "--join", name], stderr=subprocess.PIPE)
+            for name in ("Di", "Eli")
+        ]
+        assert all(b"Waiting" in rival.stderr.readline() for rival in rivals)
+    assert [(rival.communicate(), rival.returncode)[1] for rival in rivals] == [0, 0]
+    assert sorted(roster.load(path).people) == ["Ada", "Ben", "Cy", "Di", "Eli"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")

@@ -13,7 +13,7 @@ import pytest
 
 from permsmith import InvalidInput, roster
 from permsmith.roster.delivery.pages import _linked
-from tests.roster.delivery.conftest import NAMES, PEOPLE
+from tests.roster.delivery.conftest import NAMES, PEOPLE, body, parsed
 
 CLASS = "Name,Email,Team,Project\n" + "".join(
     f"Student {letter},{letter}@example.edu,{team},{link}\n"
@@ -222,6 +222,22 @@ def test_a_saved_file_name_is_never_a_path(run, draw):
     Path("new.json").write_text(json.dumps(document))
     run("slips", "new.json", "out")
     assert "ada-okafor.html" in pages()
+
+
+def test_reviewers_get_teams_and_their_links(run, draw):
+    draw(CLASS, "--review", "Team", "--each", 2)
+    run("slips", "draw.json", "out", "--show", "Project")
+    run("mail", "draw.json", "--from", "t@example.edu", "--eml", "mail", "--show", "Project")
+    rest = "Voles\nProject\nhttps://example.edu/voles\nhttps://example.edu/voles/demo"
+    expected = (
+        f"For Student c\nYou review\nOtters\nProject\nhttps://example.edu/otters?a=1&b=2\n{rest}"
+    )
+    message = parsed(Path("mail/student-c.eml").read_bytes())
+    for page in source("student-c.html"), body(message, "html"):
+        assert visible(page).startswith(expected) and page.count("<a href") == 3
+    assert body(message).replace(":\n", "\n").replace("\n\n", "\n") == expected + "\n"
+    assert source("student-a.html").count(">https://example.edu/herons<") == 1
+    assert len(os.listdir("mail")) == 6
 
 
 def test_python_writes_what_the_command_writes(run, draw):

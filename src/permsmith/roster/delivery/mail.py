@@ -115,14 +115,13 @@ class Mailing:
             due = self._due(sent)
             addresses = self._addresses(due)
             if not due:
-                self._say("Nothing to send.")
+                self._say("Nothing to send. --only NAME sends one again.")
                 return Delivery(0, in_doubt=self._in_doubt(sent, []))
             with smtp.connected(server, user, "" if user is None else password()) as session:
                 session.check_sender(self._composer.sender.address)
                 with sent.recording(), progress(len(due)) as advance:
                     accepted = self._transmit(session, sent, due, addresses, advance)
-        path = os.path.normpath(sent.path)
-        self._say(f"Sent {plural(len(accepted), 'message')}. The record is {path}.")
+        self._say(f"Sent {plural(len(accepted), 'message')}. The record is {sent.path}.")
         unsent = tuple(slip.giver.name for slip in due if slip.giver.name not in accepted)
         in_doubt = self._in_doubt(sent, [])
         if missing := len({*unsent} - {*in_doubt}):
@@ -178,7 +177,7 @@ class Mailing:
             )
         due = [s for s in slips.chosen if s.giver.name in slips.named or not is_held(s)]
         if held := len(slips.chosen) - len(due):
-            self._say(f"On record, and not sent again: {plural(held, 'message')}.")
+            self._say(f"Not sent again, since {sent.path} has them: {plural(held, 'message')}.")
         if choices.changed:
             chosen = {slip.giver.name for slip in slips.chosen}
             others = [s for s in slips.all if s.giver.name in sent.entries.keys() - chosen]

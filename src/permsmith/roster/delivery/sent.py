@@ -5,6 +5,7 @@ import hmac
 import json
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from permsmith._core.errors import InvalidInput
@@ -33,7 +34,7 @@ class Sent:
 
     def __init__(self, record: Record, directory: StrPath) -> None:
         self._key, self._amendments = origin(record).encode(), record.lineage.amendments
-        self.path = os.path.join(directory, f"sent-{self._digest('name')[:8]}.jsonl")
+        self.path = str(Path(directory, f"sent-{self._digest('name')[:8]}.jsonl"))
         self.entries: dict[str, Entry] = {}
         latest = 0
         with contextlib.suppress(FileNotFoundError):
