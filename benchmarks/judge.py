@@ -11,11 +11,20 @@ from permsmith import problems
 
 PERMSMITH = Path(sys.executable).with_name("permsmith")
 ROOT = Path(__file__).parent.parent
+BASELINES, EXAMPLES = ROOT / "benchmarks" / "baselines", ROOT / "examples"
 RUNS = 21
+SECONDS, ROUNDS = 3, 3  # Of each side, in the race against bash.
+BASH_LOOP = """
+for ((seed = 1; seed <= $3; seed++)); do
+    "$1" $seed $((10 + seed % 11)) > in
+    "$2" < in > out
+    "$2" < in > ans
+    cmp -s out ans || exit 1
+done"""
 
 
 def check_against_solve(name: str) -> list[object]:
-    n = problems.load(name).max_n
+    n = problems.load(name).inputs().sizes[-1]
     source, answer = (measure.WORK / f"judge-{name}.{suffix}" for suffix in ("in", "out"))
     measure.run_process([PERMSMITH, "judge", "generate", name, str(n)], stdout=source)
 
@@ -32,14 +41,69 @@ def check_against_solve(name: str) -> list[object]:
     return [name, f"{n:,}", *times, f"{ratio:.2f}", f"{with_answer:.2f}"]
 
 
-def stress(name: str, source: Path) -> list[object]:
-    program = measure.compile_cpp(source)
+def timed_stress(*words: str | Path) -> tuple[dict, float]:
+    """Return the findings, and the wall time of the whole command."""
     start = time.perf_counter()
-    done = subprocess.run(
-        [PERMSMITH, "judge", "stress", name, "--json", "--", program], stdout=subprocess.PIPE
+    done = subprocess.run([PERMSMITH, "judge", "stress", "--json", *words], stdout=subprocess.PIPE)
+    return json.loads(done.stdout), time.perf_counter() - start
+
+
+def counterexample(label: str, reference: Path, *built: str | Path) -> list[object]:
+    options = ["--inputs", "permutations", "--reference", reference]
+    found, elapsed = timed_stress("custom", *options, "--", *built)
+    n = int(found["input"].split()[0])
+    met = measure.verdict(found["verdict"] == "wrong-answer" and n <= 5 and elapsed <= 3)
+    return [label, n, found["runs"], measure.duration(elapsed), "3 s", met]
+
+
+def against_bash(generator: Path, program: Path, *options: str | Path) -> list[object]:
+    """Wall time an input at n = 10 to 20. Ours includes the start-up."""
+    words = [*options, "--min-n", "10", "--max-n", "20", "--budget", str(SECONDS)]
+    runs = 0
+
+    def ours() -> float:
+        nonlocal runs
+        found, elapsed = timed_stress("custom", *words, "--reference", program, "--", program)
+        runs = found["runs"]
+        return elapsed / runs
+
+    def bash() -> float:
+        start = time.perf_counter()
+        loop = ["bash", "-c", BASH_LOOP, "loop", generator, program, str(runs)]
+        subprocess.run(loop, cwd=measure.WORK, check=True)
+        return (time.perf_counter() - start) / runs
+
+    *times, ratio = measure.paired(ours, bash, ROUNDS)
+    label = " ".join(getattr(option, "name", option) for option in options)
+    return [label, *map(measure.duration, times), f"{ratio:.2f}", "1", measure.verdict(ratio <= 1)]
+
+
+def custom_problem() -> None:
+    generator, right, greedy = map(
+        measure.compile_cpp,
+        [BASELINES / "shuffled.cpp", BASELINES / "lis.cpp", EXAMPLES / "greedy_lis.cpp"],
     )
-    elapsed = measure.duration(time.perf_counter() - start)
-    found = json.loads(done.stdout)
+    measure.print_table(
+        ["built C++ solution", "fails at n", "runs", "wall time", "target", ""],
+        [
+            counterexample("greedy, against slow_lis.py", EXAMPLES / "slow_lis.py", greedy),
+            counterexample("wrong on 5 4 3 2 1 alone, against C++", right, right, "wrong"),
+        ],
+    )
+    sources = [["--inputs", "permutations"], ["--generator", generator]]
+    measure.print_table(
+        ["small inputs", "stress, an input", "bash loop", "ratio", "target", ""],
+        [
+            against_bash(generator, right, *source, *jobs)
+            for jobs in ([], ["--jobs", "1"])
+            for source in sources
+        ],
+    )
+
+
+def stress(name: str, source: Path) -> list[object]:
+    found, seconds = timed_stress(name, "--", measure.compile_cpp(source))
+    elapsed = measure.duration(seconds)
     where = source.relative_to(ROOT).as_posix()
     return [where, found["verdict"], f"{found['runs']:,}", found["exhaustive_n"], elapsed]
 
@@ -50,14 +114,13 @@ def main() -> None:
         ["problem", "n", "solve (CPU)", "check-answer (CPU)", "ratio", "ratio with ANSWER"],
         [check_against_solve(name) for name in problems.NAMES],
     )
-    programs = [
-        (name, ROOT / "benchmarks" / "baselines" / f"{name}.cpp") for name in problems.NAMES
-    ]
-    programs.append(("gifts", ROOT / "examples" / "greedy_gifts.cpp"))
+    programs = [(name, BASELINES / f"{name}.cpp") for name in problems.NAMES]
+    programs.append(("gifts", EXAMPLES / "greedy_gifts.cpp"))
     measure.print_table(
         ["stress", "verdict", "runs", "exhaustive to n", "wall time"],
         [stress(name, source) for name, source in programs],
     )
+    custom_problem()
 
 
 if __name__ == "__main__":

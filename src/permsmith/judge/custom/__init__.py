@@ -9,6 +9,7 @@ from permsmith.judge.custom.problem import CustomProblem
 from permsmith.judge.run.messages import Limits
 from permsmith.judge.run.runner import Runner
 from permsmith.problems.custom import DEFAULT_MAX_N, LARGEST_N, ValueRange
+from permsmith.problems.custom.multitest import Multitest
 from permsmith.problems.protocol import Inputs, Problem
 
 _HELPER_LIMITS = Limits(10, 1024)  # Or the solution's, where those are larger.
@@ -57,7 +58,7 @@ def build(runner: Runner, description: Description, limits: Limits, budget: floa
     """Return the problem, with its programs built, for a description that makes sense."""
     roomy = Limits(*map(max, limits, _HELPER_LIMITS))
     brief = roomy._replace(seconds=max(budget * _REFERENCE_SHARE, _LEAST_REFERENCE_SECONDS))
-    inputs = _inputs(runner, description, roomy)
+    inputs = _inputs(runner, description, roomy, budget)
     reference, checker = (
         None if text is None else Helper(runner, role, text, allowed)
         for role, text, allowed in [
@@ -68,18 +69,20 @@ def build(runner: Runner, description: Description, limits: Limits, budget: floa
     return CustomProblem(inputs, reference, checker, runner.scratch)
 
 
-def _inputs(runner: Runner, description: Description, limits: Limits) -> Inputs:
-    from permsmith.problems.custom import arrays, members, multitest
-
+def _inputs(runner: Runner, description: Description, limits: Limits, budget: float) -> Inputs:
     inputs: Inputs
     if description.generator is not None:
         generator = Helper(runner, "generator", description.generator, limits)
-        inputs = GeneratedInputs(generator, description.sizes)
+        inputs = GeneratedInputs(generator, description.sizes, budget)
     elif description.values:
+        from permsmith.problems.custom import arrays  # These two load NumPy.
+
         inputs = arrays.inputs(description.values, description.sizes)
     else:
+        from permsmith.problems.custom import members
+
         inputs = members.inputs(str(description.inputs), description.sizes)
     if not inputs.sizes:
         sizes = description.sizes
         raise InvalidInput(f"there are no such inputs with n from {sizes[0]:,} to {sizes[-1]:,}")
-    return multitest.Multitest(inputs) if description.multitest else inputs
+    return Multitest(inputs) if description.multitest else inputs

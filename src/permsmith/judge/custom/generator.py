@@ -1,13 +1,15 @@
 """Inputs in a format that only the user's generator knows."""
 
 import random
+import time
 from collections.abc import Iterator
 
 from permsmith.judge.custom.helpers import Helper
 from permsmith.judge.run.messages import Verdict
 from permsmith.problems.protocol import Case, Inputs
 
-_TRIES = 30  # Seeds for each step of shrinking.
+# One step of shrinking tries this many seeds, as far as its share of the budget goes.
+_LEAST_TRIES, _MOST_TRIES, _STEP_SHARE = 2, 30, 0.01
 
 
 class GeneratedInputs(Inputs):
@@ -15,7 +17,8 @@ class GeneratedInputs(Inputs):
 
     is_listable = False
 
-    def __init__(self, generator: Helper, sizes: range) -> None:
+    def __init__(self, generator: Helper, sizes: range, budget: float) -> None:
+        self._step_seconds = budget * _STEP_SHARE
         self._generator, self.sizes = generator, sizes
         self.shapes = {"random": "whatever the generator prints"}
         self._seeds = random.Random(0)
@@ -36,7 +39,10 @@ class GeneratedInputs(Inputs):
             yield from self._others(case.n, len(case.text) - 1)
 
     def _others(self, n: int, longest: int) -> Iterator[Case]:
-        for _ in range(_TRIES):
+        deadline = time.monotonic() + self._step_seconds
+        for tries in range(_MOST_TRIES):
+            if tries >= _LEAST_TRIES and time.monotonic() > deadline:
+                return
             case = self.generate("random", n, self._seeds.randrange(1, 2**31))
             if len(case.text) <= longest:
                 yield case

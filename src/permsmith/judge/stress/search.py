@@ -28,6 +28,7 @@ SANITIZER_ALLOWANCE = 4  # Both limits are multiplied by it for a sanitized prog
 # Shares of the budget. Random inputs also get whatever the others leave.
 _EXHAUSTIVE_SHARE, _PROBE_SHARE, _RANDOM_SHARE, _MINIMALITY_SHARE = 0.6, 0.15, 0.25, 0.05
 _RUNS_BEFORE_PROBE, _PROBED_SIZES, _PROBES_A_SIZE = 300, 10, 30
+_LEAST_RUNS = 10  # Of the smallest size, whatever the budget.
 _GENTLE_UP_TO = 64  # Sizes grow slowly this far, so a brute force runs out of time before bits.
 _MOST_REPEATS = 30  # In a row; then a range of sizes seems to have no other inputs.
 _LEAST_SHRINKING_SECONDS = 10.0
@@ -144,8 +145,9 @@ class _Search:
         """Go on where the last call stopped, until `most` runs were made in all."""
 
         def may_go_on() -> bool:
-            is_smallest = not self._findings.exhaustive_n
-            return self._trials.runs < most and (is_smallest or time.monotonic() < deadline)
+            runs = self._trials.runs
+            has_just_begun = not self._findings.exhaustive_n and runs < _LEAST_RUNS
+            return runs < most and (has_just_begun or time.monotonic() < deadline)
 
         with self._progress("every small input", None, "runs") as advance:
             while self._open_sizes and (n := self._open_sizes[0]) < below:

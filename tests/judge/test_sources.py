@@ -1,0 +1,147 @@
+"""Programs given as source files, and the sanitizers."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+
+import pytest
+
+from permsmith.judge.run import sanitizers
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits are tested on Linux")
+
+PATIENT = "--budget 600 --time-limit 60 --jobs 1"
+TOOLS = {
+    "cpp": "g++",
+    "c": "gcc",
+    "java": "javac",
+    "rs": "rustc",
+    "js": "node",
+    "py": sys.executable,
+}
+# Each leaves a file where it runs, and prints 7 only on a stack of well over 8 MiB.
+NATIVE = """#include <stdio.h>
+int deep(int n) { volatile char a[100] = {7}; return n ? deep(n - 1) * a[0] / 7 : 7; }
+int main() {
+#if defined(ONLINE_JUDGE) && defined(__OPTIMIZE__)
+    fopen("litter", "w");
+    printf("%d", deep(300000));
+#endif
+}"""
+SOURCES = {
+    "my sol.cpp": NATIVE,
+    "sol.c": NATIVE,
+    "1-a.java": """// public class Wrong
+        class Helper { public class Inner {} }
+        public class Task {
+            static int deep(int n) { return n == 0 ? 7 : deep(n - 1); }
+            public static void main(String[] words) throws Exception {
+                new java.io.File("litter").createNewFile();
+                System.out.print(deep(500000));
+            }
+        }""",
+    "a.b.rs": """fn deep(n: u32) -> u8 {
+            let a = std::hint::black_box([7u8; 100]);
+            if n == 0 { 7 } else { deep(n - 1) & std::hint::black_box(&a)[0] }
+        }
+        fn main() { std::fs::write("litter", "").unwrap(); print!("{}", deep(300000)); }""",
+    "sol.js": """const deep = (n) => (n ? deep(n - 1) & 7 : 7);
+        require("fs").writeFileSync("litter", "");
+        process.stdout.write(String(deep(300000)));""",
+    "sol.py": "from beside import SEVEN\nopen('litter', 'w')\nprint(SEVEN, end='')",
+}
+OVERRUN = """#include <algorithm>
+#include <vector>
+void clear(std::vector<int>& all, int count) {
+    std::fill(all.begin(), all.begin() + count, 0);
+}
+int main(int count, char**) { std::vector<int> all(2); clear(all, count + 2); return all[0]; }"""
+OVERFLOW = """#include <stdio.h>
+int main(int one, char** words) {
+    volatile int sum = 2147483647 + one;
+    puts("2 1");
+    for (int i = 0; i < 999; i++) fputs("noise after it\\n", stderr);
+}"""
+
+
+def need(name):
+    if not shutil.which(tool := TOOLS[name.rpartition(".")[2]]):
+        pytest.skip(f"needs {tool}")
+    return name
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_source_is_built_and_run_elsewhere(stress, write, tmp_path, monkeypatch, name):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    write("beside.py", "SEVEN = 7")
+    found = stress("gifts", PATIENT, write(need(name), SOURCES[name]))
+    assert (found["verdict"], found["output"]) == ("wrong-answer", "7")
+    assert {path.name for path in tmp_path.rglob("*")} == {"scratch", "beside.py", name}
+
+
+@pytest.mark.parametrize("suffix", TOOLS)
+def test_a_compile_error_is_no_verdict(refused, write, suffix):
+    message = refused("gifts", "", write(need(f"bad.{suffix}"), "\nnot a program ) ("))
+    assert f"'bad.{suffix}' does not compile" in message and "not a program" in message
+
+
+@pytest.mark.parametrize(
+    ("options", "command", "message"),
+    [
+        ("", ["missing.cpp"], "'missing.cpp': No such file"),
+        ("", [sys.executable, "missing.py"], "'missing.py': No such file"),
+        ("", ["python3 -u missing.py"], "'missing.py': No such file"),
+        ("", ["java", "-jar", "missing.jar"], "'missing.jar': No such file"),
+        ("", ["folder"], "it is a directory"),
+        ("", [sys.executable, "folder"], "it is a directory"),
+        ("", ["python3 'sol.py"], "no closing quotation"),
+        ("", ["sol.rs"], "needs rustc"),
+        ("--sanitize", ["sol.py"], "builds a .c or .cpp file"),
+        ("--save sol.py --force", ["sol.py"], "also an input"),
+    ],
+)
+def test_what_cannot_run_is_no_verdict(
+    refused, write, tmp_path, monkeypatch, options, command, message
+):
+    monkeypatch.setenv("PATH", "/nowhere")
+    (tmp_path / "folder").mkdir()
+    write("sol.rs", "")
+    write("sol.py", "")
+    assert message in refused("gifts", options, *command)
+
+
+def test_a_command_line_may_be_one_word(stress):
+    assert stress("gifts", PATIENT, "echo '2  1'")["output"] == "2  1\n"
+
+
+def test_the_first_frame_in_the_users_code_is_named(stress, write):
+    found = stress("gifts", f"{PATIENT} --sanitize", write(need("sol.cpp"), OVERRUN))
+    assert found["verdict"] == "crash" and "ERROR: AddressSanitizer" in found["stderr"][:50]
+    assert found["reason"].startswith("AddressSanitizer: heap-buffer-overflow")
+    assert ", in clear(" in found["reason"] and found["reason"].endswith("sol.cpp:4")
+
+
+@pytest.mark.parametrize("is_prebuilt", [False, True])
+def test_undefined_behaviour_is_a_crash(stress, write, monkeypatch, is_prebuilt):
+    options, program = f"{PATIENT} --sanitize", write(need("sol.c"), OVERFLOW)
+    if is_prebuilt:
+        monkeypatch.setenv("UBSAN_OPTIONS", "halt_on_error=0")
+        subprocess.run(["gcc", "-fsanitize=undefined", program], check=True)
+        options, program = PATIENT, "./a.out"
+    found = stress("gifts", options, program)
+    assert (found["verdict"], found["input"]) == ("crash", "2\n0 0\n")
+    assert "sol.c:3:" in found["reason"] and "signed integer overflow" in found["reason"]
+
+
+def test_a_leak_passes_the_sanitizers(stress, write):
+    source = write(need("sol.cpp"), "#include <cstdio>\nint main() { puts(new char[9]{49}); }")
+    options = f"--inputs hossas --max-n 1 --reference one.py {PATIENT} --sanitize"
+    write("one.py", "print(1)")
+    found = stress("custom", options, source)
+    assert found["verdict"] == "passed" and "4 times the time" in found["warnings"][0]
+
+
+def test_other_runtime_errors_are_no_findings():
+    assert sanitizers.report_start(b"debug: runtime error: none\nSanitizer is off\n") is None
