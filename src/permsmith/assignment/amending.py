@@ -46,7 +46,9 @@ class _Search:
     def run(self) -> None:
         self._try(self.usable)  # Whoever loses one of several receivers would rather keep the rest.
         self._optionally(tuning.EXACT_SHARE, self._do_without_helpers, self._guess_helpers)
-        self._find_any()
+        self._optionally(tuning.OPTIONAL_SHARE, self._double_helpers)
+        if not len(self.best):
+            self._consider(self.instance.edges(find(self.instance, self.rng)))
         steps = self._relax_helpers, self._guess_helpers, self._relax_to_flow, self._optimise
         self._optionally(tuning.OPTIONAL_SHARE, *steps)
 
@@ -93,14 +95,12 @@ class _Search:
             if not self.is_done():
                 self._try(self._kept(self._some(self.floor)))
 
-    def _find_any(self) -> None:
+    def _double_helpers(self) -> None:
         """Get a solution to fall back on, with few changes if that is easy."""
         count = self.floor + 1
         while not len(self.best) and count < len(self.candidates):
             self._try(self._kept(self._some(count)))
             count *= 2
-        if not len(self.best):
-            self._consider(self.instance.edges(find(self.instance, self.rng)))
 
     def _relax_helpers(self) -> None:
         """Bound the helpers by what they must take from some receivers and bring to others."""
