@@ -1,6 +1,6 @@
 """Check, complete, repair and step hossas. Prices are int32 or int64, from 0 up."""
 
-from permsmith._core import flaws, lexicographic
+from permsmith._core import flaws
 from permsmith._core.buffers import int32s, zeroed
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def flaw(prices: memoryview) -> Flaw | None:
     """Two equal prices, or three that rise and then drop below the start; None for a hossa."""
-    stack = zeroed(prices.itemsize * (len(prices) + 6), sparse=True)
+    stack = zeroed(prices.itemsize * (len(prices) + 2), sparse=True)
     position, earlier = kernel.first_break(prices, stack.cast("i" if prices.itemsize == 4 else "q"))
     if position == len(prices):
         return None
@@ -30,6 +30,8 @@ def complete(values: memoryview, known: int) -> None:
 
     If any order of them makes a hossa, that one does.
     """
+    from permsmith._core import lexicographic  # `solve hossa` does without.
+
     lexicographic.complete(values, lexicographic.ANY)
     if found := flaw(values):
         if found.positions[2] >= known:
@@ -39,6 +41,8 @@ def complete(values: memoryview, known: int) -> None:
 
 def repair(values: memoryview) -> None:
     """Keep the longest prefix that a hossa of 0..n-1 has, and complete it."""
+    from permsmith._core import lexicographic
+
     kept = kernel.longest_beginning(values, int32s(len(values) + 1))
     lexicographic.repair(values, lexicographic.ANY, kept)
 

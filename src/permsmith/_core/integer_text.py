@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 LINE_END = -2  # What a marked read gives for one; an open position is buffers.OPEN.
 
 _CHUNK = 1 << 16  # Text and its values stay in the second-level cache.
-_VALUES_PER_WRITE = 1 << 13
 _LONGEST_TOKEN = 64
 _SEPARATORS = b" \t\n\r\v\f\x1c\x1d\x1e\x1f,;"
 _PADDING = bytes(8)
@@ -138,9 +137,11 @@ def read_counted(stream: "BinaryIO", *, typed: bool = False, narrow: bool = Fals
 
 def write_rows(stream: "BinaryIO", values: memoryview, width: int, shift: int = 0) -> None:
     """Write int32 or int64 values from 0 up, with `shift` added, as lines of `width`."""
-    text = zeroed(20 * min(len(values), _VALUES_PER_WRITE), sparse=True)
-    for start in range(0, len(values), _VALUES_PER_WRITE):
-        chunk = values[start : start + _VALUES_PER_WRITE]
+    # Files take long writes faster, but the text for them must first be given memory.
+    per_write = min(max(len(values) // 16, 1 << 13), 1 << 15)
+    text = zeroed(20 * min(len(values), per_write), sparse=True)
+    for start in range(0, len(values), per_write):
+        chunk = values[start : start + per_write]
         stream.write(text[: integers.format_rows(chunk, shift, width, start % width, _QUADS, text)])
 
 

@@ -16,44 +16,39 @@ if not cython.compiled:
 @cython.nogil
 @cython.exceptval(check=False)
 def _first_break(
-    prices: Integers, n: cython.Py_ssize_t, stack: Integers, highest: cython.longlong
+    prices: Integers, n: cython.Py_ssize_t, stack: Integers
 ) -> tuple[cython.Py_ssize_t, cython.longlong]:
-    floor: cython.longlong = -1  # The highest price that was risen from.
-    depth: cython.Py_ssize_t = 4
-    position: cython.Py_ssize_t
-    stack[0] = stack[1] = stack[2] = stack[3] = stack[4] = highest
-    for position in range(n):
-        price: cython.longlong = prices[position]
-        while stack[depth - 4] < price:
-            floor = stack[depth - 4]
-            depth -= 5
-        # Counting the last few to pop, without a branch for each, spares most mispredictions.
-        popped: cython.Py_ssize_t = stack[depth] < price
-        popped += stack[depth - 1] < price
-        popped += stack[depth - 2] < price
-        popped += stack[depth - 3] < price
-        depth -= popped
-        any_popped: cython.longlong = -cython.cast(cython.longlong, popped) >> 63  # As a mask.
-        floor ^= (floor ^ stack[depth + 1]) & any_popped
-        if stack[depth] == price and depth > 4:
-            return position, price
-        if price <= floor:
-            return position, floor
-        depth += 1
-        stack[depth] = price
-    return n, floor
+    """A stack sort. Whether a turn pushes or pops cannot be predicted, so a mask chooses."""
+    floor: cython.longlong = -1  # The last price popped: the highest that was risen from or met.
+    top: cython.ulonglong = -1  # Unsigned, the bottom of the stack exceeds every price.
+    depth: cython.Py_ssize_t = 1
+    position: cython.Py_ssize_t = 0
+    price: cython.longlong = prices[0] if n else 0
+    stack[0] = stack[1] = -1
+    while position < n and price > floor:
+        under_top: cython.longlong = stack[depth - 1]
+        following: cython.longlong = prices[position + 1] if position + 1 < n else 0
+        stack[depth + 1] = price
+        pushes: cython.longlong = -cython.cast(
+            cython.longlong, cython.cast(cython.ulonglong, price) < top
+        )
+        floor = top ^ (top ^ floor) & pushes
+        top = under_top ^ (under_top ^ price) & pushes
+        price ^= (price ^ following) & pushes
+        depth -= 1 + 2 * pushes
+        position -= pushes
+    return position, floor
 
 
 def first_break(prices: Buffer, stack: Buffer) -> tuple[int, int]:
     """The first position, or n, that spoils a hossa, and an earlier price.
 
-    That price equals the one there, or exceeds it and was risen from. `stack` has n + 6 entries
+    That price equals the one there, or exceeds it and was risen from. `stack` has n + 2 entries
     of the prices' type.
     """
     if prices.itemsize == 4:
-        return _first_break(as_ints(prices), len(prices), as_ints(stack), 0x7FFFFFFF)
-    highest: cython.longlong = 0x7FFFFFFFFFFFFFFF
-    return _first_break(as_longs(prices), len(prices), as_longs(stack), highest)
+        return _first_break(as_ints(prices), len(prices), as_ints(stack))
+    return _first_break(as_longs(prices), len(prices), as_longs(stack))
 
 
 @cython.cfunc

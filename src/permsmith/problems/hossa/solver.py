@@ -20,7 +20,8 @@ def describe(flaw: Flaw) -> str:
 
 
 def solve(values: memoryview) -> memoryview:
-    require_range(values, 0, MAX_VALUE, "a price from 0 up")
+    if values.itemsize == 8:  # The reader narrows nothing negative.
+        require_range(values, 0, MAX_VALUE, "a price from 0 up")
     if flaw := hossas.flaw(values):
         raise InvalidInput(describe(flaw))
     if not hossas.step(values, False):
