@@ -241,4 +241,5 @@ def test_solve_imports_nothing_heavy(problem):
         "re",
         "collections",
         "permsmith.families",
+        "permsmith._core.flaws",
     } & {*done.stdout.split()}

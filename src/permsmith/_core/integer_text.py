@@ -49,6 +49,8 @@ def read_chunks(
     """
     outside = _byte_classes(marked, b"\n\r" if marked else b"", BRACKETS if brackets else b"")
     inside = _byte_classes(marked, b"", BRACKETS)
+    ends = _SEPARATORS + (BRACKETS if brackets else b"")
+    to_spaces = bytes.maketrans(ends, b" " * len(ends))
     most = 3 * _CHUNK + _LONGEST_TOKEN + 8  # Decoding can triple a chunk.
     values = zeroed(8 * most, sparse=True).cast("q")
     total = 0
@@ -71,9 +73,7 @@ def read_chunks(
             brackets.meet(chr(text[stop]), total)
             start = stop + 1
         unfinished = text[stop : min(size, stop + _LONGEST_TOKEN + 1)]
-        ends = _SEPARATORS + (BRACKETS if brackets else b"")
-        token = unfinished.translate(bytes.maketrans(ends, b" " * len(ends)))
-        token, separator, _ = token.partition(b" ")
+        token, separator, _ = unfinished.translate(to_spaces).partition(b" ")
         if separator or len(token) > _LONGEST_TOKEN:
             raise BadToken(total, _diagnose(token))
     if brackets:

@@ -21,11 +21,14 @@ if TYPE_CHECKING:
 
 
 class IntegerProblem(Problem):
-    """A subclass works on int64 buffers, which it may overwrite, and never on text."""
+    """A subclass works on int64 buffers, which it may overwrite, and never on text.
+
+    Only `solve` hands `solution` int32 instead, when all the values fit.
+    """
 
     min_n: int
     max_n: int
-    shift: int  # 1 if a solution is an int32 permutation from 0; 0 if it is int64, as printed.
+    shift: int  # 1 if a solution is an int32 permutation from 0; 0 if it is like the input.
 
     def solution(self, values: memoryview) -> memoryview:
         """Return the answer before its `shift`, or raise `InvalidInput` or `Infeasible`."""

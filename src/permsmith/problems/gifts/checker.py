@@ -4,7 +4,7 @@ from permsmith._core.buffers import narrowed
 from permsmith._core.lexicographic import NO_FIXED_POINT, Placement
 from permsmith._kernels import checking
 from permsmith.problems.adapter.answers import IntegerChecker
-from permsmith.problems.gifts.solver import WORDING
+from permsmith.problems.gifts.solver import describe
 
 _STRANGER = "friend {place} gives to {value}; the friends are numbered from 1 to {n}"
 
@@ -23,5 +23,5 @@ class GiftsChecker(IntegerChecker):
             )
         if flaw := Placement(narrowed(answer, -1), NO_FIXED_POINT).flaw():
             self.blamed = flaw.positions[-1]
-            return flaw.describe(1, WORDING)
+            return describe(flaw)
         return None

@@ -1,22 +1,26 @@
 """Solving hossa."""
 
-from permsmith._core import flaws, hossas
+from permsmith._core import hossas
 from permsmith._core.buffers import MAX_VALUE
 from permsmith._core.errors import Infeasible, InvalidInput
-from permsmith._core.flaws import Flaw
 from permsmith.problems.adapter import require_range
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from permsmith._core.flaws import Flaw
 
 MAX_PRICE = 1_000_000  # In the contest.
 
-_WORDING = {
-    flaws.REPEAT: flaws.REPEAT.wording + "; prices must be distinct",
-    flaws.DROP: "not a hossa: " + flaws.DROP.wording,
-}
 
-
-def describe(flaw: Flaw) -> str:
+def describe(flaw: "Flaw") -> str:
     """Count positions from 1, and leave prices as they are."""
-    return Flaw(flaw.kind, tuple(p + 1 for p in flaw.positions), flaw.values).describe(0, _WORDING)
+    from permsmith._core.flaws import DROP, REPEAT, Flaw
+
+    wording = {
+        REPEAT: REPEAT.wording + "; prices must be distinct",
+        DROP: "not a hossa: " + DROP.wording,
+    }
+    return Flaw(flaw.kind, tuple(p + 1 for p in flaw.positions), flaw.values).describe(0, wording)
 
 
 def solve(values: memoryview) -> memoryview:
