@@ -35,6 +35,13 @@ def hossa_order(p):
     return len(p) - peak, hossa_order(p[peak + 1 :]), hossa_order(p[:peak])
 
 
+def some_of(names, n, rng):
+    """n of the first few names. Past brute force, one name is never most of them."""
+    if n < 8:
+        return tuple(rng.choices(names[: rng.randint(1, 6)], k=n))
+    return tuple(rng.choices(names[: rng.randint(4, len(names))], k=n))
+
+
 class Definition(NamedTuple):
     """A family as the conformance suite knows it. Functions take its parameters last."""
 
@@ -53,6 +60,28 @@ DEFINITIONS = {
     "SingleCycles": Definition(lambda p, n: is_single_cycle(p)),
     "Hossas": Definition(
         lambda p, n: is_hossa(p), order=hossa_order, pins_anywhere=lambda n: False
+    ),
+    "LabelDerangements": Definition(
+        lambda p, labels: all(labels[value] != labels[i] for i, value in enumerate(p)),
+        lambda n, rng: (some_of("abcdefghij", n, rng),),
+        most_ranked=70,
+        longest=10**5,
+    ),
+    "BlockPermutations": Definition(
+        lambda p, labels: all(labels[value] == labels[i] for i, value in enumerate(p)),
+        lambda n, rng: (some_of("abcdefghij", n, rng),),
+    ),
+    "MultisetPermutations": Definition(
+        lambda p, values: True,
+        lambda n, rng: (some_of((5, 0, 120, 3, 1, 100, 9), n, rng),),
+        pool=tuple,
+    ),
+    "MultisetDerangements": Definition(
+        lambda p, values: all(new != old for new, old in zip(p, values, strict=True)),
+        lambda n, rng: (some_of((5, 0, 120, 3, 1, 100, 9), n, rng),),
+        pool=tuple,
+        most_ranked=70,
+        longest=10**5,
     ),
     "Involutions": Definition(lambda p, n: is_involution(p)),
     "Pairings": Definition(lambda p, n: is_involution(p) and is_derangement(p)),

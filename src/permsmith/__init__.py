@@ -12,9 +12,17 @@ __version__ = "1.0.0"
 
 TYPE_CHECKING = False  # As typing's, without the cost of importing it.
 if TYPE_CHECKING:
+    from permsmith.families.block_permutations import BlockPermutations as BlockPermutations
     from permsmith.families.derangements import Derangements as Derangements
     from permsmith.families.hossas import Hossas as Hossas
     from permsmith.families.involutions import Involutions as Involutions
+    from permsmith.families.label_derangements import LabelDerangements as LabelDerangements
+    from permsmith.families.multiset_derangements import (
+        MultisetDerangements as MultisetDerangements,
+    )
+    from permsmith.families.multiset_permutations import (
+        MultisetPermutations as MultisetPermutations,
+    )
     from permsmith.families.pairings import Pairings as Pairings
     from permsmith.families.permutations import Permutations as Permutations
     from permsmith.families.single_cycles import SingleCycles as SingleCycles

@@ -97,10 +97,11 @@ def repair(values: memoryview, rule: int, at_most: int | None = None) -> None:
 class Walker:
     """Steps a member to its neighbours."""
 
-    def __init__(self, member: Placement) -> None:
-        self.values = member.values
-        self._rule = member.rule
-        self._chains = member.head_of, member.tail_of
+    def __init__(self, values: memoryview, admitted: Placement | None = None) -> None:
+        """With no placement there is no rule, and the values may repeat."""
+        self.values = values
+        self._rule = admitted.rule if admitted else ANY
+        self._chains = (admitted.head_of, admitted.tail_of) if admitted else (_NO_CHAINS,) * 2
 
     def step(self, back: bool) -> bool:
         return kernel.step(self.values, self._rule, back, *self._chains)

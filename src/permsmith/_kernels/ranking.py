@@ -30,9 +30,6 @@ def free_below(tree: Ints, value: cython.int) -> cython.int:
     return count
 
 
-@cython.ccall
-@cython.nogil
-@cython.exceptval(check=False)
 def take_nth(tree: Ints, skipped: cython.int) -> cython.int:
     """Take and return the free value that has `skipped` smaller ones."""
     value: cython.int = 0

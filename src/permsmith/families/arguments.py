@@ -66,7 +66,16 @@ def shown(parameter: object) -> str:
         return repr(parameter)
     if parameter.size > _MOST_SHOWN:
         return f"<{' by '.join(f'{length:,}' for length in parameter.shape)} entries>"
-    return repr(parameter.astype(int).tolist())
+    return repr((parameter.astype(int) if parameter.ndim > 1 else parameter).tolist())
+
+
+def hashable(parameter: object) -> object:
+    """Return a parameter in a form that compares by value. A matrix is of truth values."""
+    if not isinstance(parameter, np.ndarray):
+        return parameter
+    if parameter.ndim > 1:
+        return parameter.shape, np.packbits(parameter).tobytes()
+    return tuple(parameter.tolist())
 
 
 def integer_array(

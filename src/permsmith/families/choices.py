@@ -1,33 +1,44 @@
 """The members that agree with some pins, as something to count and to draw from."""
 
+import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from permsmith._core.buffers import OPEN
 from permsmith.families.arguments import Array, State, empty_rows
+
+Draw: TypeAlias = Callable[[Array, State], None]  # Fills one or more rows, each uniformly.
 
 
 class Choices(NamedTuple):
     """A set of rows that is not empty. Neither function does any work until it is called."""
 
     total: Callable[[], int]
-    draw: Callable[[Array, State], None]  # Fills one or more rows, each uniformly.
+    draw: Draw
 
     def placed(
         self, given: Array, places: NDArray[np.integer], values: NDArray[np.integer]
     ) -> "Choices":
         """Return the completions of `given` in which a row q puts values[q[j]] at places[j]."""
+        return Choices(self.total, relabelled(self.draw, places, values, given))
 
-        def draw(rows: Array, state: State) -> None:
-            rows[:] = given
-            if len(places):
-                drawn = empty_rows(len(rows), len(places))
-                self.draw(drawn, state)
-                rows[:, places] = values.astype(np.int32)[drawn]
 
-        return Choices(self.total, draw)
+def relabelled(
+    draw: Draw, places: NDArray[np.integer], values: NDArray[np.integer], rest: Array | int = OPEN
+) -> Draw:
+    """Put values[q[j]] at places[j] for each row q that is drawn, and `rest` elsewhere."""
+
+    def draw_whole(rows: Array, state: State) -> None:
+        rows[:] = rest
+        if len(places):
+            drawn = empty_rows(len(rows), len(places))
+            draw(drawn, state)
+            rows[:, places] = values.astype(np.int32, copy=False)[drawn]
+
+    return draw_whole
 
 
 def unused_values(given: Array) -> NDArray[np.intp]:
@@ -35,3 +46,14 @@ def unused_values(given: Array) -> NDArray[np.intp]:
     unused = np.ones(len(given) + 1, bool)
     unused[given] = False  # Open entries land on the spare one at the end.
     return np.flatnonzero(unused[:-1])
+
+
+def factorials(numbers: NDArray[np.integer]) -> int:
+    """Return the product of the numbers' factorials, as one of gmpy2's integers."""
+    import gmpy2
+
+    sizes, repeats = np.unique(numbers[numbers > 1], return_counts=True)
+    factors = [gmpy2.fac(a) ** b for a, b in zip(sizes.tolist(), repeats.tolist(), strict=True)]
+    while len(factors) > 1:
+        factors = [math.prod(factors[i : i + 2]) for i in range(0, len(factors), 2)]
+    return math.prod(factors)

@@ -384,8 +384,7 @@ class Family(ABC):
 
     @remembered
     def _identity(self) -> Hashable:
-        parameters = self._parameters()
-        return type(self), *(p.tobytes() if isinstance(p, np.ndarray) else p for p in parameters)
+        return type(self), *map(arguments.hashable, self._parameters())
 
     @remembered
     def _count(self) -> int:

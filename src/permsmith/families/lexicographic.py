@@ -52,7 +52,7 @@ class LexicographicFamily(Family):
         placement = Placement(values.data, self._rule)
         if flaw := placement.flaw():
             raise InvalidInput(flaw)
-        return lexicographic.Walker(placement)
+        return lexicographic.Walker(placement.values, placement)
 
 
 def all_free(n: int) -> Array:

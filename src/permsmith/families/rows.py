@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from permsmith._core.errors import Infeasible, InvalidInput, plural
 from permsmith._kernels import sampling
 from permsmith.families.arguments import MAX_ENTRIES, Array, State, empty_rows
+from permsmith.families.choices import Draw
 
 Rows: TypeAlias = Iterable[Iterable[SupportsIndex]]
 
@@ -46,7 +47,7 @@ def narrowed(rows: NDArray[np.integer], highest: int) -> Array:
 
 def draw_distinct(
     rows: Array,
-    draw: Callable[[Array, State], None],
+    draw: Draw,
     state: State,
     count: Callable[[], int],
     everything: Callable[[], Array] | None,

@@ -1,0 +1,2 @@
+from permsmith._kernels._views cimport Ints, Longs, Rows, Words
+from permsmith._kernels.words cimport Ranker

@@ -1,0 +1,359 @@
+"""Arrangements in which each position takes a value of its own class, or of any other.
+
+Values are numbered from 0 and may have several copies. A class's load is its open positions plus
+its free values. Where classes must differ, a completion exists exactly if no load exceeds the
+number of open positions (Hall's theorem). A class at that bound is tight: each position outside
+it must take one of its values. The loads sum to twice the bound, so at most two are tight.
+"""
+
+from collections.abc import Sequence
+
+import cython
+
+if not cython.compiled:
+    from permsmith._kernels._views import Ints, Longs, Rows, Words
+    from permsmith._kernels.words import Ranker
+
+
+@cython.cclass
+class Arrangement:
+    """`values`, with -1 where open, which can be completed. It is changed in place.
+
+    `free` counts each value's unused copies, and `load` is each class's. `scratch` is zeros: n + 2,
+    one for each value, and three times one for each class.
+    """
+
+    values: Ints
+    labels: Ints
+    class_of: Ints
+    alike: cython.bint  # Whether a position takes its own class.
+    free: Ints
+    load: Ints
+    open_count: cython.int
+    tight: Ints  # For each load, the exclusive or of 1 + each class that has it.
+    following: Ints  # The next value of the same class.
+    lowest: Ints  # Each class's lowest value.
+    cursor: Ints  # No free value of the class is lower.
+    highest: Ints  # While stepping, each class's highest free value; else -1.
+
+    def __init__(
+        self,
+        values: Ints,
+        labels: Ints,
+        class_of: Ints,
+        alike: bool,
+        free: Ints,
+        load: Ints,
+        scratch: Sequence[Ints],
+    ) -> None:
+        self.values, self.labels, self.class_of, self.alike = values, labels, class_of, alike
+        self.free, self.load = free, load
+        self.tight, self.following, self.lowest, self.cursor, self.highest = scratch
+        index: cython.int
+        for index in range(len(class_of) - 1, -1, -1):
+            self.open_count += free[index]
+            self.following[index] = self.lowest[class_of[index]]
+            self.lowest[class_of[index]] = index
+        for index in range(len(load)):
+            self.cursor[index], self.highest[index] = self.lowest[index], -1
+            if not alike:
+                self.tight[load[index]] ^= index + 1
+
+    def keep_beginning(self, wanted: Ints) -> None:
+        """With all open, take the wanted values for as long as a completion remains."""
+        position: cython.int
+        for position in range(len(wanted)):
+            if not _may_take(self, position, wanted[position], _class_due(self, position)):
+                return
+            _change(self, position, wanted[position], -1)
+
+    def fill(self) -> None:
+        """Give the open positions their smallest values."""
+        with cython.nogil:
+            _fill(self, 0)
+
+    def step(self) -> bool:
+        """Turn a member into the next. At the end, spoil it and return False."""
+        with cython.nogil:
+            moved: cython.bint = _step(self)
+        return moved
+
+    def list_rows(self, rows: Rows) -> tuple[int, bool]:
+        """Copy the member into each row and step it. Return (rows filled, whether one is left)."""
+        row: cython.Py_ssize_t = 0
+        more: cython.bint = True
+        index: cython.Py_ssize_t
+        with cython.nogil:
+            while more and row < rows.shape[0]:
+                for index in range(rows.shape[1]):
+                    rows[row, index] = self.values[index]
+                row += 1
+                more = _step(self)
+        return row, more
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _add_load(it: Arrangement, label: cython.int, change: cython.int) -> None:
+    if not it.alike:
+        it.tight[it.load[label]] ^= label + 1
+        it.load[label] += change
+        it.tight[it.load[label]] ^= label + 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _change(it: Arrangement, position: cython.int, value: cython.int, freed: cython.int) -> None:
+    """Put a value at a position if `freed` is -1, or take it away if that is 1."""
+    it.values[position] = value
+    it.free[value] += freed
+    it.open_count += freed
+    _add_load(it, it.labels[position], freed)
+    _add_load(it, it.class_of[value], freed)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _class_due(it: Arrangement, position: cython.int) -> cython.int:
+    """The class that an open position must take, or -1 if any but its own will do."""
+    label: cython.int = it.labels[position]
+    if it.alike:
+        return label
+    return (it.tight[it.open_count] ^ (label + 1) * (it.load[label] == it.open_count)) - 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _may_take(
+    it: Arrangement, position: cython.int, value: cython.int, due: cython.int
+) -> cython.bint:
+    if not it.free[value]:
+        return False
+    return it.class_of[value] == due if due >= 0 else it.class_of[value] != it.labels[position]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _fill(it: Arrangement, start: cython.int) -> None:
+    smallest: cython.int = 0
+    foreign: cython.int = 0  # The free values from `smallest` up to here are of one class.
+    position: cython.int
+    for position in range(start, len(it.values)):
+        if it.values[position] >= 0:
+            continue
+        due: cython.int = _class_due(it, position)
+        if due >= 0:
+            while not it.free[it.cursor[due]]:
+                it.cursor[due] = it.following[it.cursor[due]]
+            _change(it, position, it.cursor[due], -1)
+            continue
+        while not it.free[smallest]:
+            smallest += 1
+        if it.class_of[smallest] != it.labels[position]:
+            _change(it, position, smallest, -1)
+            continue
+        foreign = max(foreign, smallest)
+        while not _may_take(it, position, foreign, -1):
+            foreign += 1
+        _change(it, position, foreign, -1)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _step(it: Arrangement) -> cython.bint:
+    """Open positions from the right until one could take a higher value, and fill in again."""
+    best: cython.int = -1  # The highest free value,
+    runner_up: cython.int = -1  # and the highest of another class.
+    position: cython.int
+    later: cython.int
+    for position in range(len(it.values) - 1, -1, -1):
+        value: cython.int = it.values[position]
+        label: cython.int = it.class_of[value]
+        _change(it, position, value, 1)
+        it.highest[label] = max(it.highest[label], value)
+        if best >= 0 and it.class_of[best] != label:
+            runner_up = max(runner_up, min(best, value))
+        best = max(best, value)
+        due: cython.int = _class_due(it, position)
+        reach: cython.int = best if it.class_of[best] != it.labels[position] else runner_up
+        if (it.highest[due] if due >= 0 else reach) > value:
+            for later in range(position, len(it.values)):
+                label = it.class_of[it.values[later]]
+                it.cursor[label], it.highest[label], it.values[later] = it.lowest[label], -1, -1
+            value += 1
+            while not _may_take(it, position, value, due):
+                value += 1
+            _change(it, position, value, -1)
+            _fill(it, position + 1)
+            return True
+    return False
+
+
+@cython.cclass
+class ForeignRanker(Ranker):
+    """Where classes must differ. Members hold the rising `alphabet`, each `supply` times.
+
+    `ways` has the completions for each vector of free values by class, as a mixed-radix index
+    with these `strides`. Sums that wrap belong to vectors that no member reaches.
+    """
+
+    labels: Ints
+    class_of: Ints
+    alphabet: Ints
+    supply: Ints
+    free: Ints
+    strides: Longs
+    ways: Words
+
+    def __init__(
+        self,
+        labels: Ints,
+        class_of: Ints,
+        alphabet: Ints,
+        supply: Ints,
+        strides: Longs,
+        ways: Words,
+        scratch: Sequence[Ints],
+    ) -> None:
+        Ranker.__init__(self, scratch[0], alphabet[len(alphabet) - 1])
+        self.labels, self.class_of, self.alphabet, self.supply = labels, class_of, alphabet, supply
+        self.free, self.strides, self.ways = scratch[1], strides, ways
+
+    def tabulate(self, sizes: Ints, are_distinct: cython.bint, left: Ints) -> None:
+        """Fill `ways`, given how many values each class has. `left` is as many zeros."""
+        position: cython.int = len(self.labels)
+        state: cython.Py_ssize_t
+        label: cython.int
+        self.ways[0] = 1
+        for state in range(1, len(self.ways)):
+            label = 0
+            while left[label] == sizes[label]:
+                position += left[label]
+                left[label] = 0
+                label += 1
+            left[label] += 1
+            position -= 1
+            self.ways[state] = 0
+            for label in range(len(sizes)):
+                if left[label] and label != self.labels[position]:
+                    choices: cython.ulonglong = left[label] if are_distinct else 1
+                    self.ways[state] += choices * self.ways[state - self.strides[label]]
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _rank(self) -> cython.longlong:
+        state: cython.Py_ssize_t = _free_all(self)
+        rank: cython.longlong = 0
+        position: cython.int
+        for position in range(len(self.row)):
+            value: cython.int = 0
+            while self.alphabet[value] < self.row[position]:
+                rank += _ways_after(self, state, position, value)
+                value += 1
+            if self.alphabet[value] != self.row[position]:
+                return -1
+            if not _ways_after(self, state, position, value):
+                return -1
+            self.free[value] -= 1
+            state -= self.strides[self.class_of[value]]
+        return rank
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    @cython.returns(cython.void)
+    def _unrank(self, rank: cython.longlong) -> None:
+        state: cython.Py_ssize_t = _free_all(self)
+        position: cython.int
+        for position in range(len(self.row)):
+            value: cython.int = 0
+            while rank >= _ways_after(self, state, position, value):
+                rank -= _ways_after(self, state, position, value)
+                value += 1
+            self.row[position] = self.alphabet[value]
+            self.free[value] -= 1
+            state -= self.strides[self.class_of[value]]
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _free_all(it: ForeignRanker) -> cython.Py_ssize_t:
+    value: cython.int
+    for value in range(len(it.supply)):
+        it.free[value] = it.supply[value]
+    return len(it.ways) - 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _ways_after(
+    it: ForeignRanker, state: cython.Py_ssize_t, position: cython.int, value: cython.int
+) -> cython.longlong:
+    if not it.free[value] or it.class_of[value] == it.labels[position]:
+        return 0
+    return it.ways[state - it.strides[it.class_of[value]]]
+
+
+@cython.cclass
+class BlockRanker(Ranker):
+    """Where classes must agree. `order` lists the positions class by class, each class rising.
+
+    Position i stands at `place[i]` in it, and its class from `start[i]` up to `stop[i]`.
+    """
+
+    order: Ints
+    place: Ints
+    start: Ints
+    stop: Ints
+
+    def __init__(self, order: Ints, place: Ints, start: Ints, stop: Ints, row: Ints) -> None:
+        Ranker.__init__(self, row, len(row) - 1)
+        self.order, self.place, self.start, self.stop = order, place, start, stop
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _rank(self) -> cython.longlong:
+        rank: cython.longlong = 0
+        position: cython.int
+        later: cython.int
+        for position in range(len(self.row)):
+            value: cython.int = self.row[position]
+            if self.start[value] != self.start[position]:
+                return -1
+            rank *= self.stop[position] - self.place[position]
+            for later in range(self.place[position] + 1, self.stop[position]):
+                if self.row[self.order[later]] == value:
+                    return -1
+                rank += self.row[self.order[later]] < value
+        return rank
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    @cython.returns(cython.void)
+    def _unrank(self, rank: cython.longlong) -> None:
+        """From the right, each entry takes its place among the later ones of its class."""
+        position: cython.int
+        later: cython.int
+        for position in range(len(self.row) - 1, -1, -1):
+            radix: cython.int = self.stop[position] - self.place[position]
+            digit: cython.int = rank % radix
+            self.row[position] = digit
+            rank //= radix
+            for later in range(self.place[position] + 1, self.stop[position]):
+                self.row[self.order[later]] += self.row[self.order[later]] >= digit
+        for position in range(len(self.row)):
+            self.row[position] = self.order[self.start[position] + self.row[position]]

@@ -1,0 +1,70 @@
+"""Permutations within blocks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from permsmith._core.buffers import OPEN
+from permsmith._kernels.labels import BlockRanker
+from permsmith.families import class_samplers
+from permsmith.families.arguments import Array
+from permsmith.families.choices import Choices, factorials
+from permsmith.families.labelled import LabelledFamily
+from permsmith.families.lexicographic import from_lehmer_code, smaller_later
+
+
+class _Grouping(NamedTuple):
+    """The positions class by class. For each position: its place there, and its class's ends."""
+
+    order: Array
+    place: Array
+    start: Array
+    stop: Array
+
+
+class BlockPermutations(LabelledFamily):
+    """The permutations with labels[p[i]] == labels[i] throughout, in lexicographic order.
+
+    They shuffle within strata. Ranks take quasi-linear time, for n up to 10^7.
+
+    >>> list(BlockPermutations(["a", "b", "a"]).tuples())
+    [(0, 1, 2), (2, 1, 0)]
+    """
+
+    __slots__ = ()
+    _alike = True
+    _max_ranked = 10**7
+
+    def _choices(self, given: Array | None) -> Choices:
+        opening, labels = self._opening(given), self._classes.labels
+        places, values = np.flatnonzero(opening.codes == OPEN), np.flatnonzero(opening.free)
+        sizes = opening.positions
+        return Choices(lambda: int(factorials(sizes)), class_samplers.within(sizes)).placed(
+            opening.codes,
+            places[class_samplers.by_class(labels[places])],
+            values[class_samplers.by_class(labels[values])],
+        )
+
+    def _grouping(self) -> _Grouping:
+        labels = self._classes.labels
+        order, place = class_samplers.by_class(labels), np.empty_like(labels)
+        place[order] = np.arange(self.n)
+        bounds = np.cumsum(np.r_[0, np.bincount(labels)], dtype=np.int32)
+        return _Grouping(order, place, bounds[labels], bounds[labels + 1])
+
+    # Class by class, a member's Lehmer code counts only within each class.
+
+    def _rank(self, member: Array) -> int:
+        from permsmith.families import mixed_radix
+
+        order, place, _, stop = self._grouping()
+        return mixed_radix.to_integer(smaller_later(place[member[order]])[place], stop - place)
+
+    def _unrank(self, rank: int) -> Array:
+        from permsmith.families import mixed_radix
+
+        order, place, _, stop = self._grouping()
+        return order[from_lehmer_code(mixed_radix.to_digits(rank, stop - place)[order])[place]]
+
+    def _ranker(self) -> BlockRanker:
+        return BlockRanker(*self._grouping(), np.empty(self.n, np.int32))

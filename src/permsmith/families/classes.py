@@ -1,0 +1,175 @@
+"""What the four families of labels and multisets share: positions and values that have classes."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.flaws import Flaw
+from permsmith._kernels.labels import Arrangement
+from permsmith.families.arguments import Array
+from permsmith.families.family import Family, Walker
+
+
+class Classes(NamedTuple):
+    """Position i has class `labels[i]`. Value v has class `class_of[v]`, and `supply[v]` copies.
+
+    A position takes a value of its own class if `alike`, and else of any other. The values here
+    are codes from 0, which a family may print as others.
+    """
+
+    labels: Array
+    class_of: Array
+    supply: Array
+    size: int  # The number of classes.
+    alike: bool
+
+    def mirrored(self) -> "Classes":
+        """The same with the values in falling order, so that the next member is the previous."""
+        return self._replace(class_of=self.class_of[::-1].copy(), supply=self.supply[::-1].copy())
+
+    def mirror(self, codes: Array) -> Array:
+        return len(self.supply) - 1 - codes
+
+    def breaks_rule(self, codes: Array) -> NDArray[np.bool]:
+        return np.asarray((self.class_of[codes] == self.labels) != self.alike)
+
+    def free(self, codes: Array) -> Array:
+        """The unused copies of each value, below 0 if too many are used."""
+        used = np.bincount(codes + 1, minlength=len(self.supply) + 1)[1:]
+        return self.supply - used.astype(np.int32)
+
+    def open_and_free(self, codes: Array, free: Array) -> tuple[Array, Array]:
+        """How many open positions and free values each class has."""
+        positions = np.bincount(self.labels[codes == OPEN], minlength=self.size)
+        values = np.bincount(self.class_of, free, self.size)
+        return positions.astype(np.int32), values.astype(np.int32)
+
+    def arrangement(self, codes: Array, free: Array, load: Array) -> Arrangement:
+        tight, following = np.zeros(len(codes) + 2, np.int32), np.empty_like(free)
+        lowest, cursor, highest = np.zeros((3, self.size), np.int32)
+        scratch = tight, following, lowest, cursor, highest
+        return Arrangement(codes, self.labels, self.class_of, self.alike, free, load, scratch)
+
+    def all_open(self) -> tuple[Array, Arrangement]:
+        codes = np.full(len(self.labels), OPEN, np.int32)
+        load = np.add(*self.open_and_free(codes, self.supply))
+        return codes, self.arrangement(codes, self.supply.copy(), load)
+
+    def member(self, codes: Array) -> Arrangement:
+        return self.arrangement(codes, np.zeros_like(self.supply), np.zeros(self.size, np.int32))
+
+
+class Opening(NamedTuple):
+    """Pins that can be completed, and what they leave."""
+
+    codes: Array
+    free: Array  # By value.
+    positions: Array  # Open ones, by class.
+    values: Array  # Free ones, by class.
+
+
+class ClassFamily(Family):
+    """A family whose rule is stated by `_classes`."""
+
+    __slots__ = ("_classes",)
+    _classes: Classes
+
+    def _encoded(self, values: Array) -> Array:
+        """The codes of values that are in range or open. The array may be the same."""
+        return values
+
+    def _decoded(self, codes: Array) -> Array:
+        return codes
+
+    @abstractmethod
+    def _overuse(self, positions: tuple[int, ...], value: int) -> Flaw:
+        """These positions hold a value once more than there are copies."""
+
+    @abstractmethod
+    def _clash(self, position: int, value: int) -> Flaw:
+        """The position must not hold the value."""
+
+    def _crowding(self, opening: Opening) -> Flaw | None:
+        """Why pins that break no rule cannot be completed."""
+        return None
+
+    def _flaw(self, values: Array) -> Flaw | None:
+        codes = self._encoded(values)
+        return self._flaw_of_pins(values, codes, self._classes.free(codes))
+
+    def _flaw_of_pins(self, values: Array, codes: Array, free: Array) -> Flaw | None:
+        if (free < 0).any():
+            code = codes[np.argmax((free[codes] < 0) & (codes != OPEN))]
+            holders = np.flatnonzero(codes == code)[: self._classes.supply[code] + 1]
+            return self._overuse(tuple(holders.tolist()), int(values[holders[0]]))
+        clashes = self._classes.breaks_rule(codes) & (codes != OPEN)
+        if not clashes.any():
+            return None
+        position = int(np.argmax(clashes))
+        return self._clash(position, int(values[position]))
+
+    def _obey(self, rows: Array) -> NDArray[np.bool]:
+        return ~np.asarray(self._classes.breaks_rule(self._encoded(rows)).any(axis=1))
+
+    def _opening(self, given: Array | None) -> Opening:
+        """Raises Infeasible."""
+        classes = self._classes
+        if given is None:
+            codes, free = np.full(self.n, OPEN, np.int32), classes.supply.copy()
+        else:
+            free = classes.free(codes := self._encoded(given))
+            if flaw := self._flaw_of_pins(given, codes, free):
+                raise Infeasible(flaw)
+        opening = Opening(codes, free, *classes.open_and_free(codes, free))
+        if flaw := self._crowding(opening):
+            raise Infeasible(flaw)
+        return opening
+
+    def _complete(self, given: Array) -> None:
+        codes, free, positions, values = self._opening(given)
+        self._classes.arrangement(codes, free, positions + values).fill()
+        given[:] = self._decoded(codes)
+
+    def _repair(self, values: Array) -> None:
+        codes, arrangement = self._classes.all_open()
+        arrangement.keep_beginning(self._encoded(values))
+        arrangement.fill()
+        values[:] = self._decoded(codes)
+
+    def _last(self) -> Array:
+        codes, arrangement = self._classes.mirrored().all_open()
+        arrangement.fill()
+        return self._decoded(self._classes.mirror(codes))
+
+    def _walker(self, values: Array) -> Walker:
+        if flaw := self._flaw(values):
+            raise InvalidInput(flaw)
+        return _Walker(self, self._encoded(values))
+
+
+class _Walker:
+    def __init__(self, family: ClassFamily, codes: Array) -> None:
+        self._classes, self._decoded, self._codes = family._classes, family._decoded, codes
+        self._forward: Arrangement | None = None
+
+    @property
+    def values(self) -> Array:
+        return self._decoded(self._codes)
+
+    def step(self, back: bool) -> bool:
+        if not back:
+            return self._classes.member(self._codes).step()
+        mirrored = self._classes.mirror(self._codes)
+        moved = self._classes.mirrored().member(mirrored).step()
+        self._codes[:] = self._classes.mirror(mirrored)
+        return moved
+
+    def list_rows(self, rows: Array) -> tuple[int, bool]:
+        self._forward = self._forward or self._classes.member(self._codes)
+        filled, more = self._forward.list_rows(rows)
+        rows[:filled] = self._decoded(rows[:filled])
+        return filled, more

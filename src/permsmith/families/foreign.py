@@ -1,0 +1,89 @@
+"""Families in which every position takes a value of another class than its own."""
+
+import math
+from abc import abstractmethod
+
+import numpy as np
+
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import Infeasible
+from permsmith._core.flaws import Flaw
+from permsmith._kernels.labels import ForeignRanker
+from permsmith.families import class_samplers
+from permsmith.families.arguments import Array
+from permsmith.families.choices import Choices
+from permsmith.families.classes import ClassFamily, Opening
+from permsmith.families.family import remembered
+
+_LARGEST_TABLE = 1 << 22
+
+
+class ForeignFamily(ClassFamily):
+    """Either every value has one copy, or every class is one value."""
+
+    __slots__ = ()
+    _max_ranked = 300
+
+    @abstractmethod
+    def _hall_violator(self, label: int, positions: Array, values: Array) -> Flaw:
+        """These open positions of a class compete for those fewer values."""
+
+    @remembered
+    def _emptiness(self) -> Flaw | None:
+        try:
+            self._opening(None)
+        except Infeasible as error:
+            flaw: Flaw = error.args[0]
+            return flaw
+        return None
+
+    def _crowding(self, opening: Opening) -> Flaw | None:
+        is_crowded = opening.positions + opening.values > opening.positions.sum()
+        if not is_crowded.any():
+            return None
+        label, classes = int(np.argmax(is_crowded)), self._classes
+        positions = np.flatnonzero((opening.codes == OPEN) & (classes.labels == label))
+        codes = _spelled_out(opening.free * (classes.class_of != label))
+        return self._hall_violator(label, positions.astype(np.int32), codes)
+
+    def _choices(self, given: Array | None) -> Choices:
+        opening, classes = self._opening(given), self._classes
+        places, codes = np.flatnonzero(opening.codes == OPEN), _spelled_out(opening.free)
+
+        def total() -> int:
+            from permsmith.families import rook_counts
+
+            return rook_counts.count(opening.positions, opening.values, opening.free)
+
+        draw = class_samplers.foreign(classes.labels[places], classes.class_of[codes], classes.size)
+        pins = opening.codes if given is None else given
+        return Choices(total, draw).placed(pins, places, self._decoded(codes))
+
+    def _rank(self, member: Array) -> int:
+        from permsmith.families import rook_counts
+
+        return rook_counts.rank(self._classes, self._encoded(member))
+
+    def _unrank(self, rank: int) -> Array:
+        from permsmith.families import rook_counts
+
+        return self._decoded(rook_counts.unrank(self._classes, rank))
+
+    def _ranker(self) -> ForeignRanker | None:
+        labels, class_of, supply, *_ = self._classes
+        sizes = self._opening(None).values
+        if (states := math.prod((sizes + 1).tolist())) > _LARGEST_TABLE:
+            return None
+        present = np.flatnonzero(supply).astype(np.int32)
+        strides = np.cumprod(np.r_[1, sizes[:-1] + 1], dtype=np.int64)
+        ways = np.empty(states, np.uint64)
+        scratch = np.empty(self.n, np.int32), np.empty_like(present)
+        ranker = ForeignRanker(
+            labels, class_of, self._decoded(present), supply[present], strides, ways, scratch
+        )
+        ranker.tabulate(sizes, supply.max() == 1, np.zeros_like(sizes))
+        return ranker
+
+
+def _spelled_out(copies: Array) -> Array:
+    return np.repeat(np.arange(len(copies), dtype=np.int32), copies)

@@ -1,0 +1,65 @@
+"""The distinct rearrangements of a multiset."""
+
+import numpy as np
+
+from permsmith._core import lexicographic
+from permsmith._core.errors import InvalidInput
+from permsmith._kernels import ranking
+from permsmith.families.arguments import Array
+from permsmith.families.family import Walker
+from permsmith.families.lexicographic import all_free, smaller_later
+from permsmith.families.multisets import MultisetFamily
+
+
+class MultisetPermutations(MultisetFamily):
+    """The distinct rearrangements of `values`, in lexicographic order.
+
+    Members and `given` hold those values. Ranks take O(n^2 log n) bit operations, for n up to
+    100,000.
+
+    >>> list(MultisetPermutations([5, 5, 7]).tuples())
+    [(5, 5, 7), (5, 7, 5), (7, 5, 5)]
+    """
+
+    __slots__ = ()
+    _must_differ = False
+    _max_ranked = 100_000
+
+    def _parameters(self) -> tuple[object, ...]:
+        return (np.sort(self._values),)
+
+    def _walker(self, values: Array) -> Walker:
+        if flaw := self._flaw(values):
+            raise InvalidInput(flaw)
+        return lexicographic.Walker(values.data)
+
+    # Of the members with m entries to go, each of the m begins an equal share.
+
+    def _rank(self, member: Array) -> int:
+        from gmpy2 import divexact, mpz
+
+        standardized = np.empty_like(member)  # Equal values rise, so none counts as smaller.
+        standardized[np.argsort(member, kind="stable")] = np.arange(self.n)
+        free, members, rank = self._classes.supply.tolist(), mpz(self._count()), mpz(0)
+        steps = zip(
+            self._encoded(member).tolist(), smaller_later(standardized).tolist(), strict=True
+        )
+        for position, (code, smaller) in enumerate(steps):
+            rank += divexact(members * smaller, self.n - position)
+            members = divexact(members * free[code], self.n - position)
+            free[code] -= 1
+        return int(rank)
+
+    def _unrank(self, rank: int) -> Array:
+        from gmpy2 import divexact, mpz
+
+        free, members, rest = self._classes.supply.tolist(), mpz(self._count()), mpz(rank)
+        rising, tree, codes = self._encoded(self.first()).tolist(), all_free(self.n), []
+        starts = np.cumsum([0, *free]).tolist()
+        for left in range(self.n, 0, -1):
+            code = rising[ranking.take_nth(tree, int(rest * left // members))]
+            rest -= divexact(members * ranking.free_below(tree, starts[code]), left)
+            members = divexact(members * free[code], left)
+            free[code] -= 1
+            codes.append(code)
+        return self._decoded(np.array(codes, np.int32))
