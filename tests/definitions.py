@@ -42,6 +42,18 @@ def some_of(names, n, rng):
     return tuple(rng.choices(names[: rng.randint(4, len(names))], k=n))
 
 
+def some_board(n, rng):
+    """Random entries: anywhere if n is small, and else in a band round a full middle."""
+    density, reach = rng.choice([0.5, 0.7, 0.85, 0.95]), n if n <= 20 else rng.randint(2, 4)
+    return tuple(
+        tuple(
+            abs(i - j) <= reach and (rng.random() < density or (n > 7 and abs(i - j) <= 1))
+            for j in range(n)
+        )
+        for i in range(n)
+    )
+
+
 class Definition(NamedTuple):
     """A family as the conformance suite knows it. Functions take its parameters last."""
 
@@ -82,6 +94,12 @@ DEFINITIONS = {
         pool=tuple,
         most_ranked=70,
         longest=10**5,
+    ),
+    "Restricted": Definition(
+        lambda p, allowed: all(allowed[i][value] for i, value in enumerate(p)),
+        lambda n, rng: (some_board(n, rng),),
+        most_ranked=130,
+        longest=600,
     ),
     "Involutions": Definition(lambda p, n: is_involution(p)),
     "Pairings": Definition(lambda p, n: is_involution(p) and is_derangement(p)),

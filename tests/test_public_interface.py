@@ -59,7 +59,7 @@ def command_lines(parser):
 
 def lines():
     parsers = [module.build_parser() for module in (overview, solve, judge, roster_cli)]
-    parsers += [families.build_parser(name) for name in BY_COMMAND]
+    parsers += [families.build_parser(entry) for entry in BY_COMMAND.values()]
     yield from python_lines(permsmith)
     yield from python_lines(roster)
     for parser in parsers:

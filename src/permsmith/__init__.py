@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     )
     from permsmith.families.pairings import Pairings as Pairings
     from permsmith.families.permutations import Permutations as Permutations
+    from permsmith.families.restricted import Restricted as Restricted
     from permsmith.families.single_cycles import SingleCycles as SingleCycles
     from permsmith.families.violation import Violation as Violation
     from permsmith.problems.classroom import solve_classroom as solve_classroom

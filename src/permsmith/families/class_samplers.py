@@ -2,7 +2,6 @@
 
 import functools
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +11,6 @@ from permsmith._kernels import rejection
 from permsmith.families import huber_law
 from permsmith.families.arguments import Array, State
 from permsmith.families.choices import Draw, relabelled
-
-Reals: TypeAlias = NDArray[np.float64]
 
 _FEW_CLASHES = 4.5  # Expected in a shuffle, of which one in e to this power has none.
 _NO_MATRIX = np.empty((0, 0), np.uint8)
@@ -96,7 +93,7 @@ def _huber_law(
     return relabelled(lambda rows, state: start(state).draw_rows(rows), places, codes)
 
 
-def _balanced_weights(positions: NDArray[np.intp], values: NDArray[np.intp]) -> Reals:
+def _balanced_weights(positions: NDArray[np.intp], values: NDArray[np.intp]) -> huber_law.Reals:
     """Weigh each class's values so that the matrix is nearly doubly stochastic. The most is 1.
 
     Sinkhorn's scaling is slow to find the weight of a class that is nearly tight, so it starts

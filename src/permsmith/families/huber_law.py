@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import rejection
 from permsmith.families.arguments import State, generator_state
+
+Reals: TypeAlias = NDArray[np.float64]
 
 MAX_STEPS = 2e9  # Expected for one row. A step is one logarithm.
 
@@ -19,7 +22,7 @@ _PILOT_STEPS = 2e7
 _PILOT_TRIALS = 2, 200
 
 
-def log_bound(row_sums: NDArray[np.float64], repeats: NDArray[np.integer] | int = 1) -> float:
+def log_bound(row_sums: Reals, repeats: NDArray[np.integer] | int = 1) -> float:
     """Return the logarithm of the bound on the permanent."""
     sums, index = np.unique(row_sums, return_inverse=True)
     factors = np.array([math.log(rejection.h(r)) - 1 for r in sums.tolist()])

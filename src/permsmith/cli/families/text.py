@@ -39,15 +39,25 @@ class Typed(NamedTuple):
 
 
 class Numbering(NamedTuple):
-    """Translates between the user's numbers, from `base`, and the families', from 0."""
+    """Translates between the user's positions, from `base`, and the families', from 0.
+
+    A multiset's members hold values, which are never renumbered. `n` is their length, if fixed.
+    """
 
     base: int
+    holds_positions: bool = True
+    n: int | None = None
+
+    @property
+    def shift(self) -> int:
+        """What is added to an entry to print it."""
+        return self.base if self.holds_positions else 0
 
     def read(self, words: list[str], *, allow_open: bool, several: bool) -> Typed:
-        """Return rows of entries from the words, or from standard input if there are none."""
+        """Return rows of entries from the words, or from the file that they stand for."""
         text = os.fsencode(" ".join(words))
         brackets = Brackets()
-        with open_input("-") if words in ([], ["-"]) else io.BytesIO(text) as stream:
+        with open_input(path) if (path := source(words)) else io.BytesIO(text) as stream:
             most = 3 * MAX_N  # A value and a CR LF.
             tokens = np.asarray(read_values(stream, most, marked=True, brackets=brackets))
         line_ends = np.flatnonzero(tokens == LINE_END)
@@ -62,16 +72,18 @@ class Numbering(NamedTuple):
         widths = np.diff(line_ends, prepend=-1, append=len(tokens)) - 1
         widths = widths[widths > 0]
         width = int(widths.max())
-        if width == 1 and values.max() > len(values) and (hint := run_together(int(values[0]))):
+        is_odd = values.max() > len(values) if self.holds_positions else len(values) < (self.n or 0)
+        if width == 1 and is_odd and (hint := run_together(int(values[0]))):
             raise InvalidInput(hint)
-        values -= self.base
+        values -= self.shift
         values[is_open] = OPEN
         if brackets.starts:
             _require_bracketed_rows(brackets, widths, several)
             are_rows = True
         else:
             # One permutation that was wrapped has values too large for a line.
-            are_rows = several and 1 < width > values.max() and bool((widths == width).all())
+            fits = 1 < width > values.max() if self.n is None else width == self.n
+            are_rows = several and fits and bool((widths == width).all())
         rows = values.reshape(-1, width if are_rows else len(values))
         return Typed(rows, len(widths))
 
@@ -90,6 +102,16 @@ class Numbering(NamedTuple):
         if message.kind == flaws.OUTSIDE and message.values[0] == -self.base:
             wording[flaws.OUTSIDE] = flaws.OUTSIDE.wording + "; for values from 0, add --zero-based"
         return message.describe(self.base, wording)
+
+
+def named_file(word: str) -> str | None:
+    """Return the file that a list stands for if it is `@FILE`, or `-` for standard input."""
+    return word.removeprefix("@") if word == "-" or (word[:1] == "@" and word[1:]) else None
+
+
+def source(words: list[str]) -> str | None:
+    """The same for entries, where none at all also mean standard input."""
+    return None if words[1:] else named_file(words[0] if words else "-")
 
 
 def _require_bracketed_rows(brackets: Brackets, widths: NDArray[np.intp], several: bool) -> None:

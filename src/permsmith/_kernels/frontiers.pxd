@@ -1,0 +1,2 @@
+from permsmith._kernels._views cimport Bytes, Flags, Ints, Longs, Rows, WordRows, Words
+from permsmith._kernels.sampling cimport next_word

@@ -1,0 +1,1 @@
+from permsmith._kernels._views cimport Flags, Ints, Rows, WordRows, Words

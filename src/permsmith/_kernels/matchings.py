@@ -1,0 +1,222 @@
+"""Perfect matchings of positions to values, changed along alternating paths (Berge)."""
+
+from collections.abc import Sequence
+
+import cython
+
+if not cython.compiled:
+    from permsmith._kernels._views import Flags, Ints, Rows, WordRows, Words
+
+
+@cython.cclass
+class Matching:
+    """`value_of` and its inverse `position_of`, with -1 for no partner. They change in place.
+
+    `takers[v]` has a bit for each position that allows v, all within the words `spans[v]`.
+    """
+
+    allowed: Flags
+    takers: WordRows
+    spans: Rows
+    value_of: Ints
+    position_of: Ints
+    unseen: Words  # The positions that a search has not reached.
+    offered: Ints  # For the others, the value that each would take.
+    freed: Ints  # The values that a search could free,
+    freed_count: cython.int  # and their number.
+
+    def __init__(
+        self, allowed: Flags, takers: WordRows, spans: Rows, unseen: Words, lists: Sequence[Ints]
+    ) -> None:
+        self.allowed, self.takers, self.spans, self.unseen = allowed, takers, spans, unseen
+        self.value_of, self.position_of, self.offered, self.freed = lists
+
+    def match_all(self) -> int:
+        """Match every value and return 0, or the size of a Hall violator, which begins `freed`."""
+        value: cython.int
+        for value in range(len(self.value_of)):
+            position: cython.int = _search(self, value, 0, -1)
+            if position < 0:
+                return self.freed_count
+            _shift(self, position)
+        return 0
+
+    def keep_beginning(self, wanted: Ints) -> int:
+        """Take the wanted values for as long as a matching remains, and return how many."""
+        position: cython.int
+        for position in range(len(wanted)):
+            if not _lower(self, position, wanted[position], wanted[position]):
+                return position
+        return len(wanted)
+
+    def minimize(self, start: cython.int) -> None:
+        """Become the smallest matching that has the same values before `start`."""
+        with cython.nogil:
+            _minimize(self, start)
+
+    def step(self) -> bool:
+        """Become the next matching, or return False at the end."""
+        with cython.nogil:
+            moved: cython.bint = _step(self)
+        return moved
+
+    def list_rows(self, rows: Rows) -> tuple[int, bool]:
+        """Copy the member into each row and step it. Return (rows filled, whether one is left)."""
+        row: cython.Py_ssize_t = 0
+        more: cython.bint = True
+        index: cython.Py_ssize_t
+        with cython.nogil:
+            while more and row < rows.shape[0]:
+                for index in range(rows.shape[1]):
+                    rows[row, index] = self.value_of[index]
+                row += 1
+                more = _step(self)
+        return row, more
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _lowest_bit(word: cython.ulonglong) -> cython.int:
+    index: cython.int = 0
+    while not word >> index & 255:
+        index += 8
+    while not word >> index & 1:
+        index += 1
+    return index
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _search(it: Matching, root: cython.int, start: cython.int, wanted: cython.int) -> cython.int:
+    """Hand `root` to positions from `start` on, and their values to others, breadth first.
+
+    Return the position that gives up `wanted`, or -1.
+    """
+    full: cython.ulonglong = 0
+    word: cython.int
+    for word in range(start >> 6, len(it.unseen)):
+        it.unseen[word] = ~full << (start & 63 if word == start >> 6 else 0)
+    it.freed[0], it.freed_count = root, 1
+    done: cython.int = 0
+    while done < it.freed_count:
+        value: cython.int = it.freed[done]
+        done += 1
+        for word in range(max(it.spans[value, 0], start >> 6), it.spans[value, 1]):
+            reached: cython.ulonglong = it.takers[value, word] & it.unseen[word]
+            it.unseen[word] ^= reached
+            while reached:
+                position: cython.int = 64 * word + _lowest_bit(reached)
+                reached &= reached - 1
+                it.offered[position] = value
+                if it.value_of[position] == wanted:
+                    return position
+                it.freed[it.freed_count] = it.value_of[position]
+                it.freed_count += 1
+    return -1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _shift(it: Matching, position: cython.int) -> None:
+    """Move each value along the path that the latest search found from its root to here."""
+    value: cython.int = -1
+    while value != it.freed[0]:
+        value = it.offered[position]
+        holder: cython.int = it.position_of[value]
+        it.value_of[position], it.position_of[value] = value, position
+        position = holder
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _lower(it: Matching, position: cython.int, low: cython.int, high: cython.int) -> cython.bint:
+    """Give a position the smallest value of low..high that it can have, moving only later ones."""
+    own: cython.int = it.value_of[position]
+    index: cython.int
+    while low <= high and not (it.allowed[position, low] and it.position_of[low] >= position):
+        low += 1
+    if low > high or low == own:
+        return low <= high
+    best: cython.int = low
+    if _search(it, own, position + 1, low) < 0:
+        best = high + 1
+        for index in range(it.freed_count):
+            if low <= it.freed[index] < best and it.allowed[position, it.freed[index]]:
+                best = it.freed[index]
+    if best <= high and best != own:
+        _shift(it, it.position_of[best])
+        it.value_of[position], it.position_of[best] = best, position
+    return best <= high
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _minimize(it: Matching, start: cython.int) -> None:
+    position: cython.int
+    for position in range(start, len(it.value_of)):
+        _lower(it, position, 0, it.value_of[position])
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _step(it: Matching) -> cython.bint:
+    position: cython.int
+    for position in range(len(it.value_of) - 2, -1, -1):
+        if _lower(it, position, it.value_of[position] + 1, len(it.value_of) - 1):
+            _minimize(it, position + 1)
+            return True
+    return False
+
+
+def number_blocks(allowed: Flags, position_of: Ints, block: Ints, lists: Sequence[Ints]) -> None:
+    """Number the sets of positions that can pass values round among themselves.
+
+    They are the strong components of "could take the value of", by Gabow's path-based search.
+    No matching has an entry between two (Dulmage and Mendelsohn). `block` and `lists` start as -1.
+    """
+    path: Ints = lists[0]
+    waiting: Ints = lists[1]  # Reached, but not yet in a block.
+    place: Ints = lists[2]  # Where in `waiting`.
+    roots: Ints = lists[3]  # The places at which possible blocks begin.
+    tried: Ints = lists[4]  # The latest value that a position has looked at.
+    n: cython.int = len(block)
+    depth: cython.int = -1
+    root: cython.int = -1
+    count: cython.int = 0
+    reached: cython.int
+    first: cython.int
+    for first in range(n):
+        reached = first
+        while True:
+            if place[reached] < 0:
+                depth, root = depth + 1, root + 1
+                path[depth] = waiting[count] = reached
+                place[reached] = roots[root] = count
+                count += 1
+            while block[reached] < 0 and roots[root] > place[reached]:
+                root -= 1
+            if depth < 0:
+                break
+            reached = path[depth]
+            value: cython.int = tried[reached] + 1
+            while value < n and not allowed[reached, value]:
+                value += 1
+            tried[reached] = value
+            if value < n:
+                reached = position_of[value]
+                continue
+            depth -= 1
+            if roots[root] == place[reached]:
+                while count > roots[root]:
+                    count -= 1
+                    block[waiting[count]] = reached
+                root -= 1

@@ -1,0 +1,153 @@
+"""A family's parameters other than n, as flags and as the files that they name."""
+
+import codecs
+import csv
+import io
+import itertools
+import os
+import tokenize
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._core.buffers import MAX_N
+from permsmith._core.errors import InvalidInput, plural, quoted
+from permsmith.cli import DONE, complain
+from permsmith.cli.families.text import Numbering, named_file
+from permsmith.cli.streams import open_input
+from permsmith.families.boards.reading import MAX_SIZE, require_size
+
+_LONGEST_LINE = 1 << 28
+_SEPARATORS = ",;\t"
+_BLANKS = str.maketrans(',;|[]"', " " * 6)
+
+
+class Parameter(NamedTuple):
+    metavar: str
+    help: str
+    example: str
+    read: Callable[[str], object]
+    file: Callable[[str], str | None] = named_file  # The file that a word names, if any.
+
+
+def _lines(path: str) -> Iterator[str]:
+    """Bytes that are no UTF-8 stay distinct, which is all that labels need."""
+    with open_input(path) as stream:
+        start = cast(io.BufferedReader, stream).peek(2)
+        is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        coding = ("utf-16", "replace") if is_utf16 else ("utf-8-sig", "surrogateescape")
+        text = io.TextIOWrapper(stream, *coding)
+        while line := text.readline(_LONGEST_LINE):
+            if len(line) == _LONGEST_LINE or "\0" in line:
+                raise InvalidInput(f"{path} is not text; expected UTF-8, UTF-16 or a .npy file")
+            yield line.rstrip("\n")
+
+
+def _array(path: str | None) -> NDArray[Any] | None:
+    """Map a .npy file, so that its size is checked before it is read."""
+    if path is None or not path.lower().endswith(".npy"):
+        return None
+    try:
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+    except (ValueError, OverflowError, EOFError, SyntaxError, tokenize.TokenError) as error:
+        raise InvalidInput(f"{path} is no .npy file of plain values: {error}") from None
+
+
+def _cells(line: str) -> list[str]:
+    separator = next((mark for mark in _SEPARATORS if mark in line), ",")
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InvalidInput(f"{quoted(line)} is no list of labels: {error}") from None
+    return [cell.strip() for cell in cells]
+
+
+def _labels(word: str) -> object:
+    if (array := _array(path := named_file(word))) is not None:
+        return array
+    lines = list(itertools.islice(_lines(path), MAX_N + 1)) if path else word.splitlines()
+    while lines and not lines[-1].strip(f" {_SEPARATORS}"):
+        lines.pop()
+    if len(lines) == 1:
+        line = lines[0].strip().rstrip(_SEPARATORS)
+        if line[0] + line[-1] in ("[]", "()"):
+            line = line[1:-1]
+        labels = _cells(line) if set(line) & set(_SEPARATORS) else line.split()
+    else:
+        label_of = {line: _only_cell(line, lines) for line in dict.fromkeys(lines)}
+        labels = [label_of[line] for line in lines]
+    if not labels or "" in labels:
+        place = f"label {labels.index('') + 1:,} is empty" if labels else "there are no labels"
+        raise InvalidInput(f"{place}; give one for each position, as in a,a,b,b")
+    if not path and len(labels) == 1 and os.path.isfile(word):
+        raise InvalidInput(f"to read labels from that file, write @{word}")
+    if len(lines) > 2 and [name for name, n in Counter(labels).items() if n == 1] == labels[:1]:
+        complain(
+            f"line 1, {quoted(labels[0])}, counts as a label; remove it if it is a heading", DONE
+        )
+    return labels
+
+
+def _only_cell(line: str, lines: list[str]) -> str:
+    label, *others = _cells(line) or [""]
+    if any(others):
+        raise InvalidInput(
+            f"line {lines.index(line) + 1:,} has several cells; give one label a line, "
+            "in double quotes if it holds a comma, or all labels on one line"
+        )
+    return label
+
+
+def _values(word: str) -> object:
+    if (array := _array(named_file(word))) is not None:
+        return array
+    return Numbering(1, holds_positions=False).read([word], allow_open=False, several=False).rows[0]
+
+
+def _matrix(path: str) -> object:
+    if (array := _array(path := path.removeprefix("@"))) is not None:
+        return array
+    rows: list[bytes] = []
+    for number, line in enumerate(_lines(path), 1):
+        if not (tokens := line.partition("#")[0].translate(_BLANKS).split(maxsplit=MAX_SIZE)):
+            continue
+        digits = "".join(tokens)
+        if digits.strip("01") or len(tokens) not in (1, len(digits)):
+            digit_of = {token: _truth(token, number) for token in dict.fromkeys(tokens[:MAX_SIZE])}
+            digits = "".join(digit_of.get(token, "0") for token in tokens)
+        rows.append(digits.encode())
+        require_size(max(len(rows), len(digits)))
+        if len(digits) != len(rows[0]):
+            raise InvalidInput(
+                f"line {number:,} has {plural(len(digits), 'value')}, but the first row has "
+                f"{len(rows[0]):,}; the matrix must be square"
+            )
+    if not rows:
+        raise InvalidInput(f"{path} is empty; expected rows of 0 and 1")
+    return np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1) == ord("1")
+
+
+def _truth(token: str, line: int) -> str:
+    try:
+        return {0.0: "0", 1.0: "1"}[float({"false": "0", "true": "1"}.get(token.lower(), token))]
+    except (KeyError, ValueError):
+        raise InvalidInput(
+            f"line {line:,} holds {quoted(token)}; expected only 0 and 1, with no headings"
+        ) from None
+
+
+PARAMETERS = {
+    "labels": Parameter("LIST", "each position's label, or @FILE", "a,a,b,b", _labels),
+    "values": Parameter("LIST", "whole numbers from 0, or @FILE", "1,1,2,2", _values),
+    "allowed": Parameter(
+        "FILE",
+        "rows of 0 and 1, or .npy; row i has a 1 for each value that position i may hold",
+        "matrix.txt",
+        _matrix,
+        lambda word: word.removeprefix("@"),
+    ),
+    "pattern": Parameter("PATTERN", "123, 132, 213, 231, 312 or 321", "321", str, lambda _: None),
+}

@@ -1,0 +1,110 @@
+"""The operations and flags of a family's command."""
+
+import argparse
+
+from permsmith.cli.families.parameters import PARAMETERS
+from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, whole_number
+from permsmith.families.registry import Entry
+
+SIZED = {
+    "count": "print how many members there are",
+    "list": "print the members in order",
+    "sample": "draw members uniformly",
+    "first": "print the first member",
+    "last": "print the last member",
+    "unrank": "print the member of a rank, counted from 0",
+}
+_VALUED = {
+    "check": "say whether the values are a member, and if not, why",
+    "complete": "fill the open positions with the smallest values that give a member",
+    "repair": "print the member that shares the longest prefix with the values",
+    "next": "print the next member",
+    "previous": "print the previous member",
+    "rank": "print a member's place in the order, from 0",
+    "plot": "draw the values, and mark what breaks the rule",
+}
+
+
+def build_parser(entry: Entry) -> Parser:
+    prog, examples = f"permsmith {entry.command}", _examples(entry)
+    description = f"{entry.rule[0].upper()}{entry.rule[1:]}."
+    parser = Parser(prog, description, f"{examples['sample']}\n{examples['check']}")
+    parser.set_defaults(output=None, force=False, given=None)
+    _add_shared_options(parser, entry, is_operation=False)
+    commands = parser.add_commands("OPERATION")
+    for operation, summary in (SIZED | _VALUED).items():
+        command = add_command(commands, operation, summary, examples[operation])
+        if operation in _VALUED:
+            command.add_argument(
+                "entries", nargs="*", metavar="VALUE", help="or @FILE (default: standard input)"
+            )
+        elif "n" in entry.parameters:
+            command.add_argument("n", type=whole_number(0), metavar="N", help="a member's length")
+        _add_options(command, operation)
+        _add_shared_options(command, entry, is_operation=True)
+    return parser
+
+
+def _examples(entry: Entry) -> dict[str, str]:
+    size = ["4"] if "n" in entry.parameters else []
+    pins = f"{entry.example.split()[0]} _ _ _"
+    words = dict.fromkeys(SIZED, size) | {name: [entry.example] for name in _VALUED}
+    words |= {
+        "count": [*size, "--given", pins],
+        "sample": [*size, "--size 3 --seed 1"],
+        "unrank": [*size, "1"],
+        "complete": [pins],
+        "repair": ["2 2 3 1"],
+        "plot": [entry.example, "-o picture.png"],
+    }
+    flags = [f"--{name} {PARAMETERS[name].example}" for name in entry.parameters if name != "n"]
+    return {
+        name: " ".join(["permsmith", entry.command, name, *flags, *rest])
+        for name, rest in words.items()
+    }
+
+
+def _add_shared_options(parser: Parser, entry: Entry, *, is_operation: bool) -> None:
+    """These may come before or after the operation, which then must not reset them."""
+    parser.add_argument(
+        "--zero-based",
+        action="store_true",
+        default=argparse.SUPPRESS if is_operation else False,
+        help="count from 0 rather than 1",
+    )
+    for name in entry.parameters:
+        if name != "n":
+            parser.add_argument(
+                f"--{name}",
+                default=argparse.SUPPRESS if is_operation else None,
+                metavar=PARAMETERS[name].metavar,
+                help=f"required: {PARAMETERS[name].help}",
+            )
+
+
+def _add_options(command: Parser, operation: str) -> None:
+    if operation in ("count", "sample"):
+        command.add_argument(
+            "--given",
+            nargs="+",
+            metavar="VALUE",
+            help="all entries to agree with, _ or ? where open; or @FILE, or - for standard input",
+        )
+    if operation == "unrank":
+        command.add_argument("rank", metavar="RANK", help="- reads standard input")
+    if operation == "list":
+        command.add_argument("--start", default="0", metavar="RANK", help="begin here")
+        command.add_argument("--stop", metavar="RANK", help="end just before here")
+    if operation == "sample":
+        command.add_argument(
+            "--size", type=whole_number(0), metavar="K", help="how many to draw (default: one)"
+        )
+        command.add_argument("--no-replace", action="store_true", help="draw no member twice")
+        add_seed(command)
+    if operation not in ("count", "check", "rank"):
+        is_plot = operation == "plot"
+        kinds = "a .png or .svg picture" if is_plot else "an array if FILE ends .npy, else text"
+        command.add_argument(
+            "-o", "--output", required=is_plot, metavar="FILE", help=f"write {kinds}"
+        )
+        add_force(command)

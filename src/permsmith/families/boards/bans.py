@@ -1,0 +1,51 @@
+"""Counting by inclusion and exclusion, for boards with few banned entries."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from permsmith.families.boards.frontier import Frontier
+from permsmith.families.boards.reading import Board
+from permsmith.families.boards.table import MAX_BYTES
+
+_WORDS_PER_STEP = 4  # Shifted and added in the time of a step of the budget.
+_STEPS_PER_SUM = 50  # The interpreter's share.
+
+
+class RookCount:
+    """Places rooks on the banned entries of n positions, row by row. `steps` is the work.
+
+    For each set of frontier values that hold a rook it keeps a polynomial in the number of rooks,
+    as a long integer with the coefficients side by side.
+    """
+
+    def __init__(self, banned: Board, n: int) -> None:
+        """`banned` has no empty row or column."""
+        self._banned, self._n, self._frontier = banned, n, Frontier(banned)
+        options = banned.sum(axis=1) + 1
+        self._width = math.prod(options.tolist()).bit_length()
+        states = np.exp2(np.minimum(self._frontier.widths[1:], 100))
+        words = np.arange(2, len(banned) + 2) * (self._width / 64)
+        steps = (states * options * (words / _WORDS_PER_STEP + _STEPS_PER_SUM)).sum()
+        fits = 2 * (states * (8 * words + 200)).max() <= MAX_BYTES
+        self.steps = float(steps) if fits else math.inf
+
+    def count(self) -> int:
+        from gmpy2 import mpz, unpack
+
+        from permsmith.families.rook_counts import without_clashes
+
+        layer = {0: mpz(1)}
+        for position, row in enumerate(self._banned):
+            values = np.flatnonzero(row).tolist()
+            staying = ~sum(1 << v for v in values if self._frontier.last[v] == position)
+            following: dict[int, mpz] = defaultdict(mpz)
+            for taken, rooks in layer.items():
+                following[taken & staying] += rooks
+                one_more = rooks << self._width
+                for value in values:
+                    if not taken >> value & 1:
+                        following[(taken | 1 << value) & staying] += one_more
+            layer = following
+        return int(without_clashes(unpack(layer[0], self._width), self._n))

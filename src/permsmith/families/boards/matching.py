@@ -1,0 +1,53 @@
+"""Finding and stepping perfect matchings, in O(n^3 / 64) at worst and O(n^2) on most boards."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._kernels import matchings as kernel
+from permsmith.families.arguments import Array
+from permsmith.families.boards.reading import Board
+
+
+class Graph:
+    """A board in the form that the kernel searches."""
+
+    def __init__(self, board: Board) -> None:
+        n = len(board)
+        self.board, self._words = np.ascontiguousarray(board), n // 64 + 1
+        takers = np.zeros((n, 8 * self._words), np.uint8)
+        takers[:, : (n + 7) // 8] = np.packbits(self.board, axis=0, bitorder="little").T
+        self._takers = takers.view("<u8").astype(np.uint64, copy=False)
+        is_used = self._takers != 0
+        ends = is_used.argmax(axis=1), self._words - is_used[:, ::-1].argmax(axis=1)
+        self._spans = np.stack(ends, axis=1).astype(np.int32)
+
+    def _start(self, values: Array) -> tuple[kernel.Matching, Array]:
+        position_of, offered, freed = np.full((3, len(values)), -1, np.int32)
+        position_of[values[values >= 0]] = np.flatnonzero(values >= 0)
+        lists, unseen = (values, position_of, offered, freed), np.empty(self._words, np.uint64)
+        allowed = self.board.view(np.uint8)
+        return kernel.Matching(allowed, self._takers, self._spans, unseen, lists), freed
+
+    def at(self, member: Array) -> kernel.Matching:
+        """Return a matching that changes `member` in place."""
+        return self._start(member)[0]
+
+    def match(self) -> tuple[Array, Array]:
+        """Return any member. If there is none, return also values that too few positions allow."""
+        member = np.full(len(self.board), -1, np.int32)
+        matching, freed = self._start(member)
+        return member, freed[: matching.match_all()]
+
+
+def hall_violator(board: Board) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+    """Return positions and the fewer values that they allow, for a board with no matching."""
+    positions = np.sort(Graph(board.T).match()[1])
+    return positions, np.flatnonzero(board[positions].any(axis=0))
+
+
+def block_numbers(board: Board, member: Array) -> tuple[Array, Array]:
+    """Return the block of each position and of each value. Every member stays within blocks."""
+    blocks, *lists = np.full((6, len(board)), -1, np.int32)
+    position_of = np.argsort(member).astype(np.int32)
+    kernel.number_blocks(board.view(np.uint8), position_of, blocks, lists)
+    return blocks, blocks[position_of]

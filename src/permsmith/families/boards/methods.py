@@ -1,0 +1,174 @@
+"""Choosing how to count and draw the matchings of a board, and refusing work past the budget."""
+
+import functools
+import math
+from collections.abc import Callable, Iterator
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._core.errors import Undecided
+from permsmith._kernels import rejection
+from permsmith.families import huber_law
+from permsmith.families.arguments import Array, State, empty_rows, generator_state
+from permsmith.families.boards.bans import RookCount
+from permsmith.families.boards.frontier import narrow_order
+from permsmith.families.boards.matching import block_numbers
+from permsmith.families.boards.reading import Board
+from permsmith.families.boards.table import Table
+from permsmith.families.choices import Choices, Draw, relabelled
+
+_CHEAP = 10**6  # Steps for which no other method is looked for.
+_PILOT_SHUFFLES, _PILOT_FINDS = 3000, 4
+_NO_CLASSES = np.empty(0, np.int32)
+
+_Work = TypeVar("_Work")
+
+
+class _Method(NamedTuple, Generic[_Work]):
+    steps: float
+    work: _Work
+
+
+def matchings(board: Board, member: Array) -> Choices:
+    """Return the matchings of a board that has this one. Its blocks are independent."""
+    blocks = functools.cache(lambda: list(_blocks(board, member)))
+
+    def total() -> int:
+        return math.prod(count() for count in _cheapest(_counts, blocks(), "counting"))
+
+    draws = functools.cache(lambda: _cheapest(_draws, blocks(), "sampling"))
+
+    def draw(rows: Array, state: State) -> None:
+        parts = zip(blocks(), draws(), strict=True)
+        rows[:] = member
+        for (places, values, _), draw_block in parts:
+            drawn = empty_rows(len(rows), len(places))
+            draw_block(drawn, state)
+            rows[:, places] = values[drawn]
+
+    return Choices(total, draw)
+
+
+def ranking_table(board: Board, member: Array) -> Table:
+    """Return the table in the positions' own order, without entries that no member has."""
+    positions, values = block_numbers(board, member)
+    table = Table(board & (positions[:, None] == values))
+    if table.steps > huber_law.MAX_STEPS:
+        raise _past_budget("ranking")
+    return table
+
+
+class _Block(NamedTuple):
+    places: NDArray[np.intp]
+    values: Array
+    board: Board
+
+
+def _blocks(board: Board, member: Array) -> Iterator[_Block]:
+    numbers = block_numbers(board, member)[0]
+    for number in np.flatnonzero(np.bincount(numbers) > 1):
+        places = np.flatnonzero(numbers == number)
+        values = np.sort(member[places])
+        yield _Block(places, values, part_of(board, places, values))
+
+
+def part_of(board: Board, places: NDArray[np.integer], values: NDArray[np.integer]) -> Board:
+    """Return the board of these rising places and values."""
+    return board if (len(places), len(values)) == board.shape else board[places].take(values, 1)
+
+
+def _cheapest(
+    methods: Callable[[Board], Iterator[_Method[_Work]]], blocks: list[_Block], doing: str
+) -> list[_Work]:
+    chosen, budget = [], huber_law.MAX_STEPS
+    for block in blocks:
+        found = []
+        for method in methods(block.board):
+            found.append(method)
+            if method.steps <= _CHEAP:
+                break
+        best = min(found, key=lambda method: method.steps)
+        chosen.append(best.work)
+        if (budget := budget - best.steps) < 0:
+            raise _past_budget(doing)
+    return chosen
+
+
+def _past_budget(doing: str) -> Undecided:
+    others = {
+        "ranking": ", and counting and sampling may",
+        "counting": ", and sampling may",
+        "sampling": "",
+    }
+    return Undecided(
+        f"{doing} is past the budget for this matrix, which takes any 24 open positions and longer "
+        "narrow bands; checking, completing, repairing, stepping and listing still work"
+        + others[doing]
+    )
+
+
+def _counts(board: Board) -> Iterator[_Method[Callable[[], int]]]:
+    yield _Method((table := Table(board)).steps, table.count)
+    places, values = np.flatnonzero(~board.all(axis=1)), np.flatnonzero(~board.all(axis=0))
+    if not len(places):
+        yield _Method(0, lambda: math.factorial(len(board)))
+    banned = ~part_of(board, places, values)
+    yield _Method((rooks := RookCount(banned, len(board))).steps, rooks.count)
+    yield _Method((rooks := RookCount(banned[narrow_order(banned)], len(board))).steps, rooks.count)
+    yield _Method((table := Table(board[narrow_order(board)])).steps, table.count)
+
+
+def _draws(board: Board) -> Iterator[_Method[Draw]]:
+    yield _Method((table := Table(board)).steps, table.draw)
+    yield _shuffles(board)
+    order = narrow_order(board)
+    table = Table(board[order])
+    yield _Method(table.steps, relabelled(table.draw, order, np.arange(len(board))))
+    yield _huber_law(board)
+
+
+def _shuffles(board: Board) -> _Method[Draw]:
+    n = len(board)
+
+    def start(state: State) -> rejection.Sampler:
+        choice, allowed = np.arange(n, dtype=np.int32), board.view(np.uint8)
+        return rejection.Shuffles(choice, state, allowed, _NO_CLASSES, _NO_CLASSES)
+
+    pilot, trials, finds = start(generator_state(0)), 0, 0.0
+    while finds < _PILOT_FINDS and trials < _PILOT_SHUFFLES:
+        trials, finds = trials + 1, finds + pilot.propose()
+    steps = n * trials / finds if finds == _PILOT_FINDS else math.inf
+    return _Method(steps, lambda rows, state: start(state).draw_rows(rows))
+
+
+def _huber_law(board: Board) -> _Method[Draw]:
+    n = len(board)
+    steps = board.sum() / 2 + n * n / 8
+    weights = functools.cache(lambda: _balanced_weights(board))
+
+    def start(state: State) -> rejection.Sampler:
+        takers, row_factors, column_factors, row_sums = weights()
+        bound, (choice, options) = huber_law.log_bound(row_sums), np.empty((2, n), np.int32)
+        sampler = rejection.MatrixHuberLaw(choice, state, bound, np.empty(n))
+        sampler.set_weights(takers, row_factors, column_factors, row_sums, np.empty(n), options)
+        return sampler
+
+    expected = huber_law.expected_steps(start, steps)
+    return _Method(expected, lambda rows, state: start(state).draw_rows(rows))
+
+
+def _balanced_weights(
+    board: Board,
+) -> tuple[NDArray[np.uint8], huber_law.Reals, huber_law.Reals, huber_law.Reals]:
+    """Scale the columns by Sinkhorn's method, and then each row so that its largest weight is 1."""
+    matrix, columns = board.astype(np.float64), np.ones(len(board))
+    for _ in range(min(huber_law.MOST_SCALINGS, 10**9 // board.size)):
+        rows = 1 / np.einsum("ij,j", matrix, columns)
+        previous, columns = columns, 1 / np.einsum("i,ij", rows, matrix)
+        if (np.log(columns / previous) ** 2).sum() < huber_law.SETTLED:
+            break
+    matrix *= columns
+    rows = 1 / matrix.max(axis=1)
+    return np.ascontiguousarray(board.T).view(np.uint8), rows, columns, matrix.sum(axis=1) * rows

@@ -1,0 +1,133 @@
+"""One table that counts, ranks and draws the matchings of a board, exactly.
+
+For each position it holds the number of completions from every set of free values in the frontier.
+That takes 2^n entries for a dense board, and a few for each position of a narrow band.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._kernels import frontiers as kernel
+from permsmith.families.arguments import Array, State
+from permsmith.families.boards.frontier import Frontier
+from permsmith.families.boards.reading import Board
+
+Counts: TypeAlias = NDArray[np.uint64]  # A number a row, in words with the lowest first.
+
+MAX_BYTES = 400 * 2**20
+
+_WORDS_PER_STEP = 6  # Added in the time of a step of the budget.
+_SLOTS_PER_STEP = 2
+
+
+class Table:
+    """For a board that has a matching. `steps` is the work, known before any is done."""
+
+    def __init__(self, board: Board) -> None:
+        self._board, self._frontier, n = board, Frontier(board), len(board)
+        widths = self._frontier.widths
+        self._free = free = self._frontier.entered - np.arange(n + 1)
+        log_factorial = np.cumsum(np.log(np.r_[1, 1 : n + 1]))
+        log_states = log_factorial[widths] - log_factorial[free] - log_factorial[widths - free]
+        states = np.exp(np.minimum(log_states[:-1], 100))
+        options = np.minimum(board.sum(axis=1), free[1:] + 1)
+        words = np.cumsum(np.log2(options[::-1]))[::-1] // 64 + 1
+        steps = states * ((free[1:] + 1) / _SLOTS_PER_STEP + options * words / _WORDS_PER_STEP)
+        sizes, binomials = 8 * states * words, 8 * (int(free.max()) + 2) * (int(widths.max()) + 1)
+        # A long table keeps only some layers, and works the others out again from those.
+        self._stride = 1 if sizes.sum() + binomials <= MAX_BYTES else math.isqrt(n) + 1
+        fits = self._stride == 1 or 2 * self._stride * sizes.max() + binomials <= MAX_BYTES
+        self.steps = float(steps.sum()) if fits else math.inf
+
+    def count(self) -> int:
+        """Return the number of matchings, and keep no layer."""
+        ways = np.ones((1, 1), np.uint64)
+        for position in reversed(range(len(self._board))):
+            ways = self._layer(position, ways)
+        return as_integer(ways[0])
+
+    def rank(self, rows: Array) -> Counts:
+        """Return the ranks of members."""
+        ranks, used = self._no_ranks(len(rows)), np.zeros(rows.shape, np.uint8)
+        for position, after in self._walk():
+            self._step(position).rank(rows, position, used, ranks, after)
+        return ranks
+
+    def unrank(self, ranks: Counts, rows: Array) -> None:
+        """Fill in the members of ranks that are in range."""
+        rests, used = self._no_ranks(len(rows)), np.zeros(rows.shape, np.uint8)
+        rests[:, : ranks.shape[1]] = ranks
+        for position, after in self._walk():
+            self._step(position).unrank(rows, position, used, rests, after)
+
+    def draw(self, rows: Array, state: State) -> None:
+        ranks, total = self._no_ranks(len(rows)), self._layers[0]
+        kernel.draw_ranks(ranks, total, as_integer(total[0]).bit_length(), state)
+        self.unrank(ranks, rows)
+
+    def _no_ranks(self, size: int) -> Counts:
+        return np.zeros((size, self._layers[0].shape[1]), np.uint64)
+
+    @functools.cached_property
+    def _layers(self) -> dict[int, Counts]:
+        n = len(self._board)
+        layers = {n: np.ones((1, 1), np.uint64)}
+        for stop in range(n, 0, -self._stride):
+            start = max(0, stop - self._stride)
+            layers[start] = self._layers_between(start, stop, layers[stop])[0]
+        return layers
+
+    def _layers_between(self, start: int, stop: int, last: Counts) -> list[Counts]:
+        layers = [last]
+        for position in reversed(range(start, stop)):
+            layers.append(self._layer(position, layers[-1]))
+        return layers[::-1]
+
+    def _walk(self) -> Iterator[tuple[int, Counts]]:
+        """Yield each position with the layer after it."""
+        kept = sorted(self._layers)
+        for start, stop in itertools.pairwise(kept):
+            yield from enumerate(self._layers_between(start + 1, stop, self._layers[stop]), start)
+
+    def _layer(self, position: int, after: Counts) -> Counts:
+        free, options = int(self._free[position]), int(self._free[position + 1]) + 1
+        may_carry = (int(after[:, -1].max()) + 1) * options >= 2**64
+        states = math.comb(int(self._frontier.widths[position]), free)
+        ways = np.zeros((states, after.shape[1] + may_carry), np.uint64)
+        self._step(position).tabulate(np.arange(free, dtype=np.int32), ways, after)
+        return ways
+
+    def _step(self, position: int) -> kernel.Step:
+        first, last = self._frontier.first, self._frontier.last
+        values = np.flatnonzero((first <= position) & (position <= last))
+        is_new, stays = first[values] == position, last[values] > position
+        onward = np.where(stays, stays.cumsum() - 1, -1)
+        lists = values, (~is_new).nonzero()[0], is_new.nonzero()[0], onward, values
+        allowed, targets = self._board[position, values], np.empty(len(values), np.int64)
+        return kernel.Step(
+            [a.astype(np.int32) for a in lists], allowed.view(np.uint8), self._binomials, targets
+        )
+
+    @functools.cached_property
+    def _binomials(self) -> Counts:
+        """Those that wrap round are in no state's number."""
+        table = np.zeros((self._free.max() + 2, self._frontier.widths.max() + 1), np.uint64)
+        table[0] = 1
+        for k in range(1, len(table)):
+            np.cumsum(table[k - 1, :-1], out=table[k, 1:])
+        return table
+
+
+def as_integer(words: Counts) -> int:
+    return int.from_bytes(words.astype("<u8").tobytes(), "little")
+
+
+def as_words(number: int) -> Counts:
+    size = 8 * max(1, -(-number.bit_length() // 64))
+    return np.frombuffer(number.to_bytes(size, "little"), "<u8").astype(np.uint64)

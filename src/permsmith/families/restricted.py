@@ -1,0 +1,158 @@
+"""Permutations with a matrix of allowed positions."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import Infeasible, InvalidInput, plural
+from permsmith._core.flaws import Flaw, Kind
+from permsmith._core.lexicographic import ANY, Placement
+from permsmith._kernels.matchings import Matching
+from permsmith.families.arguments import Array
+from permsmith.families.boards import methods
+from permsmith.families.boards.matching import Graph, hall_violator
+from permsmith.families.boards.reading import read_board
+from permsmith.families.boards.table import Table, as_integer, as_words
+from permsmith.families.choices import Choices, unused_values
+from permsmith.families.family import Family, Walker, remembered
+
+_BANNED = Kind("banned", "position {p[0]} holds {v[0]}, which is not allowed there")
+_NO_VALUE = Kind("no value left", "no value is left that is allowed at position {p[0]}")
+_CROWDED = Kind("crowded", "{f[0]} ({positions}) compete for only {f[1]} ({values})")
+
+
+class Restricted(Family):
+    """The permutations with allowed[i][p[i]] true throughout, in lexicographic order.
+
+    `allowed` is an n by n matrix of truth values, for n up to 10,000. Completing, repairing and
+    stepping take O(n^3 / 64) at worst. Counting is #P-hard: it works for any 24 open positions,
+    narrow bands and few bans. Ranks work for the first two, and `sample` also for dense matrices,
+    where it is uniform up to the rounding of doubles. Other work raises Undecided at once.
+
+    >>> near = [[abs(i - j) <= 2 for j in range(6)] for i in range(6)]
+    >>> Restricted(near).count()
+    73
+    """
+
+    __slots__ = ("_board",)
+
+    def __init__(self, allowed: ArrayLike) -> None:
+        self._board = read_board(allowed)
+        super().__init__(len(self._board))
+
+    def _parameters(self) -> tuple[object, ...]:
+        return (self._board,)
+
+    @remembered
+    def _graph(self) -> Graph:
+        return Graph(self._board)
+
+    @remembered
+    def _mirrored_graph(self) -> Graph:
+        """With the values in falling order, so that the next member is the previous."""
+        return Graph(self._board[:, ::-1])
+
+    @remembered
+    def _any_member(self) -> Array:
+        """It has open positions if the family is empty."""
+        return self._graph().match()[0]
+
+    @remembered
+    def _emptiness(self) -> Flaw | None:
+        everything = np.arange(self.n)
+        return self._crowding(everything, everything) if OPEN in self._any_member() else None
+
+    def _crowding(self, places: NDArray[np.intp], values: NDArray[np.intp]) -> Flaw:
+        rows, columns = hall_violator(methods.part_of(self._board, places, values))
+        counts = plural(len(rows), "position"), plural(len(columns), "value")
+        kind = _CROWDED if len(columns) else _NO_VALUE
+        return Flaw(kind, tuple(places[rows].tolist()), tuple(values[columns].tolist()), counts)
+
+    def _flaw(self, values: Array) -> Flaw | None:
+        """This also takes open positions."""
+        if flaw := Placement(values.data, ANY).flaw():
+            return flaw
+        is_banned = ~self._board[np.arange(self.n), values] & (values != OPEN)
+        if not is_banned.any():
+            return None
+        position = int(np.argmax(is_banned))
+        return Flaw(_BANNED, (position,), (int(values[position]),))
+
+    def _obey(self, rows: Array) -> NDArray[np.bool]:
+        return np.asarray(self._board[np.arange(self.n), rows].all(axis=1))
+
+    def _opening(self, given: Array) -> tuple[NDArray[np.intp], NDArray[np.intp], Graph, Array]:
+        """The open positions, the free values, their graph and a matching of it."""
+        if flaw := self._flaw(given):
+            raise Infeasible(flaw)
+        places, values = np.flatnonzero(given == OPEN), unused_values(given)
+        if len(places) == self.n:
+            return places, values, self._graph(), self._any_member().copy()
+        graph = Graph(methods.part_of(self._board, places, values))
+        if OPEN in (member := graph.match()[0]):
+            raise Infeasible(self._crowding(places, values))
+        return places, values, graph, member
+
+    def _complete(self, given: Array) -> None:
+        places, values, graph, member = self._opening(given)
+        graph.at(member).minimize(0)
+        given[places] = values[member]
+
+    def _repair(self, values: Array) -> None:
+        wanted = values.copy()
+        values[:] = self._any_member()
+        matching = self._graph().at(values)
+        matching.minimize(matching.keep_beginning(wanted))
+
+    def _last(self) -> Array:
+        mirrored = self.n - 1 - self._any_member()
+        self._mirrored_graph().at(mirrored).minimize(0)
+        return self.n - 1 - mirrored
+
+    def _walker(self, values: Array) -> Walker:
+        if flaw := self._flaw(values):
+            raise InvalidInput(flaw)
+        return _Walker(self, values)
+
+    def _choices(self, given: Array | None) -> Choices:
+        if given is None:
+            return methods.matchings(self._board, self._any_member())
+        places, values, graph, member = self._opening(given)
+        return methods.matchings(graph.board, member).placed(given, places, values)
+
+    @remembered
+    def _table(self) -> Table:
+        return methods.ranking_table(self._board, self._any_member())
+
+    def _rank(self, member: Array) -> int:
+        return as_integer(self._table().rank(member[None])[0])
+
+    def _unrank(self, rank: int) -> Array:
+        member = np.empty(self.n, np.int32)
+        self._table().unrank(as_words(rank)[None], member[None])
+        return member
+
+    def _rank_rows(self, rows: Array, ranks: NDArray[np.int64]) -> None:
+        held = self.contains_rows(rows)
+        ranks[held] = self._table().rank(rows[held])[:, 0] if self.n else 0
+
+    def _unrank_rows(self, ranks: NDArray[np.int64], rows: Array) -> None:
+        if self.n:
+            self._table().unrank(ranks.view(np.uint64)[:, None], rows)
+
+
+class _Walker:
+    def __init__(self, family: Restricted, values: Array) -> None:
+        self._family, self.values = family, values
+        self._forward: Matching = family._graph().at(values)
+
+    def step(self, back: bool) -> bool:
+        if not back:
+            return self._forward.step()
+        mirrored = len(self.values) - 1 - self.values
+        moved = self._family._mirrored_graph().at(mirrored).step()
+        self.values = len(self.values) - 1 - mirrored
+        return moved
+
+    def list_rows(self, rows: Array) -> tuple[int, bool]:
+        return self._forward.list_rows(rows)
