@@ -247,13 +247,14 @@ def _try_ending(
     x: cython.int,
     y: cython.int,
     z: cython.int,
+    is_new: cython.bint,
 ) -> cython.Py_ssize_t:
     """End the row at `at` with x, y, z. Return where the next starts, or `at` if one is barred.
 
     `bar` is n under rule 1, and 0, which bars nothing, under rule 0.
     """
     rows[at + n - 3], rows[at + n - 2], rows[at + n - 1] = x, y, z
-    return at + (n if (x != bar - 3) & (y != bar - 2) & (z != bar - 1) else 0)
+    return at + (n if is_new & (x != bar - 3) & (y != bar - 2) & (z != bar - 1) else 0)
 
 
 @cython.cfunc
@@ -275,6 +276,7 @@ def _list_endings(
     first, a, b, c = min(first, a), max(first, a), min(b, c), max(b, c)
     first, a, b, c = min(first, b), min(a, c), max(first, b), max(a, c)
     a, b = min(a, b), max(a, b)
+    latest: cython.int = -1  # Under rule 0 values may repeat, and no order may come twice.
     turn: cython.int
     index: cython.Py_ssize_t
     row: cython.Py_ssize_t
@@ -287,15 +289,16 @@ def _list_endings(
             here: cython.Py_ssize_t = at + row * n + index
             rows[here], rows[here + 1], rows[here + 2], rows[here + 3] = p, q, r, s
     for turn in range(4):
-        if first != bar - 4:
+        if first != bar - 4 and first != latest:
+            latest = first
             for row in range(6):
                 rows[at + row * n + n - 4] = first
-            at = _try_ending(rows, at, n, bar, a, b, c)
-            at = _try_ending(rows, at, n, bar, a, c, b)
-            at = _try_ending(rows, at, n, bar, b, a, c)
-            at = _try_ending(rows, at, n, bar, b, c, a)
-            at = _try_ending(rows, at, n, bar, c, a, b)
-            at = _try_ending(rows, at, n, bar, c, b, a)
+            at = _try_ending(rows, at, n, bar, a, b, c, True)
+            at = _try_ending(rows, at, n, bar, a, c, b, b != c)
+            at = _try_ending(rows, at, n, bar, b, a, c, a != b)
+            at = _try_ending(rows, at, n, bar, b, c, a, a != b)
+            at = _try_ending(rows, at, n, bar, c, a, b, b != c)
+            at = _try_ending(rows, at, n, bar, c, b, a, (a != b) & (b != c))
         if turn == 0:
             first, a = a, first
         elif turn == 1:

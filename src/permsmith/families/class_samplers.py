@@ -81,8 +81,9 @@ def _huber_law(
         return sampler
 
     steps = float((values * (groups + 2 - group_of)).sum())
-    # No instance is known to need more trials than this, so most need no estimate.
-    is_safe = steps * 10 * math.sqrt(n) < huber_law.MAX_STEPS
+    # Van der Waerden's bound on the permanent caps the trials. Only past that are they tried.
+    log_permanent = (positions * np.log(row_sums)).sum() + math.lgamma(n + 1) - n * math.log(n)
+    is_safe = log_bound - log_permanent < math.log(huber_law.MAX_STEPS / steps)
     if not is_safe and huber_law.expected_steps(start, steps) > huber_law.MAX_STEPS:
         raise Undecided(
             f"sampling with {n:,} open positions in these classes is past the budget; "

@@ -15,6 +15,7 @@ from permsmith.families.boards.reading import read_board
 from permsmith.families.boards.table import Table, as_integer, as_words
 from permsmith.families.choices import Choices, unused_values
 from permsmith.families.family import Family, Walker, remembered
+from permsmith.families.huber_law import MAX_STEPS
 
 _BANNED = Kind("banned", "position {p[0]} holds {v[0]}, which is not allowed there")
 _NO_VALUE = Kind("no value left", "no value is left that is allowed at position {p[0]}")
@@ -42,6 +43,10 @@ class Restricted(Family):
 
     def _parameters(self) -> tuple[object, ...]:
         return (self._board,)
+
+    def _budget(self) -> float:
+        """The most steps for one operation. A subclass with a time limit may allow fewer."""
+        return MAX_STEPS
 
     @remembered
     def _graph(self) -> Graph:
@@ -116,13 +121,13 @@ class Restricted(Family):
 
     def _choices(self, given: Array | None) -> Choices:
         if given is None:
-            return methods.matchings(self._board, self._any_member())
+            return methods.matchings(self._board, self._any_member(), self._budget())
         places, values, graph, member = self._opening(given)
-        return methods.matchings(graph.board, member).placed(given, places, values)
+        return methods.matchings(graph.board, member, self._budget()).placed(given, places, values)
 
     @remembered
     def _table(self) -> Table:
-        return methods.ranking_table(self._board, self._any_member())
+        return methods.ranking_table(self._board, self._any_member(), self._budget())
 
     def _rank(self, member: Array) -> int:
         return as_integer(self._table().rank(member[None])[0])

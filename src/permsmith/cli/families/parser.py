@@ -42,6 +42,7 @@ def build_parser(entry: Entry) -> Parser:
             command.add_argument("n", type=whole_number(0), metavar="N", help="a member's length")
         _add_options(command, operation)
         _add_shared_options(command, entry, is_operation=True)
+        _add_output(command, operation)
     return parser
 
 
@@ -101,6 +102,9 @@ def _add_options(command: Parser, operation: str) -> None:
         )
         command.add_argument("--no-replace", action="store_true", help="draw no member twice")
         add_seed(command)
+
+
+def _add_output(command: Parser, operation: str) -> None:
     if operation not in ("count", "check", "rank"):
         is_plot = operation == "plot"
         kinds = "a .png or .svg picture" if is_plot else "an array if FILE ends .npy, else text"

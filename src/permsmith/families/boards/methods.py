@@ -31,14 +31,14 @@ class _Method(NamedTuple, Generic[_Work]):
     work: _Work
 
 
-def matchings(board: Board, member: Array) -> Choices:
+def matchings(board: Board, member: Array, budget: float) -> Choices:
     """Return the matchings of a board that has this one. Its blocks are independent."""
     blocks = functools.cache(lambda: list(_blocks(board, member)))
 
     def total() -> int:
-        return math.prod(count() for count in _cheapest(_counts, blocks(), "counting"))
+        return math.prod(count() for count in _cheapest(_counts, blocks(), budget, "counting"))
 
-    draws = functools.cache(lambda: _cheapest(_draws, blocks(), "sampling"))
+    draws = functools.cache(lambda: _cheapest(_draws, blocks(), budget, "sampling"))
 
     def draw(rows: Array, state: State) -> None:
         parts = zip(blocks(), draws(), strict=True)
@@ -51,11 +51,11 @@ def matchings(board: Board, member: Array) -> Choices:
     return Choices(total, draw)
 
 
-def ranking_table(board: Board, member: Array) -> Table:
+def ranking_table(board: Board, member: Array, budget: float) -> Table:
     """Return the table in the positions' own order, without entries that no member has."""
     positions, values = block_numbers(board, member)
     table = Table(board & (positions[:, None] == values))
-    if table.steps > huber_law.MAX_STEPS:
+    if table.steps > budget:
         raise _past_budget("ranking")
     return table
 
@@ -80,9 +80,12 @@ def part_of(board: Board, places: NDArray[np.integer], values: NDArray[np.intege
 
 
 def _cheapest(
-    methods: Callable[[Board], Iterator[_Method[_Work]]], blocks: list[_Block], doing: str
+    methods: Callable[[Board], Iterator[_Method[_Work]]],
+    blocks: list[_Block],
+    budget: float,
+    doing: str,
 ) -> list[_Work]:
-    chosen, budget = [], huber_law.MAX_STEPS
+    chosen = []
     for block in blocks:
         found = []
         for method in methods(block.board):
