@@ -1,5 +1,6 @@
 """Files in the shapes that people keep them, each with all that must be made of it."""
 
+import io
 import json
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from permsmith import roster
 from permsmith.roster import store
 
 KEPT = Path(__file__).parent / "kept"
@@ -59,3 +61,57 @@ def test_files_beside_the_project(run, case):
     if "or_refused" in case and "groups" in case:
         case = {**case, "refused": True, "says": case["or_refused"]}
     check(run, case)
+
+
+def read(text, **options):
+    return roster.read_people(io.BytesIO(text.encode()), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("ID,Name,Manager ID\n1,Ada,2\n2,Ben,\n", "names other people (Ada: Ben)"),
+        ("Name,Email,Buddy\nAda,a@x.org,b@x.org\nBen,b@x.org,\n", "names other people (Ada: Ben)"),
+        ("Name,Family\nAda,Ben\nBen,Ada\nCy,Ben\n", "--column 'Family=apart'"),
+        ("Name,Partner\nAda,A\nBen,A\n", "--column 'Partner=group'"),
+        ("Ada Li,North\nBen Li,North\nCy Wu,South\n", "--column 'Column 2=group'"),
+        ("Family,Name\nLi,Ada\n,Ben\nWu,Cy\n,Di\nOz,Eli\nOz,Fay\n", "same as above"),
+        ("Name,Email (Godmother)\nAda,q@x.org\nBen,r@x.org\n", "unclear whose"),
+        ("Name,Playing\nAda,x\nBen,\n", "Ben (blank)"),
+        ("Name,Sitting out\nAda,Yes\nBen,No\n", "draw: Ada ('Yes')."),
+        ("Ada,Student\nBen,Teacher\nCy,Helper\n", "taken for a header"),
+        ("Ada\nBen\nCy\nKids: Di, Eli\n", "skipped in row 4"),
+        ("Name,\nAda,Cy\nBen,Di\n", "may list more people"),
+    ],
+)
+def test_warnings(text, warning):
+    assert warning in " ".join(read(text).warnings)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Paid,Notes\nWill,No,\nMark,Yes,says he will be late\n",
+        "ID,Name,Score\n1,Ada,2\n2,Ben,1\n",
+        'Name,Group\nAda,"Li, Ada and Ben"\nBen,"Li, Ada and Ben"\nCy,Li\n',
+        "Name\nLi, Ada\nWu, Ben\nCher\n",
+        "Mary-Jane O'Neil\nJosé de la Cruz\nKim Li, Jr.\nAl (vegan)\n",
+    ],
+)
+def test_no_needless_warning(text):
+    assert read(text).warnings == []
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "Ada -> Ben -> Cy",
+        "Li, Ada -> Ben (a book)\nCy <- Ben",
+        "Name,Received from\nBen,Ada\nCy,Ben",
+        "Year,Ada,Ben,Cy\n2024,Ben,,\n2025,,Cy,",
+        ",Ada,Ben,Cy\nAda,,x,\nBen,0,,1",
+    ],
+)
+def test_histories(history):
+    people = read("Ada Li\nBen\nCy\n", avoid=[io.BytesIO(history.encode())])
+    assert set(people.rules.never) == {("Ada Li", "Ben"), ("Ben", "Cy")} and not people.warnings

@@ -13,7 +13,7 @@ from permsmith.roster.delivery.folder import write_slips
 from permsmith.roster.delivery.slips import Choices, Delivery
 from permsmith.roster.limits import LARGEST_DRAW, File, read_file
 from permsmith.roster.lineage import descended
-from permsmith.roster.model import Fairness, Pair, Person, Plan, Record
+from permsmith.roster.model import Fairness, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name, tidy
 from permsmith.roster.read import People, plan_of, read_export, turnover_of
 from permsmith.roster.read.plain_lists import name_and_address
@@ -299,7 +299,9 @@ def _plan(people: People | Iterable[str], rules: Rules | None) -> Plan:
         raise InvalidInput(f"rules must be a roster.Rules, not {type(rules).__name__}")
     if isinstance(people, People):
         return planned(plan_of(people), rules or Rules())
-    return planned(Plan(tuple(map(Person, names_in(people, "people")))), rules or Rules())
+    return planned(
+        Plan(distinct([Person(name) for name in names_in(people, "people")])), rules or Rules()
+    )
 
 
 def _joiner(text: str) -> Person:

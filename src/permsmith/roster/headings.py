@@ -38,7 +38,7 @@ _WHO = (
 _PLEASE = r"((please )?(what is|what s|whats|enter|type|write|give|tell us) )?(your )?"
 _OWNER = rf"{_PLEASE}({_WHO}( s)? )?"
 _MAIL = (
-    "((e ?)?mail(add?ress?e?|adres|id)?|gmail|courriel|mel|correo|correio|e ?post(adresse?)?"
+    "((e ?)?mail(add?ress?e?|adres|id)?|gmail|courriel|mel|mejl|correo|correio|e ?post(adresse?)?"
     "|e? ?posta|poczta|sahkoposti(osoite)?|netfang|почта|почты|пошта|имейл|имэйл"
     "|メール(アドレス)?|eメール|(电子)?(邮箱|邮件)(地址)?|電子郵件|이메일|อีเมล)"
 )
@@ -95,7 +95,7 @@ _PATTERNS = {
     ),
     Role.APART: (
         rf"{_OWNER}(name of (your )?)?(spouse|partner|husband|wife|significant other)"
-        r"( (or )?(spouse|partner|husband|wife|significant other))?( ?s)?( (name|e ?mail))?"
+        r"( (or )?(spouse|partner|husband|wife|significant other))?( ?s)?( (name|e ?mail|id))?"
         "|married to|(keep )?apart( from)?|(ehe|lebens)?partner(in| in)?|conjointe?|pareja|conyuge"
     ),
     **_STRICT,
@@ -163,13 +163,19 @@ def is_own_address(heading: str) -> bool:
     words = words_of(heading)
     is_asked = re.search(rf"\byour ({_ADDRESS_WORD} )*{_MAIL}\b|\b{_MAIL}\b.* you\b", words)
     is_contact = re.fullmatch(r"contact( (info|details))?|kontakt|add?ress?e?", words)
-    is_own = role(heading) is Role.EMAIL or is_asked or is_contact
+    # A remark in brackets may be "(required)", but also "(Godmother)".
+    is_plain = _COMPILED[Role.EMAIL].fullmatch(words) or not heading.rstrip(" *:").endswith(")")
+    is_advice = re.search(r"\b(required|optional|you|your|we|for|if)\b", words)
+    is_own = (role(heading) is Role.EMAIL and (is_plain or is_advice)) or is_asked or is_contact
     return bool(is_own) and not is_somebody_elses(heading)
 
 
-def is_about_taking_part(heading: str) -> bool:
-    """Say whether a "No" under this heading may mean that the person is not in the draw."""
-    return bool(_TAKING_PART.search(words_of(heading)))
+def means_taking_part(heading: str) -> bool | None:
+    """Say whether a "Yes" under this heading means that one takes part, or that one does not."""
+    words = words_of(heading)
+    if re.search(r"\b(out\b|exclu|skip\b|absent|inactive|not (taking|playing|particip))", words):
+        return False
+    return True if _TAKING_PART.search(words) else None
 
 
 def lists_people(heading: str) -> bool:

@@ -1,10 +1,9 @@
 """Who takes part, and one list of rules with their sources: all that a draw needs and saves."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Literal, NamedTuple, get_args
 
 from permsmith._core.errors import InvalidInput
@@ -37,10 +36,15 @@ class Person(NamedTuple):
                 return self.name.removesuffix(f" ({mark})")
         return self.name
 
-    def groups(self, column: str) -> list[str]:
+    def groups(self, column: str) -> tuple[str, ...]:
         """Return the groups, teams or pools that a column puts the person in."""
-        cell = self.columns.get(column, "")
-        return [tidy(part) for part in re.split("[;\n]", cell) if key(part) not in PLACEHOLDERS]
+        return _labels(self.columns.get(column, ""))
+
+
+@lru_cache(maxsize=1 << 14)
+def _labels(cell: str) -> tuple[str, ...]:
+    parts = cell.replace("\n", ";").split(";")
+    return tuple(tidy(part) for part in parts if key(part) not in PLACEHOLDERS)
 
 
 class Rule(NamedTuple):
@@ -91,15 +95,31 @@ def _aliases(people: Sequence[Person]) -> Iterator[tuple[str, str]]:
         yield from ((alias, person.name) for alias in (plain, *marks, *spelled_out))
 
 
+def distinct(people: Sequence[Person]) -> tuple[Person, ...]:
+    """Check that no two people have one name."""
+    seen: dict[str, str] = {}
+    for person in people:
+        if (folded := key(person.name)) in seen:
+            raise InvalidInput(
+                f"{shown(seen[folded])} and {shown(person.name)} are one name; "
+                "give each person a name of their own"
+            )
+        seen[folded] = person.name
+    return tuple(people)
+
+
 def sets_in_cells(people: Sequence[Person], columns: Columns) -> Iterator[Rule]:
     """Yield the groups, teams and pools that the people's cells make."""
     for column in columns.having(*SETS):
         kind = SETS[columns.roles[column]]
         labels: dict[str, str] = {}
+        spelled: dict[str, str] = {}
         members: dict[str, dict[str, None]] = defaultdict(dict)
         for person in people:
             for label in person.groups(column):
-                members[labels.setdefault(key(label), label)][person.name] = None
+                if label not in spelled:
+                    spelled[label] = labels.setdefault(key(label), label)
+                members[spelled[label]][person.name] = None
         for label, names in members.items():
             if len(names) > 1 or kind != "group":
                 yield Rule(kind, tuple(names), column, label=label)
@@ -107,7 +127,7 @@ def sets_in_cells(people: Sequence[Person], columns: Columns) -> Iterator[Rule]:
 
 @dataclass(frozen=True)
 class Plan:
-    """People and rules. The rules spell names as the people and teams do."""
+    """People and rules. Names are `distinct`, and the rules spell them as people and teams do."""
 
     people: tuple[Person, ...]
     rules: tuple[Rule, ...] = ()
@@ -122,14 +142,6 @@ class Plan:
         rules = sorted(self.rules, key=lambda rule: 2 * _ORDER[rule.kind] + bool(rule.column))
         object.__setattr__(self, "rules", tuple(rules))
         check_size(len(self.people), self.each)
-        seen: dict[str, str] = {}
-        for person in self.everybody:
-            if (folded := key(person.name)) in seen:
-                raise InvalidInput(
-                    f"{shown(seen[folded])} and {shown(person.name)} are one name; "
-                    "give each person a name of their own"
-                )
-            seen[folded] = person.name
         if self.ring and self.each > 1:
             raise InvalidInput("in a ring everybody gives once; drop the ring or set each to 1")
         if self._has("pool"):

@@ -17,6 +17,7 @@ _LONGEST_NAME = 1000
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _WORD = re.compile(r"[^\W_]+")
+_REMARK = re.compile(r" \([^@\d()]*\)$")
 _MOST_ALIKE = 20
 _PLAIN = {"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "‐": "-", "–": "-"}
 _TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
@@ -37,20 +38,22 @@ def key(text: str) -> str:
 
 def unaccented(text: str) -> str:
     """Return the key without its accents."""
+    if text.isascii():
+        return key(text)
     letters = unicodedata.normalize("NFKD", key(text))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def words_in(text: str) -> list[str]:
     """Return the words of a name or a heading, without their case, accents and punctuation."""
-    return _WORD.findall(text.lower() if text.isascii() else unaccented(text))
+    return _WORD.findall(unaccented(text))
 
 
 def checked_name(name: object, place: str) -> str:
     """Return `name` if it can serve as one."""
     if not isinstance(name, str):
         raise InvalidInput(f"{place}: a name must be a string, not {type(name).__name__}")
-    if not tidy(name):
+    if not (name[:1].isalnum() or tidy(name)):
         raise InvalidInput(f"{place}: a name cannot be blank")
     if len(name) > _LONGEST_NAME:
         raise InvalidInput(f"{place}: {shown(name)} is over {_LONGEST_NAME:,} characters long")
@@ -139,7 +142,7 @@ class Directory:
 
     def resembling(self, text: str) -> list[str]:
         """Return the few whose names have every word of `text`, in full or as an initial."""
-        words = words_in(text[:_LONGEST_NAME])
+        words = words_in(_REMARK.sub("", text[:_LONGEST_NAME]))
         initials = {word for word in words if len(word) == 1 and word.isascii() and word.isalpha()}
         holders = [self._by_word.get(word, {}) for word in words if word not in initials]
         if not holders or len(fewest := min(holders, key=len)) > _MOST_ALIKE or text.isdigit():

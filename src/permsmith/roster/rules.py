@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from permsmith._core.errors import InvalidInput, plural
 from permsmith.roster.limits import MOST_PEOPLE
@@ -158,8 +158,12 @@ def names_in(value: object, place: str) -> tuple[str, ...]:
 def pairs_in(value: object, place: str) -> tuple[Pair, ...]:
     """Check that `value` holds (giver, receiver) pairs, or maps givers to receivers."""
     pairs = []
-    items = value.items() if isinstance(value, Mapping) else _items(value, place)
+    items: Iterable[Any] = value.items() if isinstance(value, Mapping) else _items(value, place)
     for i, item in enumerate(items):
+        if type(item) in (tuple, list) and len(item) == 2:  # The usual case, and much the quickest.
+            at = f"{place}[{i}]"
+            pairs.append((checked_name(item[0], at), checked_name(item[1], at)))
+            continue
         names = names_in(item, f"{place}[{i}]")
         if len(names) != 2 or isinstance(item, set | frozenset):
             found = f"a {type(item).__name__} of {plural(len(names), 'name')}"

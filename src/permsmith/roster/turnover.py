@@ -225,7 +225,8 @@ def _carried(
         is_gone = giver in gone or other in gone_teams or (other in gone and other not in teams)
         if rule.file or not is_gone:  # What a file says holds again for whoever comes back.
             receiver = receivers.spelled(teams.get(other) or names.get(other, other))
-            yield rule._replace(people=(listed.spelled(names.get(giver, giver)), receiver))
+            pair = listed.spelled(names.get(giver, giver)), receiver
+            yield rule if pair == rule.people else rule._replace(people=pair)
 
     filled = {heading for person in everybody for heading in person.columns}
     roles = {h: role for h, role in columns.roles.items() if h in filled or role in SETS}

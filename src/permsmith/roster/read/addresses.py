@@ -1,6 +1,7 @@
 """Decides which columns hold each person's own address. A secret goes nowhere else."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
 from permsmith.roster.names import key, listing, shown, words_in
@@ -50,12 +51,15 @@ def own_columns(layout: Layout, rows: Sequence[Row], summary: Summary) -> list[i
 
 def address_in(row: Row, columns: Sequence[int]) -> str:
     """Return the first address in these columns, if any."""
-    return next((found[0] for c in columns if (found := ADDRESS.search(row.cell(c)))), "")
+    for column in columns:
+        if found := ADDRESS.search(row.cell(column)):
+            return found[0]
+    return ""
 
 
 def _addresses(layout: Layout, rows: Sequence[Row], column: int) -> list[tuple[str, str]]:
     """Return some names with their addresses, if the column is one of addresses."""
-    filled = [row for row in rows if row.cell(column)][:_ENOUGH]
+    filled = list(islice((row for row in rows if row.cell(column)), _ENOUGH))
     sample = [(layout.name(row), found) for row in filled if (found := address_in(row, [column]))]
     return (
         sample if 2 * len(sample) > len(filled) or is_own_address(layout.headings[column]) else []

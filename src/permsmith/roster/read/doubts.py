@@ -1,11 +1,17 @@
 """Finds what the cells say that no rule has taken up."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise, product
 
-from permsmith.roster.headings import Role, is_about_taking_part, lists_people, suggests_a_rule
+from permsmith.roster.headings import (
+    Role,
+    is_somebody_elses,
+    lists_people,
+    means_taking_part,
+    suggests_a_rule,
+)
 from permsmith.roster.model import Person, Plan
 from permsmith.roster.names import key, listing, shown, words_in
 from permsmith.roster.read.layout import Layout, looks_like_a_name
@@ -13,11 +19,13 @@ from permsmith.roster.read.mentions import NOBODY, Mentions
 from permsmith.roster.read.roles import unused
 from permsmith.roster.read.summary import flag
 
-_NO = re.compile(r"(no|n|nope|false|0|nein|non|nee|nej|nie|nao|not|maybe|out|✗|❌)\b.*|[✗❌]")
+_YES = re.compile(r"(yes|y|x|true|1|ja|oui|si|sim|tak)\b.*|[✓✔✅]")
+_NO = re.compile(r"(no|n|nope|false|0|nein|non|nee|nej|nie|nao|not|maybe|out)\b.*|[✗❌]")
 _GONE = re.compile(
     r"\b(withdr[ae]wn?|dropped|declined|cancell?ed|inactive|terminated|left the|opt(ed|s)? out"
     r"|not (taking part|participating|playing|coming|attending|this year)|sit(s|ting) out)\b"
 )
+_NAMES_APART = re.compile("[,;&]| and ")
 _TWO_PEOPLE = re.compile(r"\w\s+(and|und|et|och|\+)\s+\w|\w\s*&\s*\w|\w{2}\s*[/;|\t]\s*\w{2}")
 _SUFFIX = re.compile(r",\s*(jr|sr|i{2,3}|iv|ph\.?d|m\.?d|esq)\.?$", re.IGNORECASE)
 _TYPED_RULE = re.compile(
@@ -54,7 +62,7 @@ class _Judge:
         typed = [shown(p.name) for p in odd if self._has_a_rule(p)]
         if typed:
             yield (
-                f"rules seem to be typed after the names, and are read as part of them: "
+                "rules seem to be typed after the names, and are read as part of them: "
                 f"{listing(typed, 3)}. Put them in a column headed 'Not to' or 'Gives to'."
             )
         commas = [p for p in odd if "," in _SUFFIX.sub("", p.plain_name)]
@@ -66,8 +74,7 @@ class _Judge:
         several = [p for p in commas if not p.email] + [
             p for p in odd if _TWO_PEOPLE.search(p.plain_name) or "@" in p.plain_name != p.email
         ]
-        if several := [p for p in several if shown(p.name) not in typed[:100]]:
-            names = list(dict.fromkeys(shown(person.name) for person in several))
+        if names := list(dict.fromkeys(shown(person.name) for person in several)):
             yield (
                 f"a line may hold two people or more, but is read as one: {listing(names, 3)}. "
                 "Give each person a row under the heading 'Name', and a 'Household' beside it."
@@ -82,24 +89,28 @@ class _Judge:
         return bool(_TYPED_RULE.search(person.plain_name))
 
     def of_groups(self, heading: str) -> Iterator[str]:
-        members = defaultdict(set)
-        for person in self.plan.everybody:
-            for group in person.groups(heading):
-                members[key(group)].add(person.name)
+        groups = {key(r.label): r.people for r in self.plan.rules if r.column == heading}
+        people = {key(name): name for name in self.plan.names if len(name) > 1}
         # A household may be called after one of its members, but not after an outsider.
-        matches = self.plan.directory.spelled
-        for group, names in members.items():
-            for part in filter(str.strip, re.split(",|&| and ", group)):
-                other = matches(part)
-                is_a_name = other in self.plan.places and len(other) > 1 and not other.isdigit()
-                if is_a_name and other not in names:
+        for cell, holder in {cell: person for person, cell in self.cells(heading)}.items():
+            for part in map(key, _NAMES_APART.split(cell)):
+                other = holder.name if part.isdigit() else people.get(part, holder.name)
+                company = (groups.get(key(group), ()) for group in holder.groups(heading))
+                if other != holder.name and not any(other in members for members in company):
                     yield (
-                        f"column {shown(heading)} is read as groups, but names {other}, who "
-                        f"is not in that group; if it names people to keep apart, give "
+                        f"column {shown(heading)} is read as groups, but names {other}, who is "
+                        "not in that group; if it names people to keep apart, give "
                         f"{flag(heading, Role.APART)}."
                     )
                     return
-        if max(map(len, members.values()), default=0) < 2:
+        labels = [person.columns.get(heading, "") for person in self.plan.people]
+        heads = [label for label, below in pairwise(labels) if label and not below]
+        if labels[0] and len([label for label in heads if key(label) not in groups]) > 1:
+            yield (
+                f"in column {shown(heading)}, an empty cell is no group, even below "
+                f"{shown(heads[0])}. If it means the same as above, fill it in."
+            )
+        elif not groups:
             yield (
                 f"no two people share a value in {shown(heading)}, so it rules nothing out. If it "
                 f"names partners, give {flag(heading, Role.APART)}."
@@ -107,12 +118,8 @@ class _Judge:
 
     def of_unused(self, heading: str, role: Role | None) -> Iterator[str]:
         cells, column = self.cells(heading), f"column {shown(heading)}"
-        is_asked = is_about_taking_part(heading)
         values = {cell: key(cell) for cell in {cell for _, cell in cells}}
-        refusals = {
-            c for c, v in values.items() if _GONE.search(v) or (is_asked and _NO.fullmatch(v))
-        }
-        if out := [f"{p.name} ({shown(cell)})" for p, cell in cells if cell in refusals]:
+        if out := self._absentees(heading, values):
             yield (
                 f"{column} may say that somebody takes no part, but all are in the draw: "
                 f"{listing(out, 5)}. Give --sit-out NAME, or {flag(heading, Role.IGNORE)}."
@@ -120,8 +127,10 @@ class _Judge:
         if role in (Role.ID, Role.SUBMITTED, Role.FIRST, Role.LAST):
             return
         wordy = {cell for cell, value in values.items() if value not in NOBODY}
-        for person, cell in cells:
-            if cell in wordy and (other := self.mentions.other_than(person, cell)):
+        # Any number may happen to be an ID, so that counts only where the heading agrees.
+        finders = [self.mentions.other_than] + [self._by_id] * is_somebody_elses(heading)
+        for (person, cell), find in product(cells, finders):
+            if cell in wordy and (other := find(person, cell)):
                 yield (
                     f"{column} names other people ({person.name}: {other}), but no rule was made "
                     f"of it. Give {flag(heading, Role.APART)} to keep them apart both ways, or "
@@ -148,6 +157,25 @@ class _Judge:
                 f"other, give {flag(heading, Role.GROUP)}; else the role ignore."
             )
 
+    def _absentees(self, heading: str, values: dict[str, str]) -> list[str]:
+        yes = {cell for cell, value in values.items() if _YES.fullmatch(value)}
+        out = {cell for cell, value in values.items() if _GONE.search(value)}
+        if (takes_part := means_taking_part(heading)) is False:
+            out |= yes
+        elif takes_part:
+            out |= {cell for cell, value in values.items() if _NO.fullmatch(value)}
+            out |= {""} if yes else set()
+        cells = ((p.name, p.columns.get(heading, "")) for p in (self.plan.people if out else ()))
+        return [
+            f"{name} ({shown(cell) if cell else 'blank'})" for name, cell in cells if cell in out
+        ]
+
+    def _by_id(self, person: Person, cell: str) -> str | None:
+        found = (
+            name for part in re.split("[,;]", cell) for name in self.plan.directory.matches(part)
+        )
+        return next((name for name in found if name != person.name), None)
+
     def _are_newcomers(self, cells: list[tuple[Person, str]]) -> bool:
         fresh = [
             c for p, c in cells if looks_like_a_name(c) and words_in(c)[0] not in words_in(p.name)
@@ -156,7 +184,7 @@ class _Judge:
 
     def _may_be_groups(self, heading: str, role: Role | None) -> bool:
         columns = self.plan.columns
-        is_hinted = role is Role.GROUP or suggests_a_rule(heading)
+        is_hinted = role is Role.GROUP or suggests_a_rule(heading) or self.layout.header is None
         return is_hinted and columns.default_groups and not columns.having(Role.GROUP, Role.TEAM)
 
 

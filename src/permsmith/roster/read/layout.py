@@ -10,7 +10,7 @@ from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role, role
 from permsmith.roster.model import Columns
 from permsmith.roster.names import PLACEHOLDERS, key, listing, shown, tidy, words_in
-from permsmith.roster.read.plain_lists import ADDRESS, as_list, is_remark, remarks
+from permsmith.roster.read.plain_lists import ADDRESS, as_list, is_remark, remarks, without_bullets
 from permsmith.roster.read.summary import Summary
 from permsmith.roster.read.tables import HEADER_WITHIN, Row, Table
 
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
     def name(self, row: Row) -> str:
         """Return what the name columns hold."""
-        return tidy(" ".join(row.cell(column) for column in self.names))
+        return tidy(" ".join(map(row.cell, self.names)))
 
     def role(self, column: int) -> Role | None:
         """Return the role chosen for a column, or else the one that its heading suggests."""
@@ -244,7 +244,8 @@ def _fitted(table: Table, header: Row, rows: list[Row]) -> list[Row]:
     """Refuse rows of text that outrun the header, since their cells have slipped sideways."""
     if table.widths is None:
         return rows
-    width = table.widths[header.number]
+    if (width := table.widths[header.number]) == 1:
+        rows = without_bullets(rows)
     for row in rows:
         if len(row.cells) <= width or is_remark(row.cells[0]):
             continue

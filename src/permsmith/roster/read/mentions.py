@@ -1,15 +1,25 @@
 """Finds the people that a cell names."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from permsmith.roster.model import Person
-from permsmith.roster.names import PLACEHOLDERS, Directory, key, listing, nearest, shown, words_in
+from permsmith.roster.names import (
+    PLACEHOLDERS,
+    Directory,
+    key,
+    listing,
+    nearest,
+    shown,
+    unaccented,
+    words_in,
+)
 from permsmith.roster.read.plain_lists import ADDRESS
 from permsmith.roster.read.summary import Summary
 
 NOBODY = PLACEHOLDERS | {"nobody", "no one", "noone", "no", "na", "nil", "single", "–"}
 _MOST_HINTS = 5
+_PARTS, _WORD = re.compile("[,;|\n]"), re.compile(r"[^\W_]+")
 _JOINING = re.compile(r"\s+(?:and|or|und|et)\s+|\s*[&/+]\s*")
 
 
@@ -40,26 +50,37 @@ class Mentions:
     """Spots another person in free text, by their given name, whole name or address."""
 
     def __init__(self, people: Sequence[Person]) -> None:
-        self._whole = {key(text): p.name for p in people for text in (p.email, p.plain_name)}
-        self._given: dict[str, str] = {}
-        for person in people:
-            for word in words_in(person.plain_name.rpartition(",")[2])[:1]:
-                if len(word) > 1 and not word.isdigit():
-                    self._given.setdefault(word, person.name)
+        self._whole = {
+            key(text): p.name for p in people for text in (p.email, p.plain_name) if text
+        }
+        given = {p.plain_name.rpartition(",")[2].strip().partition(" ")[0]: p.name for p in people}
+        self._given = {
+            word: name
+            for text, name in given.items()
+            for word in words_in(text)[:1]
+            if len(word) > 1 and not word.isdigit()
+        }
+        self._found: dict[str, list[tuple[str, str]]] = {}
 
     def other_than(self, person: Person, text: str) -> str | None:
-        """Return somebody whom `text` names. Words of the person's own name name nobody else."""
-        for part in (text, *re.split(r"[,;|\n]", text), *ADDRESS.findall(text)):
-            is_own = key(part) in (key(person.plain_name), key(person.email), "")
-            if not is_own and not part.strip().isdigit() and key(part) in self._whole:
-                return self._whole[key(part)]
-        words = re.findall(r"[^\W_]+", ADDRESS.sub("", text) if "@" in text else text)
-        # In a sentence, "will" and "mark" are no names.
-        for word in words if len(words) < 3 else (w for w in words if not w.islower()):
-            for plain in words_in(word):
-                if plain in self._given and plain not in words_in(person.name):
-                    return self._given[plain]
+        """Return somebody whom `text` names. The person's own name and address name nobody else."""
+        if text not in self._found:
+            self._found[text] = list(self._candidates(text))
+        for mention, name in self._found[text]:
+            if mention not in (key(person.plain_name), key(person.email), *words_in(person.name)):
+                return name
         return None
+
+    def _candidates(self, text: str) -> Iterator[tuple[str, str]]:
+        addresses = ADDRESS.findall(text) if "@" in text else []
+        for part in map(key, dict.fromkeys([text, *_PARTS.split(text), *addresses])):
+            if part in self._whole and not part.isdigit():
+                yield part, self._whole[part]
+        words = _WORD.findall(ADDRESS.sub("", text) if addresses else text)
+        # In a sentence, "will" and "mark" are no names.
+        for word in map(unaccented, (w for w in words if len(words) < 3 or not w.islower())):
+            if word in self._given:
+                yield word, self._given[word]
 
 
 class Guesses:
@@ -70,11 +91,20 @@ class Guesses:
         self._found: dict[str, list[str]] = {}
 
     def meant(self, text: str, other_than: Container[str]) -> list[str]:
-        """Return everybody whom `text` may mean, or else the text itself."""
+        """Return everybody whom `text` may mean, or else the text itself.
+
+        A part of a name does not mean one of `other_than`.
+        """
         exact = self._people.matches(text)
         if len(exact) == 1:
             return exact
-        found = exact or [name for name in self._people.resembling(text) if name not in other_than]
+        words = set(words_in(text))
+        alike = (
+            n
+            for n in self._people.resembling(text)
+            if n not in other_than or {*words_in(n)} <= words
+        )
+        found = exact or list(alike)
         self._found[text] = found
         return found or [text]
 

@@ -23,7 +23,10 @@ Written = tuple[str, str, str]  # A giver and a receiver as the file spells them
 Purpose = Literal["verify", "avoid", "apart"]
 
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
-_GIVER = re.compile("(giver|from|(secret )?santa|reviewer|sender|gifter)s?( name)?")
+_GIVER = re.compile(
+    "(giver|((received|got|gets|gift) )*from|(drawn|picked|reviewed) by|(secret )?santa|reviewer"
+    "|sender|gifter)s?( name)?"
+)
 _RECEIVER = re.compile(
     r"(receiver|recipient|to|(gives|giving|gave) to|reviewee|reviews|author|giftee)s?"
     r"( name)?( ?\d+)?"
@@ -78,7 +81,7 @@ class _Reader:
         self.rows = table.rows
         self.header = next((row for row in self.rows[:HEADER_WITHIN] if _is_header(row)), None)
         if self.header is None:
-            self.rows = sentences.as_rows(table, self._meant, summary)
+            self.rows = self._grid() or sentences.as_rows(table, self._meant, summary)
             self.header = self._row_above_the_names()
         start = self.header.number if self.header else 0
         self.sample = [row for row in self.rows[: _ENOUGH + HEADER_WITHIN] if row.number > start]
@@ -142,6 +145,28 @@ class _Reader:
 
     def _names_anybody(self, cell: str) -> bool:
         return any(map(self._meant, (cell, *names_in_cell(cell, self.people))))
+
+    def _grid(self) -> list[Row]:
+        """With the people across the top, a row is a year's receivers or one giver's marks."""
+        top, *body = self.rows or [Row(0, [""])]
+        corner, *across = top.cells
+        if len(across) < 3 or corner.isdigit() or self._meant(corner):
+            return []
+        if 2 * sum(bool(self._meant(cell)) for cell in across) <= len(across):
+            return []
+        cells = [
+            (row, name, cell)
+            for row in body
+            for name, cell in zip(across, row.cells[1:], strict=False)
+            if name and key(cell) not in NOBODY | {"0"}
+        ]
+        if not any(self._meant(row.cells[0]) for row in body):
+            self.summary.note(f"In {self.table.source}, the givers are across the top.")
+            return [Row(row.number, [name, cell]) for row, name, cell in cells]
+        if not any(self._meant(cell) for _, _, cell in cells):
+            self.summary.note(f"In {self.table.source}, each mark pairs its row with its column.")
+            return [Row(row.number, [row.cells[0], name]) for row, name, _ in cells]
+        return []
 
     def _row_above_the_names(self) -> Row | None:
         above = None

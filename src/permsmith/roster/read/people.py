@@ -1,13 +1,14 @@
 """Reads the people in a file, and accounts for every row that is not one of them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role
 from permsmith.roster.limits import MOST_PEOPLE
-from permsmith.roster.model import Person
+from permsmith.roster.model import Person, distinct
 from permsmith.roster.names import PLACEHOLDERS, checked_name, key, listing, shown, tidy, words_in
 from permsmith.roster.read.addresses import address_in, own_columns
 from permsmith.roster.read.layout import Layout
@@ -56,6 +57,9 @@ def people_in(layout: Layout, summary: Summary) -> tuple[Listed, list[int]]:
     bare = [f"{shown(p.name)} (row {row:,})" for row, p in people if not p.columns]
     if 0 < 3 * len(bare) <= len(people):
         summary.note(f"Taken as a person, though the rest of the row is empty: {listing(bare)}.")
+    gaps = sum(b.number > a.number + 1 for a, b in pairwise(rows))
+    if len(layout.headings) == 1 and not skipped and 1 < gaps < len(rows) - 2:
+        summary.note("Blank lines make no groups; a column headed Household would.")
     if hidden := [f"{p.name} (row {row:,})" for row, p in people if row in layout.hidden]:
         summary.warn(
             f"hidden rows are read like the others: {listing(hidden)}. To leave somebody out, "
@@ -114,7 +118,7 @@ def _excuses(layout: Layout) -> list[str | None]:
         folded = key(name)
         if not name.strip("-—?") or ("#" in name and ERROR.search(name)):
             return f"{shown(_gist(row))} has no name"
-        if key(row.cells[0]) == header[0] and [key(cell) for cell in row.cells] == header:
+        if key(row.cell(layout.names[0])) in header and [key(cell) for cell in row.cells] == header:
             return "it repeats the header"
         if folded.rstrip(":") in _NOT_PEOPLE and not ADDRESS.search(_gist(row)):
             return f"{shown(name)} is not a person"
@@ -140,10 +144,8 @@ def _id_column(layout: Layout) -> int | None:
 
 def _person(row: Row, layout: Layout, emails: list[int], ids: int | None) -> Person:
     place = f"{layout.source}, row {row.number:,}"
-    if any(
-        "\n" in (cell := row.cell(c)) and cell.count("\n") + cell.count(",") > 1
-        for c in layout.names
-    ):
+    cells = "".join(map(row.cell, layout.names))
+    if "\n" in cells and cells.count("\n") + cells.count(",") > len(layout.names):
         raise InvalidInput(
             f"{place}: the name {shown(layout.name(row))} runs over several lines; "
             'give one name on each row, and check for a stray quotation mark (")'
@@ -166,16 +168,18 @@ def _without_repeats(
     source, is_a_form = layout.source, bool(layout.columns(Role.SUBMITTED))
     latest: dict[object, tuple[int, Person]] = {}
     merged = []
+    counts = Counter(names := [key(person.name) for _, person in people])
     for place, (row, person) in enumerate(people):
-        identity = (key(person.name), key(person.email), key(person.id))
-        if earlier := latest.get(mark := identity if person.email or person.id else place):
+        is_marked = counts[names[place]] > 1 and (person.email or person.id)
+        mark = (names[place], key(person.email), key(person.id)) if is_marked else place
+        if earlier := latest.get(mark):
             again = f"{shown(person.name)} is there again in row {row:,}"
             skipped.append((earlier[0], f"{again}, which stands; two people need two names"))
             if not is_a_form and earlier[1].columns != person.columns:
                 merged.append(f"{person.name} (rows {earlier[0]:,} and {row:,})")
         latest[mark] = row, person
     people, by_name = list(latest.values()), defaultdict(list)
-    for place, (_, person) in enumerate(people):
+    for place, (_, person) in enumerate(people if len(counts) < len(people) else ()):
         by_name[key(person.name)].append(place)
     namesakes = []
     for places in (places for places in by_name.values() if len(places) > 1):
@@ -186,6 +190,7 @@ def _without_repeats(
             people[place] = row, person._replace(name=checked_name(name, f"{source}, row {row:,}"))
             namesakes.append(name)
     if namesakes:
+        distinct([person for _, person in people])  # Somebody may be called "Sam (1)" already.
         summary.note(f"People who share a name: {listing(namesakes)}.")
     if merged:
         summary.warn(f"rows that differ are read as one person, by the later: {listing(merged)}.")

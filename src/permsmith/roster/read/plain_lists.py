@@ -55,6 +55,11 @@ def as_list(table: Table, *, headed: bool = False) -> list[Row]:
         return [Row(rows[0].number, [cell]) for cell in rows[0].cells if cell]
     if table.lines and table.separator == "," and (headed or _commas_are_in_names(table)):
         rows = [Row(row.number, [table.line(row).rstrip(",")]) for row in rows]
+    return without_bullets(rows)
+
+
+def without_bullets(rows: list[Row]) -> list[Row]:
+    """Drop the dashes or numbers that begin most rows."""
     bulleted = [_BULLET.match(row.cells[0]) for row in rows]
     if 2 * sum(map(bool, bulleted)) > len(rows):
         for row, bullet in zip(rows, bulleted, strict=True):

@@ -126,9 +126,8 @@ def _lists(heading: str, joined: set[str], cells: set[str]) -> Iterator[str]:
     for cell in joined:
         is_phrase = bool(re.search(r" (and|&|und|et|y) ", cell.rpartition(",")[2]))
         is_shared = any(times[part] > 1 for part in parts[cell])
-        if parts[cell] & alone or (
-            not is_phrase and (is_plural or (is_shared and "group" in words))
-        ):
+        is_listed = is_plural or parts[cell] & alone or (is_shared and "group" in words)
+        if is_listed and (not is_phrase or parts[cell] <= alone):
             yield cell
 
 
@@ -140,8 +139,8 @@ def notes(plan: Plan, layout: Layout) -> Iterator[str]:
         if role in SETS:
             for heading in headings:
                 sets = [person.groups(heading) for person in plan.people]
-                size = plural(len({key(name) for names in sets for name in names}), role.value)
-                without = f"; {loners:,} in none" if (loners := sets.count([])) else ""
+                size = plural(len({key(name) for names in set(sets) for name in names}), role.value)
+                without = f"; {loners:,} in none" if (loners := sets.count(())) else ""
                 yield f"{label}: column {shown(heading)} ({size}{without})."
         elif headings:
             pairs = sum(counts[column] for column in set(map(rule_column, headings)))
@@ -171,8 +170,10 @@ def _guessed(layout: Layout, rows: Listed, default_groups: bool) -> dict[str, Ro
         if strict_role(heading) or any(map(ERROR.fullmatch, cells)):
             return True
         names = (name for cell in cells for name in names_in_cell(cell, people))
-        # A number is more likely a couple's than somebody's ID.
-        return any(people.matches(n) or people.resembling(n) for n in names if not n.isdigit())
+        # Under "Partner", a number is more likely the couple's than somebody's ID.
+        has_ids = role is Role.NOT_TO or words_of(heading).endswith(" id")
+        known = (name for name in names if people.matches(name) or people.resembling(name))
+        return any(has_ids or not name.isdigit() for name in known)
 
     return {
         layout.headings[column]: role

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from permsmith.roster.names import listing, shown
 from permsmith.roster.read.summary import Summary
 from permsmith.roster.read.tables import Row, Table
 
 _USUAL = [r"<?[-=]+>", "<-+", "[→←↔➡➔⇒]\ufe0f?", r":\s", r"\s(?:gives|gave) to\s"]
+_ARROW = re.compile("[<>→←↔➡➔⇒]")
 _BACKWARDS = re.compile(r"<-+$|←|\b(from|by|von|van)\b")
 _AROUND = re.compile(r"^([-*•]|\d+[.):]?)\s+|\s*\(\d{4}\)$|(?<=\w\w\w)[.!]$")
 _LONGEST_NAME, _LONGEST_LINE, _ENOUGH = 5, 40, 200  # In words, words and lines.
@@ -21,20 +23,26 @@ def as_rows(table: Table, is_known: Callable[[str], object], summary: Summary) -
     lines = {
         place: _AROUND.sub("", table.line(row))
         for place, row in enumerate(table.rows)
-        if not is_known(row.cells[0]) and (len(row.cells) == 1 or table.lines)
+        if not all(map(is_known, row.cells)) and (len(row.cells) == 1 or table.lines)
     }
     learnt = {joint for line in list(lines.values())[:_ENOUGH] for joint in _joint(line, is_known)}
     spaced = [rf"\s{re.escape(joint)}\s" for joint in sorted(learnt, key=lambda j: (-len(j), j))]
     joints = re.compile(f"({'|'.join(spaced + _USUAL)})")
-    rows, examples = list(table.rows), {}
-    for place, line in lines.items():
-        if len(parts := [part.strip() for part in joints.split(line, maxsplit=1)]) == 3:
-            left, joint, right = parts
-            cells = [right, left] if _BACKWARDS.search(joint) else [left, right]
-            if is_known(left) or is_known(right) or joint != ":":
-                rows[place] = Row(rows[place].number, cells)
-                if joint in learnt and not re.search("^gives to$|>|→", joint):
-                    examples[joint] = f"{shown(line)} as {cells[0]} to {cells[1]}"
+    rows, examples = [], dict[str, str]()
+    for place, row in enumerate(table.rows):
+        parts = [part.strip() for part in joints.split(lines.get(place, ""))]
+        names, between = parts[::2], set(parts[1::2])
+        if len(between) != 1 or (between == {":"} and not any(map(is_known, names))):
+            rows.append(row)
+            continue
+        joint = between.pop()
+        if len(names) > 2 and not _ARROW.search(joint):  # Only arrows make a chain.
+            names = [names[0], " ".join(parts[2:])]
+        pairs = list(pairwise(names[::-1] if _BACKWARDS.search(joint) else names))
+        pairs += [(b, a) for a, b in pairs if joint in ("<->", "<=>", "↔")]
+        rows += [Row(row.number, list(pair)) for pair in pairs]
+        if joint in learnt and joint != "gives to" and not _ARROW.search(joint):
+            examples.setdefault(joint, f"{shown(lines[place])} as {' to '.join(pairs[0])}")
     if examples:
         summary.note(f"In {table.source}, read {listing(list(examples.values()), 3)}.")
     return rows

@@ -6,7 +6,7 @@ from typing import Any, cast, get_args
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.checker import faults
 from permsmith.roster.limits import LARGEST_DRAW, MIB, MOST_PEOPLE
-from permsmith.roster.model import Columns, Fairness, Lineage, Person, Plan, Record
+from permsmith.roster.model import Columns, Fairness, Lineage, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name, shown
 from permsmith.roster.rules import names_in, pairs_in
 from permsmith.roster.store import version1, version2
@@ -120,6 +120,7 @@ def _record(document: dict[str, Any], version: int) -> Record:
             default_groups=field(document, "default_groups", bool, True),
         ),
     )
+    distinct(bare.everybody)
     plan = (version1 if version == 1 else version2).plan_in(document, bare)
     find, find_receiver = plan.directory.find, plan.receiver_directory.find
     listed = pairs_in(field(document, "pairs", list), "pairs")
