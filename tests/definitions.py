@@ -6,6 +6,8 @@ import random
 from collections.abc import Callable
 from typing import NamedTuple
 
+PATTERNS = "123", "132", "213", "231", "312", "321"
+
 
 def is_derangement(p):
     return all(value != position for position, value in enumerate(p))
@@ -25,6 +27,13 @@ def is_involution(p):
 
 def is_hossa(p):
     return not any(c < a < b for a, b, c in itertools.combinations(p, 3))
+
+
+def contains(p, pattern):
+    """Whether some entries of p, sorted, line up as the digits of the pattern do."""
+    rising = sorted(range(len(pattern)), key=pattern.__getitem__)
+    chosen = itertools.combinations(p, len(pattern))
+    return any([entries[i] for i in rising] == sorted(entries) for entries in chosen)
 
 
 def hossa_order(p):
@@ -70,8 +79,11 @@ DEFINITIONS = {
     "Permutations": Definition(lambda p, n: True),
     "Derangements": Definition(lambda p, n: is_derangement(p)),
     "SingleCycles": Definition(lambda p, n: is_single_cycle(p)),
-    "Hossas": Definition(
-        lambda p, n: is_hossa(p), order=hossa_order, pins_anywhere=lambda n: False
+    "Hossas": Definition(lambda p, n: is_hossa(p), order=hossa_order),
+    "Avoiders": Definition(
+        lambda p, n, pattern: not contains(p, pattern),
+        lambda n, rng: (n, rng.choice(PATTERNS)),
+        pins_anywhere=lambda n, pattern: pattern not in ("123", "321"),
     ),
     "LabelDerangements": Definition(
         lambda p, labels: all(labels[value] != labels[i] for i, value in enumerate(p)),

@@ -10,6 +10,7 @@ MAY_IMPORT = {
     "_kernels": set(),
     "_core": {"_kernels"},
     "families": {"_core", "_kernels"},
+    "stats": {"families", "_core", "_kernels"},
     "pictures": set(),
     "problems": {"families", "_core", "_kernels"},
     "assignment": {"families", "_core", "_kernels"},
@@ -34,11 +35,12 @@ def imported_parts(source):
 
 
 def test_every_layer_has_a_place():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(MAY_IMPORT)
+    packages = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    assert packages | {path.stem for path in PACKAGE.glob("[a-z]*.py")} == set(MAY_IMPORT)
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_point_down(layer):
-    for path in (PACKAGE / layer).rglob("*.py"):
+    for path in [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]:
         used = set(imported_parts(path.read_text(encoding="utf-8")))
         assert used <= MAY_IMPORT[layer] | {layer}, path

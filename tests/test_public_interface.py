@@ -10,7 +10,7 @@ import inspect
 from pathlib import Path
 
 import permsmith
-from permsmith import problems, roster
+from permsmith import problems, roster, stats
 from permsmith.cli import families, judge, overview, solve
 from permsmith.cli import roster as roster_cli
 from permsmith.families.registry import BY_COMMAND
@@ -61,6 +61,7 @@ def lines():
     parsers = [module.build_parser() for module in (overview, solve, judge, roster_cli)]
     parsers += [families.build_parser(entry) for entry in BY_COMMAND.values()]
     yield from python_lines(permsmith)
+    yield from python_lines(stats)
     yield from python_lines(roster)
     for parser in parsers:
         yield from command_lines(parser)

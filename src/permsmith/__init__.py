@@ -12,6 +12,8 @@ __version__ = "1.0.0"
 
 TYPE_CHECKING = False  # As typing's, without the cost of importing it.
 if TYPE_CHECKING:
+    from permsmith import stats as stats
+    from permsmith.families.avoiders import Avoiders as Avoiders
     from permsmith.families.block_permutations import BlockPermutations as BlockPermutations
     from permsmith.families.derangements import Derangements as Derangements
     from permsmith.families.hossas import Hossas as Hossas
@@ -49,12 +51,14 @@ else:
     def __getattr__(name: str) -> object:
         if name == "__all__":
             return sorted(_homes())
-        if name not in _homes():
-            raise AttributeError(f"module 'permsmith' has no attribute {name!r}")
         from importlib import import_module
 
+        if name == "stats":
+            return import_module("permsmith.stats")
+        if name not in _homes():
+            raise AttributeError(f"module 'permsmith' has no attribute {name!r}")
         globals()[name] = getattr(import_module(_homes()[name]), name)
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return [*_homes(), "__version__"]
+        return [*_homes(), "__version__", "stats"]

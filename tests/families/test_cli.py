@@ -54,7 +54,7 @@ def test_operations(cli, command, expected):
         ("hossas complete 2 3 _", 1, "rise from 2 to 3, so the unused 1"),
         ("derangements complete 2 1 _", 1, "position 3 is the only open one"),
         ("derangements sample 1", 1, "no members"),
-        ("hossas complete _ 1", 2, "position 1 is open but position 2 is not"),
+        ("hossas complete 2 _ 1", 1, "positions 1 and 3 hold 2 and 1, so to avoid 231"),
         ("derangements rank 1 2", 2, "position 1 holds 1"),
         ("derangements repair 2 _", 2, "value 2 is open"),
         ("derangements repair 2 4294967297", 2, "holds 4294967297"),

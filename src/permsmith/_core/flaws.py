@@ -41,11 +41,6 @@ SHUT_OUT = Kind(
     "positions {p[0]} and {p[1]} rise from {v[0]} to {v[1]}, "
     "so the unused {v[2]} can never follow them in a hossa",
 )
-NOT_A_BEGINNING = Kind(
-    "not a beginning",
-    "position {p[0]} is open but position {p[1]} is not; "
-    "for hossas, give a known beginning and leave all later positions open",
-)
 
 
 class Flaw(str):

@@ -53,7 +53,12 @@ def factorials(numbers: NDArray[np.integer]) -> int:
     import gmpy2
 
     sizes, repeats = np.unique(numbers[numbers > 1], return_counts=True)
-    factors = [gmpy2.fac(a) ** b for a, b in zip(sizes.tolist(), repeats.tolist(), strict=True)]
+    powers = zip(sizes.tolist(), repeats.tolist(), strict=True)
+    return product([gmpy2.fac(a) ** b for a, b in powers])
+
+
+def product(factors: list[int]) -> int:
+    """Multiply in a tree, so that long numbers meet only a few times."""
     while len(factors) > 1:
         factors = [math.prod(factors[i : i + 2]) for i in range(0, len(factors), 2)]
     return math.prod(factors)

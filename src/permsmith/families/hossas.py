@@ -1,26 +1,34 @@
 """Permutations that avoid the pattern 231."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from permsmith._core import flaws, hossas
-from permsmith._core.buffers import OPEN
+from permsmith._core import hossas
 from permsmith._core.errors import InvalidInput
 from permsmith._core.flaws import Flaw
-from permsmith._kernels import sampling
+from permsmith._kernels import sampling, words
 from permsmith.families.arguments import Array, State
 from permsmith.families.choices import Choices
 from permsmith.families.family import Family, Walker
+from permsmith.families.patterns import PATTERNS, known_length
+from permsmith.families.pin_forest import PinForest
+
+_PATTERN = PATTERNS["231"]
 
 
 class Hossas(Family):
     """The permutations of 0..n-1 with no i < j < k such that p[k] < p[i] < p[j].
 
     A hossa splits at its maximum into L, max, P. They are ordered by the length of P, then by
-    P, then by L. `given` must be a known beginning with all later positions open. Ranks take
-    O(n^2 log n) bit operations at worst, for n up to 200,000.
+    P, then by L. Ranks take O(n^2 log n) bit operations at worst, for n up to 200,000.
+
+    With pins that are no known beginning, `count` and `sample` take up to O(n^3) operations on
+    big integers, and raise Undecided at once if that would be more than about ten seconds' work.
 
     >>> [p.tolist() for p in Hossas(3)]
     [[0, 1, 2], [1, 0, 2], [0, 2, 1], [2, 0, 1], [2, 1, 0]]
+    >>> Hossas(6).count([None, None, 0, None, None, None])
+    28
     """
 
     __slots__ = ()
@@ -29,8 +37,15 @@ class Hossas(Family):
     def _flaw(self, values: Array) -> Flaw | None:
         return hossas.flaw(values.data)
 
+    def _obey(self, rows: Array) -> NDArray[np.bool]:
+        return _PATTERN.avoided_by(rows)
+
     def _complete(self, given: Array) -> None:
-        hossas.complete(given.data, _known_length(given))
+        known = known_length(given)
+        if known is None:
+            PinForest(given, _PATTERN).complete(given)
+        else:
+            hossas.complete(given.data, known)
 
     def _repair(self, values: Array) -> None:
         hossas.repair(values.data)
@@ -47,13 +62,15 @@ class Hossas(Family):
     def _choices(self, given: Array | None) -> Choices:
         if given is None:
             return _stacked(np.array([self.n], np.int32))
-        known, smallest = _known_length(given), given.copy()
+        known = known_length(given)
+        if known is None:
+            return PinForest(given, _PATTERN).choices()
+        smallest = given.copy()
         hossas.complete(smallest.data, known)
-        # Each run of consecutive unused values is a hossa of its own, and the runs rise.
-        unused = smallest[known:]
-        run_starts = np.flatnonzero(np.diff(unused, prepend=-2) > 1)
-        runs = np.diff(run_starts, append=len(unused)).astype(np.int32)
-        return _stacked(runs).placed(given, np.arange(known, self.n), unused)
+        return after_beginning(smallest, known)
+
+    def _ranker(self) -> words.Ranker:
+        return _PATTERN.ranker(self.n, mirrored=True)
 
     def _rank(self, member: Array) -> int:
         from permsmith.families import hossa_ranks
@@ -66,13 +83,19 @@ class Hossas(Family):
         return hossa_ranks.unrank(self.n, rank)
 
 
-def _known_length(given: Array) -> int:
-    is_known = given != OPEN
-    known = int(np.count_nonzero(is_known))
-    if not is_known[:known].all():
-        gap = int(np.argmin(is_known))
-        raise InvalidInput(Flaw(flaws.NOT_A_BEGINNING, (gap, gap + int(np.argmax(is_known[gap:])))))
-    return known
+def after_beginning(smallest: Array, known: int) -> Choices:
+    """Return the hossas that share `known` entries with the smallest one that begins so.
+
+    Each run of consecutive unused values is a hossa of its own, and the runs rise.
+    """
+    unused = smallest[known:]
+    return _stacked(run_lengths(unused)).placed(smallest, np.arange(known, len(smallest)), unused)
+
+
+def run_lengths(rising: Array) -> Array:
+    """Return the lengths of the runs of consecutive values."""
+    starts = np.flatnonzero(np.diff(rising, prepend=-2) > 1)
+    return np.diff(starts, append=len(rising)).astype(np.int32)
 
 
 def _stacked(runs: Array) -> Choices:

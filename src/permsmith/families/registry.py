@@ -59,6 +59,8 @@ FAMILIES = (
           "a multiset derangement", "rearrangements that change every position's value", True),
     Entry("Restricted", "restricted", "allowed", "2 1 4 3",
           "an allowed permutation", "permutations with a matrix of allowed positions"),
+    Entry("Avoiders", "avoiders", "n pattern", "2 4 1 3",
+          "an avoider", "permutations with no three entries ordered like a pattern", True),
     Entry("Involutions", "involutions", "n", "1 4 3 2",
           "an involution", "permutations that are their own inverse"),
     Entry("Pairings", "pairings", "n", "3 4 1 2",

@@ -1,0 +1,2 @@
+from permsmith._kernels._views cimport Bytes, Flags, Ints, Rows, WordRows
+from permsmith._kernels.words cimport Ranker

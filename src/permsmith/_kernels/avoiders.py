@@ -1,0 +1,371 @@
+"""Permutations that avoid 231, 312 or 321, in lexicographic order, and their Dyck words.
+
+A word pushes the items 0..n-1, at its 1s, and pops them, at its 0s. The items leave a stack in an
+order that avoids 312, and a queue, if an item may skip it, in one that avoids 321. Both orders
+are those of their words. The turns at which the items leave the stack avoid 231.
+"""
+
+import cython
+
+if not cython.compiled:
+    from permsmith._kernels._views import Bytes, Flags, Ints, Rows, WordRows
+    from permsmith._kernels.words import Ranker
+
+
+@cython.cclass
+class Avoider:
+    """Room for one member, in `row`, and except for 231 its word. `waiting` has n + 1 entries."""
+
+    pattern: cython.int
+    row: Ints
+    word: Bytes
+    waiting: Ints
+
+    def __init__(self, pattern: int, row: Ints, word: Bytes, waiting: Ints) -> None:
+        self.pattern, self.row, self.word, self.waiting = pattern, row, word, waiting
+
+    def longest_beginning(self) -> int:
+        """How many entries begin some member. Except for 231, `word` gets their steps."""
+        return _admit(self)
+
+    def mark_rows(self, rows: Rows, flipped: cython.bint, marks: Bytes) -> None:
+        """Mark the permutations that are members, or whose complements are."""
+        n: cython.int = len(self.row)
+        row: cython.Py_ssize_t
+        position: cython.int
+        with cython.nogil:
+            for row in range(rows.shape[0]):
+                for position in range(n):
+                    value: cython.int = rows[row, position]
+                    self.row[position] = n - 1 - value if flipped else value
+                marks[row] = _admit(self) == n
+
+    def step(self, back: cython.bint) -> bool:
+        """Turn a member that was admitted into its neighbour, or return False at an end."""
+        return _step(self, back)
+
+    def list_rows(self, rows: Rows, flipped: cython.bint) -> tuple[int, bool]:
+        """Copy the member into each row and step it. Return (rows filled, whether one is left).
+
+        Complements come in the opposite order, so for them it steps back.
+        """
+        n: cython.int = len(self.row)
+        row: cython.Py_ssize_t = 0
+        position: cython.int
+        more: cython.bint = True
+        with cython.nogil:
+            while more and row < rows.shape[0]:
+                for position in range(n):
+                    value: cython.int = self.row[position]
+                    rows[row, position] = n - 1 - value if flipped else value
+                row += 1
+                more = _step(self, flipped)
+        return row, more
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _admit(member: Avoider) -> cython.int:
+    n: cython.int = len(member.row)
+    front: cython.int = 0
+    back: cython.int = 0
+    due: cython.int = 0  # The next turn to pop for 231, else the next item to push.
+    position: cython.int
+    value: cython.int
+    if member.pattern == 231:
+        member.waiting[0] = n
+        for position in range(n):
+            value = member.row[position]
+            while member.waiting[back] == due and due < value:
+                due += 1
+                back -= 1
+            if not due <= value < member.waiting[back]:
+                return position
+            back += 1
+            member.waiting[back] = value
+        return n
+    for position in range(n):
+        value = member.row[position]
+        from_front: cython.bint = member.pattern == 321 and value < due
+        while due <= value:
+            member.word[due + position] = 1
+            member.waiting[back] = due
+            back += 1
+            due += 1
+        if front == back or member.waiting[front if from_front else back - 1] != value:
+            return position
+        front += from_front
+        back -= 1 - from_front
+        member.word[due + position] = 0
+    return n
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _run(word: Bytes, pattern: cython.int, waiting: Ints, member: Ints) -> None:
+    """Fill in the member of a word."""
+    front: cython.int = 0
+    back: cython.int = 0
+    pushed: cython.int = 0
+    at: cython.int
+    for at in range(len(word)):
+        if word[at]:
+            waiting[back] = pushed
+            back += 1
+            pushed += 1
+        elif pattern == 321 and not word[at - 1]:
+            member[at - pushed] = waiting[front]
+            front += 1
+        else:
+            back -= 1
+            if pattern == 231:
+                member[waiting[back]] = at - pushed
+            else:
+                member[at - pushed] = waiting[back]
+
+
+def run_words(words: Flags, pattern: cython.int, waiting: Ints, rows: Rows) -> None:
+    """Fill rows with the members of these words. `waiting` has n entries."""
+    row: cython.Py_ssize_t
+    with cython.nogil:
+        for row in range(rows.shape[0]):
+            _run(words[row], pattern, waiting, rows[row])  # type: ignore[arg-type, index]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _step(member: Avoider, back: cython.bint) -> cython.bint:
+    if member.pattern == 231:
+        return _retreat_231(member.row) if back else _advance_231(member.row)
+    if not (_retreat_word(member.word) if back else _advance_word(member.word)):
+        return False
+    _run(member.word, member.pattern, member.waiting, member.row)
+    return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _advance_word(word: Bytes) -> cython.bint:
+    """Swap the last pop that a push follows for a push, and go on as low as possible."""
+    turn: cython.int = len(word) - 2
+    depth: cython.int = 1  # After the step `turn`.
+    while turn > 0 and word[turn] >= word[turn + 1]:
+        depth -= 2 * word[turn] - 1
+        turn -= 1
+    if turn <= 0:
+        return False
+    word[turn] = 1
+    depth += 2
+    at: cython.int
+    for at in range(turn + 1, len(word)):
+        word[at] = depth == 0
+        depth += 2 * word[at] - 1
+    return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _retreat_word(word: Bytes) -> cython.bint:
+    """Swap the last push onto another item for a pop, and go on as high as possible."""
+    turn: cython.int = len(word) - 1
+    depth: cython.int = 0  # After the step `turn`.
+    pushes: cython.int = 1
+    while turn > 0 and not (word[turn] and depth > 1):
+        depth -= 2 * word[turn] - 1
+        pushes += word[turn]
+        turn -= 1
+    if turn <= 0:
+        return False
+    at: cython.int
+    for at in range(turn, len(word)):
+        word[at] = turn < at <= turn + pushes
+    return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _reverse(values: Ints, start: cython.int, stop: cython.int) -> None:
+    offset: cython.int
+    for offset in range((stop - start) // 2):
+        last: cython.int = stop - 1 - offset
+        values[start + offset], values[last] = values[last], values[start + offset]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _advance_231(values: Ints) -> cython.bint:
+    """Swap the last entry that its successor follows with it, and make the rest rise.
+
+    The rest is runs of consecutive values, each falling and above the one before.
+    """
+    stop: cython.int = len(values)
+    while stop:
+        start: cython.int = stop - 1
+        while start and values[start - 1] == values[start] + 1:
+            start -= 1
+        if stop < len(values) and values[stop] == values[start] + 1:
+            values[start], values[stop] = values[stop], values[start]
+            _reverse(values, start + 1, stop)
+            return True
+        _reverse(values, start, stop)
+        stop = start
+    return False
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _retreat_231(values: Ints) -> cython.bint:
+    """Swap the last entry that a smaller follows with its predecessor, and make each run fall."""
+    turn: cython.int = len(values) - 2
+    while turn >= 0 and values[turn] < values[turn + 1]:
+        turn -= 1
+    if turn < 0:
+        return False
+    start: cython.int = turn + values[turn] - values[turn + 1]
+    values[turn], values[start] = values[start], values[turn]
+    _reverse(values, turn + 1, start)
+    while start < len(values):
+        stop: cython.int = start + 1
+        while stop < len(values) and values[stop] == values[stop - 1] + 1:
+            stop += 1
+        _reverse(values, start, stop)
+        start = stop
+    return True
+
+
+@cython.cclass
+class CatalanRanker(Ranker):
+    """Ranks the avoiders of a pattern, their complements, or the hossas in their own order.
+
+    `endings[r, h]` is the number of ways to end a word with r pushes left and h items waiting.
+    The hossa order is that of 231 under the mirror, which puts n-1-i at the position n-1-p[i].
+    """
+
+    member: Avoider
+    flipped: cython.bint
+    mirrored: cython.bint
+    endings: WordRows
+
+    def __init__(
+        self, member: Avoider, flipped: bool, mirrored: bool, endings: WordRows, row: Ints
+    ) -> None:
+        Ranker.__init__(self, row, len(row) - 1)
+        self.member, self.flipped, self.mirrored, self.endings = member, flipped, mirrored, endings
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _rank(self) -> cython.longlong:
+        n: cython.int = len(self.row)
+        _reflect(self, self.row, self.member.row)
+        if _admit(self.member) < n:
+            return -1
+        rank: cython.longlong = 0
+        if self.member.pattern == 231:
+            rank = _rank_231(self, 0, n, 0)
+        else:
+            pushes: cython.int = n
+            depth: cython.int = 0
+            at: cython.int
+            for at in range(2 * n):
+                push: cython.int = self.member.word[at]
+                rank += push * self.endings[pushes, depth - 1] if depth else 0
+                pushes -= push
+                depth += 2 * push - 1
+        return self.endings[n, 0] - 1 - rank if self.flipped else rank
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    @cython.returns(cython.void)
+    def _unrank(self, rank: cython.longlong) -> None:
+        n: cython.int = len(self.row)
+        rest: cython.ulonglong = self.endings[n, 0] - 1 - rank if self.flipped else rank
+        if self.member.pattern == 231:
+            _unrank_231(self, 0, n, 0, rest)
+        else:
+            pushes: cython.int = n
+            depth: cython.int = 0
+            at: cython.int
+            for at in range(2 * n):
+                popping: cython.ulonglong = self.endings[pushes, depth - 1] if depth else 0
+                push: cython.int = rest >= popping
+                self.member.word[at] = push
+                rest -= push * popping
+                pushes -= push
+                depth += 2 * push - 1
+            _run(self.member.word, self.member.pattern, self.member.waiting, self.member.row)
+        _reflect(self, self.member.row, self.row)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _reflect(ranker: CatalanRanker, source: Ints, target: Ints) -> None:
+    """Apply the ranker's symmetry, which is its own inverse."""
+    last: cython.int = len(source) - 1
+    position: cython.int
+    if ranker.mirrored:
+        for position in range(last + 1):
+            target[position] = -1  # A repeat leaves a hole.
+        for position in range(last + 1):
+            target[last - source[position]] = last - position
+    else:
+        for position in range(last + 1):
+            target[position] = last - source[position] if ranker.flipped else source[position]
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _rank_231(
+    ranker: CatalanRanker, start: cython.int, size: cython.int, lowest: cython.int
+) -> cython.ulonglong:
+    """A member is its first entry, a member of the smaller values, and one of the larger."""
+    if size < 2:
+        return 0
+    smaller: cython.int = ranker.member.row[start] - lowest
+    larger: cython.int = size - 1 - smaller
+    rank: cython.ulonglong = _rank_231(ranker, start + 1, smaller, lowest)
+    rank *= ranker.endings[larger, 0]
+    fewer: cython.int
+    for fewer in range(smaller):
+        rank += ranker.endings[fewer, 0] * ranker.endings[size - 1 - fewer, 0]
+    return rank + _rank_231(ranker, start + 1 + smaller, larger, lowest + 1 + smaller)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _unrank_231(
+    ranker: CatalanRanker,
+    start: cython.int,
+    size: cython.int,
+    lowest: cython.int,
+    rank: cython.ulonglong,
+) -> None:
+    smaller: cython.int
+    for smaller in range(size):
+        larger: cython.int = size - 1 - smaller
+        ways: cython.ulonglong = ranker.endings[larger, 0]
+        if rank < ranker.endings[smaller, 0] * ways:
+            ranker.member.row[start] = lowest + smaller
+            _unrank_231(ranker, start + 1, smaller, lowest, rank // ways)
+            _unrank_231(ranker, start + 1 + smaller, larger, lowest + 1 + smaller, rank % ways)
+            return
+        rank -= ranker.endings[smaller, 0] * ways

@@ -1,0 +1,195 @@
+"""Dyck words, which are the runs of a stack, that pass through given pins.
+
+A word is a row of 2n steps: 1 for a push, 0 for a pop. A gap is a stretch that is free but for a
+floor. `way` says how it is filled: 0 as low as it can be, 1 as high, 2 uniformly at random.
+"""
+
+import cython
+
+if not cython.compiled:
+    from permsmith._kernels._views import Flags, Ints, Rows, Words
+    from permsmith._kernels.sampling import below
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _draw_dip(pushes: cython.int, pops: cython.int, most: cython.int, state: Words) -> cython.int:
+    """How far a uniform gap sinks below its lower end, given that it is at most `most`.
+
+    By reflection, the chance to sink further is a ratio of neighbouring binomials.
+    """
+    fewer: cython.uint = min(pushes, pops)
+    dip: cython.int = 0
+    while most and below(state, max(pushes, pops) + 1 + dip) + dip < fewer:
+        dip = dip + 1 if dip < most else 0
+    return dip
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _goes_down(ups: cython.uint, height: cython.uint, state: Words) -> cython.bint:
+    """A step of a uniform path down to 0 that stays at or above it, with `ups` rises left."""
+    if not ups or not height:
+        return not ups
+    return below(state, height + 1) > 0 and below(state, 2 * ups + height) <= ups + height
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _fill_gap(
+    words: Flags,
+    row: cython.Py_ssize_t,
+    start: cython.int,
+    pushes: cython.int,
+    pops: cython.int,
+    room: cython.int,
+    way: cython.int,
+    state: Words,
+) -> None:
+    """Write a gap that begins at the step `start`, `room` above its floor."""
+    stop: cython.int = start + pushes + pops
+    at: cython.int
+    push: cython.int
+    if way < 2 or not pushes or not pops:
+        for at in range(start, stop):
+            push = at < start + pushes if way else not (room and pops)
+            words[row, at] = push
+            room += 2 * push - 1
+            pops -= 1 - push
+        return
+    # The steps that pair with none are some pops and then some pushes. If all of them are made
+    # pops, the gap is a path down to 0, and they are its new lows.
+    dip: cython.int = _draw_dip(pushes, pops, min(room, room + pushes - pops), state)
+    lone_pushes: cython.int = dip + max(pushes - pops, 0)
+    ups: cython.int = pushes - lone_pushes
+    height: cython.int = lone_pushes + pops - ups
+    lowest: cython.int = height
+    for at in range(start, stop):
+        push = not _goes_down(ups, height, state)
+        ups -= push
+        height += 2 * push - 1
+        words[row, at] = push or height < min(lowest, lone_pushes)
+        lowest = min(lowest, height)
+
+
+def finish(
+    words: Flags, pushed: cython.int, popped: cython.int, way: cython.int, state: Words
+) -> None:
+    """Fill in the rest of words that begin with so many pushes and pops."""
+    n: cython.int = words.shape[1] // 2
+    row: cython.Py_ssize_t
+    with cython.nogil:
+        for row in range(words.shape[0]):
+            _fill_gap(
+                words, row, pushed + popped, n - pushed, n - popped, pushed - popped, way, state
+            )
+
+
+def nest(position: Ints, value: Ints, parent: Ints, sibling: Ints) -> tuple[int, ...]:
+    """Link each pin to its parent and next sibling. Return three pins ordered like 231, if any.
+
+    Pins rise in position. Pin 0 is the root, at -1 and with the value n. `sibling` starts as 0.
+    """
+    risen_from: cython.int = 0
+    risen_to: cython.int = 0
+    pin: cython.int
+    for pin in range(1, len(position)):
+        if risen_from and value[pin] < value[risen_from]:
+            return risen_from, risen_to, pin
+        above: cython.int = pin - 1
+        while value[above] < value[pin]:
+            risen_from, risen_to = above, pin
+            above = parent[above]
+        parent[pin] = above
+        if risen_to == pin:
+            sibling[risen_from] = pin
+    return ()
+
+
+def bound_depths(
+    position: Ints,
+    value: Ints,
+    parent: Ints,
+    sibling: Ints,
+    low: Ints,
+    high: Ints,
+    low_from: Ints,
+    high_from: Ints,
+) -> int:
+    """Find the depths at which each pin can lie in the stack. Return a pin that has none, or 0.
+
+    `low_from` and `high_from` start as 0, and get the child or sibling that set a bound.
+    """
+    pin: cython.int
+    other: cython.int
+    bound: cython.int
+    for pin in range(len(position)):
+        low[pin] = max(position[pin] - value[pin], 0)
+        high[pin] = min(position[pin], value[0] - 1 - value[pin])
+    low[0] = -1
+    for pin in range(1, len(position)):
+        other = sibling[pin]
+        if other:  # The pin is popped before its sibling is pushed.
+            bound = position[other] - value[pin] - 1
+            if bound < high[pin]:
+                high[pin], high_from[pin] = bound, other
+            if bound < high[other]:
+                high[other], high_from[other] = bound, pin
+    for pin in range(len(position) - 1, 0, -1):
+        if low[pin] > high[pin]:
+            return pin
+        other = parent[pin]
+        bound = low[pin] - min(position[pin] - position[other], value[other] - value[pin])
+        if bound > low[other]:
+            low[other], low_from[other] = bound, pin
+        if high[pin] - 1 < high[other]:
+            high[other], high_from[other] = high[pin] - 1, pin
+    for pin in range(1, len(position)):
+        other = parent[pin]
+        bound = high[other] + min(position[pin] - position[other], value[other] - value[pin])
+        low[pin], high[pin] = max(low[pin], low[other] + 1), min(high[pin], bound)
+    return 0
+
+
+def trace(
+    words: Flags,
+    position: Ints,
+    value: Ints,
+    parent: Ints,
+    depths: Rows,
+    way: cython.int,
+    state: Words,
+) -> None:
+    """Fill each word so that it pushes and pops the pins at the depths in its row of `depths`."""
+    row: cython.Py_ssize_t
+    pushes: cython.int
+    pops: cython.int
+    with cython.nogil:
+        for row in range(words.shape[0]):
+            pushed: cython.int = 0
+            popped: cython.int = 0
+            top: cython.int = 0  # The uppermost pin in the stack.
+            coming: cython.int = 1
+            while True:
+                push: cython.bint = coming < len(position) and parent[coming] == top
+                if push:
+                    pushes = position[coming] - pushed
+                    pops = position[coming] - depths[row, coming] - popped
+                else:
+                    pushes = value[top] + depths[row, top] + 1 - pushed
+                    pops = value[top] - popped
+                room: cython.int = pushed - popped - depths[row, top] - 1
+                _fill_gap(words, row, pushed + popped, pushes, pops, room, way, state)
+                if not push and not top:
+                    break
+                words[row, pushed + popped + pushes + pops] = push
+                pushed += pushes + push
+                popped += pops + 1 - push
+                top = coming if push else parent[top]
+                coming += push

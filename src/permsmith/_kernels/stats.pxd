@@ -1,0 +1,1 @@
+from permsmith._kernels._views cimport Bytes, Ints, Longs, Rows

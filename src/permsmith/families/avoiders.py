@@ -1,0 +1,192 @@
+"""Permutations that avoid a pattern of length three."""
+
+from typing import SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._core import hossas
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.flaws import Flaw, Kind
+from permsmith._kernels import dyck, words
+from permsmith.families.arguments import Array, State
+from permsmith.families.choices import Choices
+from permsmith.families.family import Family, Walker
+from permsmith.families.hossas import after_beginning, run_lengths
+from permsmith.families.patterns import PATTERNS, Pattern, bad_pattern, known_length
+from permsmith.families.pin_forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
+
+_NOT_A_BEGINNING = Kind(
+    "not a beginning",
+    "position {p[0]} is open but position {p[1]} is not; "
+    "for the pattern {f[0]}, give a known beginning and leave all later positions open",
+)
+
+
+class Avoiders(Family):
+    """The permutations of 0..n-1 with no three entries ordered like the pattern.
+
+    The pattern is "123", "132", "213", "231", "312" or "321", and the order is lexicographic.
+    For 123 and 321, `given` must be a known beginning with all later positions open. The others
+    take any pins, at the costs that `Hossas` states. Ranks take O(n^2 log n) bit operations at
+    worst, for n up to 200,000.
+
+    >>> [p.tolist() for p in Avoiders(3, "132")]
+    [[0, 1, 2], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
+    >>> Avoiders(6, "132").count([None, None, 0, None, None, None])
+    14
+    """
+
+    __slots__ = ("_pattern",)
+    _max_ranked = 200_000
+
+    def __init__(self, n: SupportsIndex, pattern: str) -> None:
+        super().__init__(n)
+        if not isinstance(pattern, str) or pattern not in PATTERNS:
+            raise bad_pattern(pattern, f"one of {', '.join(map(repr, PATTERNS))}")
+        self._pattern = PATTERNS[pattern]
+
+    def _parameters(self) -> tuple[object, ...]:
+        return self.n, self._pattern.text
+
+    def _holds(self, values: Array) -> bool:
+        return self._longest_beginning(values) == self.n
+
+    def _flaw(self, values: Array) -> Flaw | None:
+        stop = self._longest_beginning(values)
+        return self._pattern.flaw_at(values, stop) if stop < self.n else None
+
+    def _obey(self, rows: Array) -> NDArray[np.bool]:
+        return self._pattern.avoided_by(rows)
+
+    def _complete(self, given: Array) -> None:
+        if self._beginning(given) is None:
+            PinForest(given, self._pattern).complete(given)
+        else:
+            self._repair(given)
+
+    def _repair(self, values: Array) -> None:
+        self._continue(values, highest=self._pattern.flipped)
+
+    def _last(self) -> Array:
+        values = np.full(self.n, OPEN, np.int32)
+        self._continue(values, highest=not self._pattern.flipped)
+        return values
+
+    def _walker(self, values: Array) -> Walker:
+        return _Walker(values, self._pattern)
+
+    def _choices(self, given: Array | None) -> Choices:
+        pattern = self._pattern
+        pins = np.full(self.n, OPEN, np.int32) if given is None else given
+        known = self._beginning(pins)
+        if known is None:
+            return PinForest(pins, pattern).choices()
+        base = pattern.flip(pins.copy())
+        if pattern.base == 231:
+            hossas.repair(base.data)
+            stacked = after_beginning(base, known)
+
+            def draw(rows: Array, state: State) -> None:
+                stacked.draw(rows, state)
+                pattern.flip(rows)
+
+            return Choices(stacked.total, draw)
+        pushed = int(base.max(initial=OPEN)) + 1
+
+        def total() -> int:
+            from permsmith.families import ballots
+
+            return int(ballots.endings(self.n - pushed, pushed - known))
+
+        return Choices(total, lambda rows, state: self._finish(base[:known], RANDOM, state, rows))
+
+    def _ranker(self) -> words.Ranker:
+        return self._pattern.ranker(self.n)
+
+    def _rank(self, member: Array) -> int:
+        from permsmith.families import ballots, hossa_ranks
+
+        base = self._pattern.flip(member)
+        if self._pattern.base == 231:
+            return self._flip_rank(hossa_ranks.rank(_mirror(base)))
+        return self._flip_rank(ballots.rank(_word(base, self.n)))
+
+    def _unrank(self, rank: int) -> Array:
+        from permsmith.families import ballots, hossa_ranks
+
+        if self._pattern.base == 231:
+            return self._pattern.flip(_mirror(hossa_ranks.unrank(self.n, self._flip_rank(rank))))
+        member = np.empty(self.n, np.int32)
+        self._pattern.run(ballots.unrank(self.n, self._flip_rank(rank))[None], member[None])
+        return member
+
+    def _flip_rank(self, rank: int) -> int:
+        return self._count() - 1 - rank if self._pattern.flipped else rank
+
+    def _longest_beginning(self, values: Array) -> int:
+        return self._pattern.holding(self._pattern.flip(values.copy())).longest_beginning()
+
+    def _beginning(self, given: Array) -> int | None:
+        """The length of a known beginning, which is checked. None for pins that need a forest."""
+        known = known_length(given)
+        if known is None and self._pattern.base == 321:
+            gap = int(np.argmax(given == OPEN))
+            pin = gap + int(np.argmax(given[gap:] != OPEN))
+            raise InvalidInput(Flaw(_NOT_A_BEGINNING, (gap, pin), facts=(self._pattern.text,)))
+        if known and (stop := self._longest_beginning(given)) < known:
+            raise Infeasible(self._pattern.flaw_at(given, stop))
+        return known
+
+    def _continue(self, values: Array, *, highest: bool) -> None:
+        """Follow the longest legal beginning with the base pattern's first or last ending."""
+        kept = self._longest_beginning(values)
+        base = self._pattern.flip(values)
+        if self._pattern.base != 231:
+            self._finish(base[:kept], HIGHEST if highest else LOWEST, NO_STATE, values[None])
+            return
+        hossas.repair(base.data)
+        if highest:  # Each run of consecutive unused values falls instead.
+            rest = base[kept:]
+            runs = run_lengths(rest)
+            rest[:] = np.repeat(2 * rest[runs.cumsum() - 1] - runs + 1, runs) - rest
+        self._pattern.flip(base)
+
+    def _finish(self, beginning: Array, way: int, state: State, rows: Array) -> None:
+        """Fill rows with members whose base, which avoids 312 or 321, has this beginning."""
+        endings = np.tile(_word(beginning, self.n), (len(rows), 1))
+        dyck.finish(endings, int(beginning.max(initial=OPEN)) + 1, len(beginning), way, state)
+        self._pattern.run(endings, rows)
+
+
+class _Walker:
+    def __init__(self, member: Array, pattern: Pattern) -> None:
+        self._pattern, self._base = pattern, pattern.flip(member.copy())
+        self._state = pattern.holding(self._base)
+        if (stop := self._state.longest_beginning()) < len(member):
+            raise InvalidInput(pattern.flaw_at(member, stop))
+
+    @property
+    def values(self) -> Array:
+        return self._pattern.flip(self._base.copy())
+
+    def step(self, back: bool) -> bool:
+        return self._state.step(back != self._pattern.flipped)
+
+    def list_rows(self, rows: Array) -> tuple[int, bool]:
+        return self._state.list_rows(rows, self._pattern.flipped)
+
+
+def _word(beginning: Array, n: int) -> NDArray[np.uint8]:
+    """The Dyck word of an avoider of 312 or 321, as far as it is known: see the kernel."""
+    word = np.ones(2 * n, np.uint8)
+    word[np.maximum.accumulate(beginning) + np.arange(1, len(beginning) + 1)] = 0
+    return word
+
+
+def _mirror(member: Array) -> Array:
+    """Turn the lexicographic order of the avoiders of 231 into that of hossas, or back."""
+    image = np.empty_like(member)
+    image[::-1][member] = np.arange(len(member) - 1, -1, -1)
+    return image

@@ -1,0 +1,110 @@
+"""The six patterns of length three, as the kernel's three and their complements."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._core import lexicographic
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import InvalidInput, quoted
+from permsmith._core.flaws import Flaw, Kind
+from permsmith._kernels import avoiders as kernel
+from permsmith.families.arguments import Array
+from permsmith.families.choices import unused_values
+
+OCCURRENCE = Kind(
+    "occurrence",
+    "positions {p[0]}, {p[1]} and {p[2]} hold {v[0]}, {v[1]} and {v[2]}, "
+    "which is the pattern {f[0]}",
+)
+_FORESEEN = Kind(
+    "foreseen occurrence",
+    "positions {p[0]} and {p[1]} hold {v[0]} and {v[1]}, "
+    "so the unused {v[2]} would follow them in the pattern {f[0]}",
+)
+
+
+class Pattern(NamedTuple):
+    """The avoiders of `text` are those of `base`, or if `flipped` their complements."""
+
+    text: str
+    base: int
+    flipped: bool
+
+    def flip(self, values: Array) -> Array:
+        """Turn entries into those of the base pattern, or back, in place. Open ones stay open."""
+        if self.flipped:
+            np.subtract(values.shape[-1] - 1, values, out=values, where=values != OPEN)
+        return values
+
+    def holding(self, row: Array) -> kernel.Avoider:
+        """Return the kernel's state round a row of the base pattern."""
+        word = np.empty(0 if self.base == 231 else 2 * len(row), np.uint8)
+        return kernel.Avoider(self.base, row, word, np.empty(len(row) + 1, np.int32))
+
+    def avoided_by(self, rows: Array) -> NDArray[np.bool]:
+        """Return which of these permutations avoid the pattern."""
+        marks = np.empty(len(rows), bool)
+        state = self.holding(np.empty(rows.shape[1], np.int32))
+        state.mark_rows(rows, self.flipped, marks.view(np.uint8))
+        return marks
+
+    def run(self, words: NDArray[np.uint8], rows: Array) -> None:
+        """Fill rows with the avoiders that these Dyck words stand for."""
+        kernel.run_words(words, self.base, np.empty(rows.shape[1], np.int32), rows)
+        self.flip(rows)
+
+    def ranker(self, n: int, *, mirrored: bool = False) -> kernel.CatalanRanker:
+        """Return ranks on machine words: lexicographic, or if `mirrored` those of hossas."""
+        endings = np.zeros((n + 1, n + 1), np.uint64)
+        endings[0] = 1
+        for pushes in range(1, n + 1):
+            endings[pushes, : n + 1 - pushes] = endings[pushes - 1, 1 : n + 2 - pushes].cumsum()
+        row, base_row = np.empty((2, n), np.int32)
+        return kernel.CatalanRanker(self.holding(base_row), self.flipped, mirrored, endings, row)
+
+    def flaw_at(self, values: Array, stop: int) -> Flaw:
+        """Why no avoider begins with values[: stop + 1], if one begins with values[:stop]."""
+        if flaw := repeat(values):
+            return flaw
+        base = self.flip(values.copy())
+        before, value = base[:stop], base[stop]
+        unused = unused_values(np.where(np.arange(len(base)) <= stop, base, OPEN))
+        third = unused[np.searchsorted(unused, value) if self.base == 312 else 0]
+        first = np.argmax((third < before) & (before < value) if self.base == 231 else before)
+        positions = int(first), stop
+        third_value = len(base) - 1 - third if self.flipped else third
+        shown = int(values[first]), int(values[stop]), int(third_value)
+        if third in base:
+            return Flaw(
+                OCCURRENCE, (*positions, int(np.argmax(base == third))), shown, (self.text,)
+            )
+        return Flaw(_FORESEEN, positions, shown, (self.text,))
+
+
+PATTERNS = {
+    "123": Pattern("123", 321, True),
+    "132": Pattern("132", 312, True),
+    "213": Pattern("213", 231, True),
+    "231": Pattern("231", 231, False),
+    "312": Pattern("312", 312, False),
+    "321": Pattern("321", 321, False),
+}
+
+
+def bad_pattern(pattern: object, wanted: str) -> InvalidInput:
+    found = (
+        quoted(str(pattern)) if isinstance(pattern, str) else f"of type {type(pattern).__name__}"
+    )
+    return InvalidInput(f"the pattern is {found}; it must be a string: {wanted}")
+
+
+def known_length(given: Array) -> int | None:
+    """Return the number of pins if they are a known beginning, with no open position inside."""
+    known = int(np.count_nonzero(given != OPEN))
+    return None if OPEN in given[:known] else known
+
+
+def repeat(values: Array) -> Flaw | None:
+    return lexicographic.Placement(values.data, lexicographic.ANY).flaw()

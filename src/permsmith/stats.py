@@ -1,0 +1,146 @@
+"""Statistics of permutations that NumPy cannot say in a line.
+
+Each takes a permutation of 0..n-1 as any integer sequence or array, and leaves it unchanged. All
+but `cycles` also take a 2-D array or a list of rows, and then return an array with a result for
+each row. Anything else raises InvalidInput.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permsmith._core.buffers import MAX_N
+from permsmith._core.errors import InvalidInput, Undecided
+from permsmith._kernels import stats as kernel
+from permsmith.families import arguments
+from permsmith.families.arguments import Array, Values
+from permsmith.families.patterns import PATTERNS, bad_pattern, repeat
+from permsmith.families.permutations import Permutations
+from permsmith.families.rows import Rows, integer_rows, narrowed
+
+__all__ = ["contains_pattern", "cycle_count", "cycles", "inversions"]
+
+_DIGITS = "123456789"
+_SEARCH_BUDGET = 10**9  # Entries looked at, for one permutation.
+
+
+def cycles(p: Values) -> list[tuple[int, ...]]:
+    """Return the cycles of i -> p[i], fixed points too, each from its smallest entry. O(n).
+
+    >>> cycles([3, 1, 0, 2, 5, 4])
+    [(0, 3, 2), (1,), (4, 5)]
+    """
+    return kernel.cycles(_permutation(p))
+
+
+def cycle_count(p: Values | Rows) -> Any:
+    """Return the number of cycles, fixed points too: an int, or int64 for rows. O(n) a row.
+
+    >>> cycle_count([3, 1, 0, 2, 5, 4]), cycle_count([[0, 1, 2], [1, 2, 0]]).tolist()
+    (3, [3, 1])
+    """
+    rows, is_single = _rows(p)
+    counts = np.empty(len(rows), np.int64)
+    kernel.count_cycles(rows, np.empty(rows.shape[1], np.uint8), counts)
+    return counts.item() if is_single else counts
+
+
+def inversions(p: Values | Rows) -> Any:
+    """Return the number of i < j with p[i] > p[j]: an int, or int64 for rows. O(n log n) a row.
+
+    >>> inversions([2, 0, 1]), inversions([[0, 1, 2], [2, 1, 0]]).tolist()
+    (2, [0, 3])
+    """
+    rows, is_single = _rows(p)
+    counts = np.empty(len(rows), np.int64)
+    kernel.count_inversions(rows, np.empty(rows.shape[1] + 1, np.int32), counts)
+    return counts.item() if is_single else counts
+
+
+def contains_pattern(p: Values | Rows, pattern: str) -> Any:
+    """Return whether some entries, adjacent or not, are ordered like the pattern: a bool a row.
+
+    The pattern is a string of the digits 1..k, for k up to 9. The cost is O(n) a row if k is at
+    most 3, if the pattern only rises or only falls, or if p lacks such a part of it. Else it is a
+    search, which is quick where the pattern is common, as in a random permutation. It raises
+    Undecided after looking at 10^9 entries of one row, which takes a few seconds.
+
+    >>> contains_pattern([0, 3, 1, 4, 2], "1342"), contains_pattern([[0, 1], [1, 0]], "21").tolist()
+    (True, [False, True])
+    """
+    shape = _shape(pattern)
+    rows, is_single = _rows(p)
+    found = np.ones(len(rows), bool)
+    if pattern not in PATTERNS:
+        for sign in 1, -1:
+            needed = int(_longest_runs(shape[None], sign, len(shape))[0])
+            found &= _longest_runs(rows, sign, needed) == needed
+            if needed == len(shape):
+                return found.item() if is_single else found
+    for part in {_ordered_like(three) for three in itertools.combinations(pattern, 3)}:
+        found &= ~PATTERNS[part].avoided_by(rows)
+    if len(shape) > 3:
+        _search(rows, shape.tolist(), found, "the permutation" if is_single else "row {:,}")
+    return found.item() if is_single else found
+
+
+def _search(rows: Array, shape: list[int], found: NDArray[np.bool], place: str) -> None:
+    """Unmark the rows that lack the pattern."""
+    k = len(shape)
+    index_of = [*np.argsort(shape), k + 1, k]  # Also of the bounds k and -1.
+    under = [max((v for v in shape[:j] if v < shape[j]), default=-1) for j in range(k)]
+    over = [min((v for v in shape[:j] if v > shape[j]), default=k) for j in range(k)]
+    bounds = np.array(index_of, np.int32)[[under, over]]
+    search = kernel.Search(bounds[0], bounds[1], np.empty(k + 2, np.int32), _SEARCH_BUDGET)
+    row = 0
+    while row < len(rows):  # In stretches, so that Ctrl-C is heard.
+        row, is_spent = search.sift(rows, row, found.view(np.uint8))
+        if is_spent:
+            raise Undecided(
+                f"the search of {place.format(row)} passed its budget of {_SEARCH_BUDGET:,} "
+                "steps without finding the pattern; patterns of up to 3 entries, and those "
+                "that only rise or only fall, are decided at any size"
+            )
+
+
+def _longest_runs(rows: Array, sign: int, most: int) -> NDArray[np.int64]:
+    lengths = np.empty(len(rows), np.int64)
+    kernel.longest_runs(rows, sign, np.empty(most, np.int32), lengths)
+    return lengths
+
+
+def _ordered_like(digits: Sequence[str]) -> str:
+    return "".join(_DIGITS[sorted(digits).index(digit)] for digit in digits)
+
+
+def _shape(pattern: object) -> Array:
+    digits = pattern if isinstance(pattern, str) else ""
+    if not 0 < len(digits) <= len(_DIGITS) or sorted(digits) != list(_DIGITS[: len(digits)]):
+        raise bad_pattern(pattern, "the digits 1..k in any order, for k up to 9, such as '1342'")
+    return np.array([int(digit) - 1 for digit in digits], np.int32)
+
+
+def _permutation(p: object) -> Array:
+    array = arguments.integer_array(p)
+    values = arguments.entries(array, len(array))
+    if flaw := repeat(values):
+        raise InvalidInput(flaw)
+    return values
+
+
+def _rows(p: object) -> tuple[Array, bool]:
+    """Return checked permutations as rows, and whether p is a single one."""
+    first = p[0] if isinstance(p, list | tuple) and p else None
+    is_nested = isinstance(first, list | tuple | range) or getattr(first, "ndim", 0) > 0
+    if not is_nested and getattr(p, "ndim", 1) < 2:
+        return _permutation(p)[None], True
+    array = integer_rows(p, 0)
+    family = Permutations(arguments.bounded(array.shape[1], "the length of a row", 0, MAX_N))
+    held = family.contains_rows(array)
+    if not held.all():
+        row = int(np.argmin(held))
+        raise InvalidInput(f"row {row:,} is no permutation: {family.violation(array[row])}")
+    return narrowed(array, family.n - 1), False
