@@ -166,7 +166,7 @@ def test_a_failure_of_the_checker_is_never_a_verdict(files, monkeypatch, error):
     ("words", "unwanted"),
     [
         ("check-input hossa in", "numpy argparse"),
-        ("check-answer gifts in wrong ours", "numpy argparse typing re functools"),
+        ("check-answer gifts in wrong ours", "numpy argparse typing re functools collections"),
         ("check-answer --help", "numpy"),
     ],
 )

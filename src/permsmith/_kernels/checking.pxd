@@ -1,1 +1,1 @@
-from permsmith._kernels._views cimport Longs, Text
+from pointers cimport Buffer, Longs, Text, as_longs, as_text

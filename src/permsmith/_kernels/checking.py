@@ -3,12 +3,14 @@
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._views import Longs, Text
+    from permsmith._kernels._pointers import Buffer, Longs, Text, as_longs, as_text
 
 
-def first_difference(ours: Text, theirs: Text) -> int:
+def first_difference(one: Buffer, other: Buffer) -> int:
     """The first position where the bytes differ, or their length."""
-    size: cython.Py_ssize_t = len(ours)
+    ours: Text = as_text(one)
+    theirs: Text = as_text(other)
+    size: cython.Py_ssize_t = len(one)
     at: cython.Py_ssize_t = 0
     offset: cython.Py_ssize_t
     while at + 256 <= size:  # With no branch inside a block, C compilers vectorize it.
@@ -23,10 +25,12 @@ def first_difference(ours: Text, theirs: Text) -> int:
     return at
 
 
-def first_overruled(given: Longs, answer: Longs) -> int:
-    """The first position where `given` is not 0 and `answer` differs from it, or -1."""
+def first_overruled(wishes: Buffer, choices: Buffer) -> int:
+    """The first position where the wish is not 0 and the choice differs from it, or -1."""
+    given: Longs = as_longs(wishes)
+    answer: Longs = as_longs(choices)
     index: cython.Py_ssize_t
-    for index in range(len(given)):
+    for index in range(len(wishes)):
         if (given[index] != 0) & (given[index] != answer[index]):
             return index
     return -1
@@ -40,15 +44,17 @@ def _is_stray(text: Text, at: cython.Py_ssize_t) -> cython.uchar:
     is_digit: cython.uchar = cython.cast(cython.uchar, byte - 48) < 10
     follows_zero: cython.uchar = text[at - 1] == 48
     zero_leads: cython.uchar = cython.cast(cython.uchar, text[at - 2] - 48) > 9
-    is_blank: cython.uchar = (byte == 32) | (byte == 10) | (byte == 13) | (byte == 9)
+    # A sum, since C compilers turn a chain of ors into a bit test, which they cannot vectorize.
+    is_blank: cython.uchar = (byte == 32) + (byte == 10) + (byte == 13) + (byte == 9)
     return ((is_digit | is_blank) ^ 1) | (is_digit & follows_zero & zero_leads)
 
 
-def first_stray(text: Text) -> int:
-    """From text[2] on, the first byte that is no digit or blank, or follows a leading 0; or -1."""
+def first_stray(source: Buffer) -> int:
+    """The first byte from 2 on that is no digit or blank, or follows a leading 0; or -1."""
+    text: Text = as_text(source)
     found: cython.uchar = 0
     at: cython.Py_ssize_t
-    for at in range(2, len(text)):
+    for at in range(2, len(source)):
         found |= _is_stray(text, at)
     if not found:
         return -1
@@ -58,9 +64,11 @@ def first_stray(text: Text) -> int:
     return at
 
 
-def sort_hossa(prices: Longs, rising: Longs) -> None:
-    """Sort a hossa through one stack, which lives in the unfilled end of `rising`."""
-    n: cython.Py_ssize_t = len(prices)
+def sort_hossa(hossa: Buffer, result: Buffer) -> None:
+    """Sort a hossa through one stack, which lives in the unfilled end of the result."""
+    prices: Longs = as_longs(hossa)
+    rising: Longs = as_longs(result)
+    n: cython.Py_ssize_t = len(hossa)
     filled: cython.Py_ssize_t = 0
     top: cython.Py_ssize_t = n
     index: cython.Py_ssize_t
@@ -73,15 +81,17 @@ def sort_hossa(prices: Longs, rising: Longs) -> None:
         rising[top] = prices[index]
 
 
-def hossa_precedes(first: Longs, second: Longs) -> bool:
+def hossa_precedes(one: Buffer, other: Buffer) -> bool:
     """Whether one hossa comes before another of the same prices.
 
     The highest price that moved decides: the further left it stands, the longer its P.
     """
+    first: Longs = as_longs(one)
+    second: Longs = as_longs(other)
     highest: cython.longlong = -1
     precedes: cython.bint = False
     index: cython.Py_ssize_t
-    for index in range(len(first)):
+    for index in range(len(one)):
         if first[index] != second[index] and max(first[index], second[index]) > highest:
             highest = max(first[index], second[index])
             precedes = second[index] == highest
