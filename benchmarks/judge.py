@@ -1,6 +1,7 @@
 """python -m benchmarks.judge: check-answer against solve, and how long stress takes."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -43,8 +44,10 @@ def check_against_solve(name: str) -> list[object]:
 
 def timed_stress(*words: str | Path) -> tuple[dict, float]:
     """Return the findings, and the wall time of the whole command."""
+    command = [PERMSMITH, "judge", "stress", "--json", *words]
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # Users have compiled modules.
     start = time.perf_counter()
-    done = subprocess.run([PERMSMITH, "judge", "stress", "--json", *words], stdout=subprocess.PIPE)
+    done = subprocess.run(command, stdout=subprocess.PIPE, env=environment)
     return json.loads(done.stdout), time.perf_counter() - start
 
 

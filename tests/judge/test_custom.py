@@ -141,10 +141,19 @@ def test_the_smallest_failing_input(stress, awk, inputs, wrong, smallest):
     assert (found["verdict"], found["input"]) == ("wrong-answer", smallest)
 
 
-def test_a_size_too_large_to_exhaust_does_not_hide_the_next(stress, awk):
+def test_a_size_too_large_to_exhaust_does_not_hide_a_common_mistake(stress, awk, monkeypatch):
+    monkeypatch.setattr("permsmith.judge.stress.search._RUNS_BEFORE_PROBE", 10)
     options = f"--inputs arrays --values 0 9 --min-n 5 --reference {awk('ref', SUM % 's')}"
-    found = stress("custom", f"{options} {PATIENT}", awk("sol", SUM % "s + (NF > 4 && s > 30)"))
-    assert found["runs"] < 5000 and sum(parse_input(found["input"])) == 31
+    found = stress("custom", f"{options} {PATIENT}", awk("sol", SUM % "s - $1"))
+    assert found["runs"] < 1000 and found["input"] == "5\n1 0 0 0 0\n"  # Listed 10,001st.
+
+
+def test_a_size_that_failed_otherwise_while_shrinking_is_not_called_passed(stress, awk):
+    """Only 9 9 9 crashes, which shrinking meets long before the listing of n = 3 does."""
+    code = 'NR == 2 { if ($0 == "9 9 9") exit 1; print (NF > 3 && $0 ~ /^[9 ]*$/) }'
+    options = f"--inputs arrays --values 0 9 --reference {awk('ref', 'END { print 0 }')} {PATIENT}"
+    found = stress("custom", options, awk("sol", code))
+    assert (found["input"], found["exhaustive_n"]) == ("3\n9 9 9\n", 2)
 
 
 def test_state_left_from_an_earlier_case_is_found(stress, awk):

@@ -53,7 +53,8 @@ def verdict(program):
 )
 def test_a_slow_solution_is_right_but_quadratic_on_its_shape(verdict, solution, shape):
     assert verdict(solution, shape, 60, n=1000) == "passed"
-    assert verdict(solution, shape, 0.5) == "time-limit"  # Each would take many seconds.
+    limit = 0.3 if solution.startswith("gifts") else 1  # Far above linear time, and below theirs.
+    assert verdict(solution, shape, limit) == "time-limit"
 
 
 @pytest.mark.parametrize(

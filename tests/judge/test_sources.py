@@ -94,6 +94,7 @@ def test_a_compile_error_is_no_verdict(refused, write, suffix):
         ("", [sys.executable, "missing.py"], "'missing.py': No such file"),
         ("", ["python3 -u missing.py"], "'missing.py': No such file"),
         ("", ["java", "-jar", "missing.jar"], "'missing.jar': No such file"),
+        ("", ["java", "Main"], "'Main.class': No such file"),
         ("", ["folder"], "it is a directory"),
         ("", [sys.executable, "folder"], "it is a directory"),
         ("", ["python3 'sol.py"], "no closing quotation"),
@@ -106,6 +107,7 @@ def test_what_cannot_run_is_no_verdict(
     refused, write, tmp_path, monkeypatch, options, command, message
 ):
     monkeypatch.setenv("PATH", "/nowhere")
+    monkeypatch.delenv("CLASSPATH", raising=False)
     (tmp_path / "folder").mkdir()
     write("sol.rs", "")
     write("sol.py", "")
@@ -133,6 +135,12 @@ def test_undefined_behaviour_is_a_crash(stress, write, monkeypatch, is_prebuilt)
     found = stress("gifts", options, program)
     assert (found["verdict"], found["input"]) == ("crash", "2\n0 0\n")
     assert "sol.c:3:" in found["reason"] and "signed integer overflow" in found["reason"]
+
+
+def test_endless_recursion_is_located(stress, write):
+    code = "int f(int n) { volatile int a = n; return f(a + 1) ^ a; }\nint main() { return f(0); }"
+    found = stress("gifts", f"{PATIENT} --sanitize --memory-limit 32", write(need("sol.c"), code))
+    assert "stack-overflow" in found["reason"] and found["reason"].endswith("sol.c:1")
 
 
 def test_a_leak_passes_the_sanitizers(stress, write):

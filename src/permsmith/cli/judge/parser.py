@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from collections.abc import Callable
 
 from permsmith import problems
 from permsmith.cli.parsing import (
@@ -67,10 +68,10 @@ def _add_check_input(commands: Commands) -> None:
     )
     parser.usage = "%(prog)s [-h] [--kattis] [testlib's options] PROBLEM [FILE]"
     _add_kattis(parser)
-    testlib = _add_testlib(parser)
-    testlib.add_argument("--testOverviewLogFileName", metavar="FILE", help="is written, empty")
+    add = _add_testlib(parser)
+    add("--testOverviewLogFileName", metavar="FILE", help="is written, empty")
     for flag in ("--testMarkupFileName", "--testCase", "--testCaseFileName"):
-        testlib.add_argument(flag, metavar="X", help="ignored")
+        add(flag, metavar="X", help="ignored")
 
 
 def _add_check_answer(commands: Commands) -> None:
@@ -82,15 +83,16 @@ def _add_check_answer(commands: Commands) -> None:
         "       %(prog)s --kattis PROBLEM INPUT ANSWER FEEDBACK_DIR < OUTPUT"
     )
     _add_kattis(parser)
-    testlib = _add_testlib(parser)
-    testlib.add_argument("-appes", "-APPES", action="store_true", help="write REPORT as XML")
+    add = _add_testlib(parser)
+    add("-appes", "-APPES", action="store_true", help="write REPORT as XML")
 
 
-def _add_testlib(parser: Parser) -> "argparse._ActionsContainer":
-    testlib = parser.add_argument_group("testlib's options")
+def _add_testlib(parser: Parser) -> Callable[..., object]:
+    """Return the function that adds to this group."""
+    add = parser.add_argument_group("testlib's options").add_argument
     for flag in ("--testset", "--group"):
-        testlib.add_argument(flag, metavar="NAME", help="ignored")
-    return testlib
+        add(flag, metavar="NAME", help="ignored")
+    return add
 
 
 def _add_seed(parser: Parser, effect: str) -> None:

@@ -9,6 +9,7 @@ from permsmith._core.errors import Undecided
 from permsmith.judge.custom.helpers import MOST_OUTPUT, Helper
 from permsmith.judge.excerpts import decoded
 from permsmith.judge.run.messages import Verdict
+from permsmith.judge.run.sanitizers import report_start
 from permsmith.judge.tokens import mismatch
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Checker, Inputs, Problem
 
@@ -110,11 +111,8 @@ class _ProgramChecker(Checker):
         for path in paths:  # Truncating a file makes some file systems write it out first.
             os.unlink(path)
         has_exited = ending.verdict in (Verdict.PASSED, Verdict.CRASH)
-        if (
-            not has_exited
-            or ending.status not in _STATUSES
-            or (ending.status and _EXCEPTION.search(said))
-        ):
+        has_died = ending.status and (_EXCEPTION.search(said) or report_start(said) is not None)
+        if not has_exited or has_died or ending.status not in _STATUSES:
             hint = "" if self._answer is not None else " (with no --reference, ANSWER is empty)"
             raise self._program.failure(ending.reason + hint, said, input=self._text, output=output)
         reason = " ".join(decoded(said[:_LONGEST_REASON]).split())

@@ -21,7 +21,8 @@ _SANITIZER_SYMBOLS = (b"__asan_init", b"__ubsan_handle_")
 _LARGEST_JAVA_STACK = 1024  # MiB.
 _CHECK_SYNTAX = """import sys
 sys.tracebacklimit = 0
-compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")"""
+compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")
+print("", sys.executable, sep="\\n", end="")"""
 _INTERPRETER = re.compile(r"(python|pypy|node|ruby|perl|php|lua|(ba|da|z)?sh)[\d.]*")
 _JAVA_MAIN = b"([Ljava/lang/String;)V"
 
@@ -78,11 +79,14 @@ def _script(command: str, arguments: list[str]) -> str | None:
     """The file that an interpreter is to run. Its absence would otherwise look like a crash."""
     name = os.path.basename(command)
     if name == "java":
+        if len(arguments) == 1 and arguments[0].isidentifier() and "CLASSPATH" not in os.environ:
+            return f"{arguments[0]}.class"
         return next((word for word in arguments if word.endswith((".jar", ".java"))), None)
     if _INTERPRETER.fullmatch(name):
         for word in arguments:
             if not word.startswith("-"):
-                return word
+                is_found = any(os.path.isfile(word + end) for end in ("/__main__.py", ".js"))
+                return None if is_found else word
             if not re.fullmatch(r"-[BOSsux]+|--[\w-]+=.*", word):  # Others may take the next word.
                 break
     return None
@@ -119,12 +123,13 @@ class _Build:
             f"{quoted(self.source, 200)} needs {names[0]}, which is not installed or not on PATH"
         )
 
-    def compile(self, *command: str) -> None:
+    def compile(self, *command: str) -> bytes:
         request = Request(Program(command), _COMPILER_LIMITS, 16 * MIB, joins_streams=True)
         ending, output = self._runner.run(request)
         if ending.verdict != Verdict.PASSED:
             said = section(f"{os.path.basename(command[0])} says", output or ending.reason.encode())
             raise InvalidInput("\n".join([f"{quoted(self.source, 200)} does not compile", *said]))
+        return output
 
 
 def _native(build: _Build, compiler: str, *flags: str) -> list[str]:
@@ -181,7 +186,9 @@ def _java(build: _Build) -> list[str]:
 
 def _python(build: _Build) -> list[str]:
     python = build.tool("python3", sys.executable)
-    build.compile(python, "-I", "-S", "-c", _CHECK_SYNTAX, build.source)
+    said = build.compile(python, "-I", "-c", _CHECK_SYNTAX, build.source)
+    # A wrapper such as pyenv's would take many times as long as a small run.
+    python = os.fsdecode(said.rpartition(b"\n")[2]) or python
     return [python, "-B", os.path.abspath(build.source)]
 
 

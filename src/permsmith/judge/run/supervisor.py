@@ -64,7 +64,9 @@ class _Supervisor:
     def _run(self, request: Request) -> Ending:
         os.lseek(self._stdin, 0, os.SEEK_SET)
         os.chdir(self._folder if request.program.is_isolated else self._home)
-        stack = allow_stack(int(request.limits.memory * MIB))
+        # With memory to spare, a sanitizer can say where the stack overflowed.
+        stack_share = 0.5 if request.program.is_sanitized else 1
+        stack = allow_stack(int(request.limits.memory * MIB * stack_share))
         with _Capture(self._stdout) as capture:
             stdout, stderr = capture.inlets
             streams = [self._stdin, stdout, stdout if request.joins_streams else stderr]

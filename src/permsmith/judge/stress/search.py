@@ -88,12 +88,13 @@ def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
     reruns = [trials.one(failure.case, stop)]
     while len(reruns) < _MOST_RERUNS and time.monotonic() < deadline:
         reruns.append(trials.one(failure.case, stop))
-    if failure.verdict == Verdict.WRONG_ANSWER and failure.case.n < trials.unchecked_from:
-        for trial in reruns:
-            if trial.verdict == Verdict.PASSED and trial.output == failure.output:
-                cause = "the reference or checker is unsteady: one output was wrong, and then right"
-                shown = section("input", failure.case.text) + section("output", failure.output)
-                raise Error("\n".join([cause, *shown]))
+    if failure.verdict == Verdict.WRONG_ANSWER:
+        if failure.case.n >= trials.unchecked_from:  # Those runs were not checked after all.
+            return failure, []
+        if any((t.verdict, t.output) == (Verdict.PASSED, failure.output) for t in reruns):
+            cause = "the reference or checker is unsteady: one output was wrong, and then right"
+            shown = section("input", failure.case.text) + section("output", failure.output)
+            raise Error("\n".join([cause, *shown]))
     if stop != trials.limits:
         failure = next((trial for trial in reruns if trial.verdict == failure.verdict), failure)
     return failure, reruns
@@ -130,7 +131,7 @@ class _Search:
             failure = self._shrunk(probed)
             deadline = time.monotonic() + budget * _MINIMALITY_SHARE
             smaller = self._exhaustive(deadline, below=failure.case.n)
-            return smaller if smaller and smaller.case.n < failure.case.n else failure
+            return self._shrunk(smaller) if smaller and smaller.case.n < failure.case.n else failure
         failure = (
             failure
             or self._exhaustive(deadline)

@@ -31,6 +31,7 @@ class Shrinker:
         self._inputs, self._trials, self._best, self._advance = inputs, trials, failure, advance
         self._stop = widened(trials.limits, failure.verdict, _TIME_MARGIN, _MEMORY_MARGIN)
         self._deadline = 0.0
+        self._tried = {hash(failure.case.text)}
 
     def shrink(self, seconds: float) -> Trial:
         """Return the smallest failure found before no step helps or the time is up."""
@@ -68,10 +69,12 @@ class Shrinker:
         return time.monotonic() < self._deadline
 
     def _improve(self, candidates: Iterator[Case]) -> bool:
-        trials = self._trials.each(self._trials.fresh(candidates), self._stop)
+        untried = (case for case in candidates if hash(case.text) not in self._tried)
+        trials = self._trials.each(self._trials.fresh(untried), self._stop)
         with contextlib.closing(trials):
             for trial in trials:
                 self._advance(1)
+                self._tried.add(hash(trial.case.text))
                 if trial.verdict == self._best.verdict and not self._is_marginal(trial):
                     self._best = trial
                     return True

@@ -38,7 +38,7 @@ class Trials:
         self.runs = 0
         self.unchecked_from = math.inf  # The smallest size whose answer took too long to know.
         self.why_unchecked = ""
-        self._judged: set[bytes] = set()
+        self._passed: set[bytes] = set()
 
     def one(self, case: Case, stop: Limits | None = None) -> Trial:
         """Run and judge. Any thread may call this."""
@@ -80,10 +80,10 @@ class Trials:
                 threads.shutdown(cancel_futures=True)
 
     def fresh(self, cases: Iterable[Case], patience: float = math.inf) -> Iterator[Case]:
-        """Leave out the inputs that were judged, and end after `patience` of those in a row."""
+        """Leave out the inputs that have passed, and end after `patience` of those in a row."""
         offered, repeats = set(), 0
         for case in cases:
-            if (digest := _digest(case)) not in self._judged and digest not in offered:
+            if (digest := _digest(case)) not in self._passed and digest not in offered:
                 offered.add(digest)
                 repeats = 0
                 yield case
@@ -92,10 +92,11 @@ class Trials:
 
     def _counted(self, trial: Trial) -> Trial:
         self.runs += 1
-        self._judged.add(_digest(trial.case))
         # A brute force that is too slow for one size may overflow, fast, at a larger one.
         if trial.verdict == Verdict.WRONG_ANSWER and trial.case.n >= self.unchecked_from:
-            return trial._replace(verdict=Verdict.PASSED, reason="")
+            trial = trial._replace(verdict=Verdict.PASSED, reason="")
+        if trial.verdict == Verdict.PASSED:
+            self._passed.add(_digest(trial.case))
         return trial
 
 
