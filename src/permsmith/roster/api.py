@@ -261,8 +261,8 @@ def draw(
 
     `people` are names, or come from `read_people`, and then `rules` add to those of the file.
     `rng` is whatever `numpy.random.default_rng` takes; None means the system's entropy. Raises
-    Infeasible, with the reason, if no draw exists, and Undecided if a hard search (ring, no mutual
-    pairs) passes `time_limit` seconds. Takes about linear time unless the rules are tight.
+    Infeasible, with the reason, if no draw exists, and Undecided if neither is settled in
+    `time_limit` seconds. Takes about linear time unless the rules are tight.
 
     >>> last_year = [("Ada", "Ben"), ("Ben", "Cy"), ("Cy", "Ada")]
     >>> draw(["Ada", "Ben", "Cy"], Rules(never=last_year)).pairs

@@ -2,7 +2,7 @@
 
 import enum
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from permsmith.roster.names import unaccented, words_in
 
@@ -139,12 +139,12 @@ def words_of(heading: str) -> str:
 @lru_cache(maxsize=4096)
 def role(heading: str) -> Role | None:
     """Return the role that a heading suggests."""
-    return _matched(heading, _COMPILED)
+    return _matched(heading, _PATTERNS)
 
 
 def strict_role(heading: str) -> Role | None:
     """Return the role of permsmith's own headings, such as "Not to", which leave no doubt."""
-    return _matched(heading, {kind: re.compile(pattern) for kind, pattern in _STRICT.items()})
+    return _matched(heading, _STRICT)
 
 
 def rule_column(heading: str) -> str:
@@ -164,7 +164,9 @@ def is_own_address(heading: str) -> bool:
     is_asked = re.search(rf"\byour ({_ADDRESS_WORD} )*{_MAIL}\b|\b{_MAIL}\b.* you\b", words)
     is_contact = re.fullmatch(r"contact( (info|details))?|kontakt|add?ress?e?", words)
     # A remark in brackets may be "(required)", but also "(Godmother)".
-    is_plain = _COMPILED[Role.EMAIL].fullmatch(words) or not heading.rstrip(" *:").endswith(")")
+    is_plain = _compiled(_PATTERNS[Role.EMAIL]).fullmatch(words) or not heading.rstrip(
+        " *:"
+    ).endswith(")")
     is_advice = re.search(r"\b(required|optional|you|your|we|for|if)\b", words)
     is_own = (role(heading) is Role.EMAIL and (is_plain or is_advice)) or is_asked or is_contact
     return bool(is_own) and not is_somebody_elses(heading)
@@ -188,17 +190,20 @@ def suggests_a_rule(heading: str) -> bool:
     return role(heading) is None and bool(_RULE_WORDS.search(words_of(heading)))
 
 
-def _matched(heading: str, patterns: dict[Role, re.Pattern[str]]) -> Role | None:
+def _matched(heading: str, patterns: dict[Role, str]) -> Role | None:
     if len(heading) > 200 or "@" in heading:
         return None
     # A closing remark in brackets, such as "(required)", may be ignored.
-    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading) if patterns is _COMPILED else heading
-    for text in (heading, spaced, re.sub(r"\(.*\)\W*$", "", heading)):
-        words = words_of(text)
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading) if patterns is _PATTERNS else heading
+    texts = heading, spaced, re.sub(r"\(.*\)\W*$", "", heading)
+    for words in dict.fromkeys(map(words_of, texts)):
         for kind, pattern in patterns.items():
-            if pattern.fullmatch(words):
+            if _compiled(pattern).fullmatch(words):
                 return kind
     return None
 
 
-_COMPILED = {kind: re.compile(unaccented(pattern)) for kind, pattern in _PATTERNS.items()}
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Compiling them all takes as long as a small draw, and a saved draw needs few."""
+    return re.compile(unaccented(pattern))

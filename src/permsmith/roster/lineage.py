@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from permsmith.roster.model import Lineage, Record
-from permsmith.roster.names import unaccented
+from permsmith.roster.names import words_in
 
 SHEET = "print-all"
 # No file on Windows can be named after a device.
@@ -62,4 +62,4 @@ def _stems(names: Iterable[str], claims: Mapping[str, str]) -> dict[str, str]:
 
 
 def _plain_stem(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", unaccented(name)))[:_LONGEST_STEM] or "person"
+    return "-".join(words_in(name))[:_LONGEST_STEM] or "person"

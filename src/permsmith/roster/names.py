@@ -46,7 +46,7 @@ def unaccented(text: str) -> str:
 
 def words_in(text: str) -> list[str]:
     """Return the words of a name or a heading, without their case, accents and punctuation."""
-    return _WORD.findall(unaccented(text))
+    return _WORD.findall(text.lower() if text.isascii() else unaccented(text))
 
 
 def checked_name(name: object, place: str) -> str:
@@ -57,7 +57,7 @@ def checked_name(name: object, place: str) -> str:
         raise InvalidInput(f"{place}: a name cannot be blank")
     if len(name) > _LONGEST_NAME:
         raise InvalidInput(f"{place}: {shown(name)} is over {_LONGEST_NAME:,} characters long")
-    if _NOT_TEXT.search(name):
+    if not name.isprintable() and _NOT_TEXT.search(name):
         raise InvalidInput(f"{place}: {shown(name)} holds a character that is not text; remove it")
     return str(name)
 

@@ -46,11 +46,11 @@ def encode(record: Record) -> bytes:
 
 
 def _person_entry(person: Person) -> dict[str, object]:
-    return {part: value for part, value in person._asdict().items() if value}
+    return {part: value for part, value in zip(Person._fields, person, strict=True) if value}
 
 
 def _laid_out(value: object, indent: str) -> str:
-    inner, dump = indent + "  ", json.JSONEncoder(ensure_ascii=False).encode
+    inner, dump = indent + "  ", json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     if isinstance(value, dict) and value:
         lines = [f"{inner}{dump(name)}: {_laid_out(item, inner)}" for name, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
@@ -166,10 +166,9 @@ def _people(entries: list[object], part: str) -> tuple[Person, ...]:
     for number, item in enumerate(entries):
         place = f"{part}[{number}]"
         entry = typed(item, dict, place)
-        columns = {
-            typed(heading, str, place): typed(cell, str, f"each cell of {place}")
-            for heading, cell in field(entry, "columns", dict, {}).items()
-        }
+        columns, each = field(entry, "columns", dict, {}), f"each cell of {place}"
+        for text in (*columns, *columns.values()):
+            typed(text, str, each)
         name = checked_name(entry.get("name"), place)
         people.append(
             Person(name, field(entry, "email", str, ""), field(entry, "id", str, ""), columns)

@@ -21,7 +21,7 @@ def field(entry: Mapping[str, Any], name: str, kind: type[_T], default: _T | Non
     value = entry.get(name)
     if value is None and default is None:
         raise InvalidInput(f"{shown(name)} is missing")
-    return typed(default if value is None else value, kind, shown(name))
+    return typed(default if value is None else value, kind, f"'{name}'")
 
 
 def typed(value: object, kind: type[_T], place: str) -> _T:
