@@ -5,17 +5,16 @@ import itertools
 import math
 import pickle
 import random
-from collections import Counter
 
 import numpy as np
 import pytest
-from scipy.stats import chisquare
 
 import permsmith
 from permsmith import Infeasible, InvalidInput
 from permsmith.families.registry import FAMILIES
 from tests import definitions
 from tests.definitions import DEFINITIONS
+from tests.families.frequencies import assert_uniform
 
 SMALL = range(8)
 
@@ -223,11 +222,6 @@ def test_batches(name, n):
                 family.batches(**bounds)
 
 
-def assert_uniform(seen, expected, *context):
-    assert sorted(seen) == sorted(expected), context
-    assert len(seen) == 1 or chisquare(list(seen.values())).pvalue > 1e-5, context
-
-
 @pytest.mark.parametrize("n", [2, 3, 4, 5, 6])
 def test_samples_are_uniform(name, n):
     for case in cases(name, n):
@@ -237,13 +231,12 @@ def test_samples_are_uniform(name, n):
         for seed, given in enumerate([None, *pinned] if case.members else []):
             expected = case.members if given is None else agreeing[given]
             rows = case.family.sample(200 * len(expected), given=given, rng=seed)
-            assert_uniform(Counter(map(tuple, rows.tolist())), expected, case.family, given)
+            assert_uniform(rows, expected, case.family, given)
 
 
 def test_first_samples_of_successive_seeds_are_uniform(name):
     case = roomiest(name, 4)
-    seen = Counter(as_tuple(case.family.sample(rng=seed)) for seed in range(3000))
-    assert_uniform(seen, case.members)
+    assert_uniform([as_tuple(case.family.sample(rng=seed)) for seed in range(3000)], case.members)
 
 
 @pytest.mark.parametrize("n", [0, 2, 4, 6])
@@ -263,7 +256,7 @@ def test_each_choice_without_replacement_is_as_likely(name):
     case, rng = roomiest(name, 4), np.random.default_rng(1)
     pairs = list(itertools.permutations(case.members, 2))
     draws = (case.family.sample(2, rng=rng, replace=False) for _ in range(15 * len(pairs) + 200))
-    assert_uniform(Counter(tuple(map(as_tuple, rows)) for rows in draws), pairs)
+    assert_uniform([map(as_tuple, rows) for rows in draws], pairs)
 
 
 def test_seeds_and_shapes(name):

@@ -12,8 +12,19 @@ import pytest
 import sympy
 from permuta import Av, Basis, Perm
 
-from permsmith import Derangements, Hossas, Infeasible, InvalidInput, Permutations, SingleCycles
+import permsmith
+from permsmith import (
+    Derangements,
+    Hossas,
+    Infeasible,
+    InvalidInput,
+    Involutions,
+    Pairings,
+    Permutations,
+    SingleCycles,
+)
 from permsmith._kernels import sampling
+from tests.families.frequencies import assert_mean
 
 
 def digits(array):
@@ -132,10 +143,6 @@ def cycle_counts(rows):
     return (lowest == np.arange(rows.shape[1])).sum(1)
 
 
-def assert_mean(samples, expected):
-    assert abs(samples.mean() - float(expected)) < 4.5 * samples.std() / math.sqrt(len(samples))
-
-
 def test_mean_number_of_cycles():
     n, size = 400, 10_000
     assert_mean(cycle_counts(Permutations(n).sample(size, rng=1)), sympy.harmonic(n))
@@ -179,3 +186,43 @@ def test_a_repeat_is_named(make):
     for operation in "next", "previous", "rank":
         with pytest.raises(InvalidInput, match="positions 0 and 1 both hold 2"):
             getattr(make(3), operation)([2, 2, 0])
+
+
+MOVES = np.arange(6) - np.arange(6)[:, None]
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "expected"),
+    [
+        ("LabelDerangements", list("aabbcc"), (80, "245031", 20, "240513")),
+        ("BlockPermutations", list("aaabbb"), (36, "021453", 12, "120345")),
+        ("MultisetPermutations", [0, 0, 1, 1, 2, 2], (90, "011022", 30, "010122")),
+        ("MultisetDerangements", [0, 0, 1, 1, 2, 2], (10, "220011", 5, "120201")),
+        ("Restricted", abs(MOVES) <= 2, (73, "013524", 18, "120345")),
+        ("Restricted", MOVES % 6 > 1, (80, "240513", 20, "230514")),
+        ("Involutions", 6, (76, "015432", 10, "210345")),
+        ("Pairings", 6, (15, "421503", 3, "230154")),
+    ],
+)
+def test_the_table_with_one_pin(name, parameter, expected):
+    family, given = getattr(permsmith, name)(parameter), [-1, -1, 0, -1, -1, -1]
+    found = family.count(), digits(family.unrank(9)), family.count(given)
+    assert (*found, digits(family.complete(given))) == expected
+
+
+def test_involutions_match_sympy():
+    from sympy.utilities.iterables import generate_involutions
+
+    assert list(Involutions(8).tuples()) == list(generate_involutions(8))
+    assert Pairings(500).count() == sympy.factorial2(499)
+    by_swaps = (math.comb(500, 2 * k) * sympy.factorial2(2 * k - 1) for k in range(251))
+    assert Involutions(500).count() == sum(by_swaps)
+
+
+def test_fixed_points_of_an_involution_and_spans_of_a_pairing():
+    n = 400
+    counts = [Involutions(n - k).count() for k in range(3)]
+    fixed = (Involutions(n).sample(20_000, rng=1) == np.arange(n)).sum(1)
+    assert_mean(fixed, Fraction(n * counts[1], counts[0]))
+    assert_mean(fixed * (fixed - 1), Fraction(n * (n - 1) * counts[2], counts[0]))
+    assert_mean(abs(Pairings(n).sample(5000, rng=1) - np.arange(n)).mean(1), Fraction(n + 1, 3))

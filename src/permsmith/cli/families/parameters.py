@@ -5,6 +5,7 @@ import csv
 import io
 import itertools
 import os
+import re
 import tokenize
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ from permsmith.families.boards.reading import MAX_SIZE, require_size
 
 _LONGEST_LINE = 1 << 28
 _SEPARATORS = ",;\t"
+_EMPTY_CELL = re.compile(r"(^|[,;]) *[,;]|\t *\t")
 _BLANKS = str.maketrans(',;|[]"', " " * 6)
 
 
@@ -114,6 +116,10 @@ def _matrix(path: str) -> object:
     for number, line in enumerate(_lines(path), 1):
         if not (tokens := line.partition("#")[0].translate(_BLANKS).split(maxsplit=MAX_SIZE)):
             continue
+        if _EMPTY_CELL.search(line.partition("#")[0]):
+            raise InvalidInput(
+                f"line {number:,} has an empty cell; write 0 where a value is banned"
+            )
         digits = "".join(tokens)
         if digits.strip("01") or len(tokens) not in (1, len(digits)):
             digit_of = {token: _truth(token, number) for token in dict.fromkeys(tokens[:MAX_SIZE])}

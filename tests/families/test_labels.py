@@ -1,0 +1,216 @@
+"""The families of labels and multisets, beyond what the conformance suite reaches."""
+
+import math
+import pickle
+import random
+from fractions import Fraction
+
+import more_itertools
+import numpy as np
+import pandas as pd
+import pytest
+from sympy.functions.combinatorial.numbers import nD, nP
+from sympy.utilities.iterables import multiset_derangements, multiset_permutations
+
+from permsmith import (
+    BlockPermutations,
+    Derangements,
+    Infeasible,
+    InvalidInput,
+    LabelDerangements,
+    MultisetDerangements,
+    MultisetPermutations,
+    Undecided,
+)
+from permsmith.families import class_samplers, huber_law
+from permsmith.families.arguments import generator_state
+from tests.definitions import completions
+from tests.families.frequencies import assert_mean, assert_uniform
+
+
+def of_sizes(*sizes):
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+@pytest.mark.parametrize("sizes", [(3, 3, 2, 1), (2, 2, 2, 2, 1), (4, 4, 1), (4, 2, 2, 1), (5, 1)])
+def test_multisets_match_sympy_and_more_itertools(sizes):
+    values = (of_sizes(*sizes) * 700_000_000 % 2**31).tolist()
+    rearranged = list(MultisetPermutations(values).tuples())
+    assert rearranged == list(map(tuple, multiset_permutations(values)))
+    assert rearranged == list(more_itertools.distinct_permutations(values))
+    deranged = sorted(map(tuple, multiset_derangements(values)))
+    assert list(MultisetDerangements(values).tuples()) == deranged
+
+
+@pytest.mark.parametrize("sizes", [(13,) * 4, (4,) * 13, (20, 19, 2), (9, 8, 7, 1, 1, 1), (30, 30)])
+def test_counts_match_sympy(sizes):
+    values = of_sizes(*sizes)
+    assert MultisetPermutations(values).count() == nP(values.tolist(), len(values))
+    assert MultisetDerangements(values).count() == nD(m=list(sizes))
+    orders = math.prod(map(math.factorial, sizes))
+    assert LabelDerangements(values).count() == nD(m=list(sizes)) * orders
+    assert BlockPermutations(values).count() == orders
+
+
+def test_labels_that_all_differ_give_the_derangements():
+    labelled, plain = LabelDerangements(range(120)), Derangements(120)
+    p = plain.sample(rng=1)
+    assert (labelled.count(), labelled.rank(p)) == (plain.count(), plain.rank(p))
+    assert np.array_equal(labelled.next(p), plain.next(p))
+
+
+@pytest.mark.parametrize("labels", ["aabbc", "aabbcc", "aaabbcd", "abcabca", "aabcdef", "aaabbbc"])
+def test_huber_and_laws_draws_are_uniform(monkeypatch, labels):
+    monkeypatch.setattr(class_samplers, "_FEW_CLASHES", -1)
+    agreeing = completions("LabelDerangements", tuple(labels))
+    roomy = [given for given, members in agreeing.items() if len(members) > 3]
+    for given in [(-1,) * len(labels), *random.Random(1).sample(roomy, 12)]:
+        rows = LabelDerangements(list(labels)).sample(60 * len(agreeing[given]), given=given, rng=1)
+        assert_uniform(rows, agreeing[given], given)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_proposal_is_kept_with_more_than_certainty(monkeypatch, seed):
+    """A probability over 1 would be a bias too small for a test of frequencies."""
+    chances = []
+
+    def record(start, steps):
+        sampler = start(generator_state(seed))
+        chances.extend(sampler.propose() for _ in range(300))
+        return 0
+
+    for module, name, value in [
+        (huber_law, "expected_steps", record),
+        (huber_law, "MAX_STEPS", 1),
+        (class_samplers, "_FEW_CLASHES", -1),
+    ]:
+        monkeypatch.setattr(module, name, value)
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(1, 30, rng.integers(3, 12))
+    labels = of_sizes(rng.integers(sizes.max(), sizes.sum() - 1), *sizes)
+    family = LabelDerangements(labels)
+    family.sample(given=np.where(np.arange(len(labels)) % 97 < seed % 2, family.last(), -1))
+    assert 0 < max(chances) <= 1
+
+
+@pytest.mark.parametrize(
+    ("sizes", "pinned"),
+    [
+        ((100, 80, 60), 0),
+        ((119, 70, 30, 20, 1), 0),
+        ((90, 40, 40, 40, *[2] * 20), 0.3),
+        ((4,) * 60, 0),
+    ],
+)
+def test_exact_chances_where_rejection_is_hopeless(sizes, pinned):
+    """Counts give the chance that a position of one class takes a value of another."""
+    labels, rng = of_sizes(*sizes), np.random.default_rng(1)
+    family = LabelDerangements(labels)
+    given = np.where(rng.random(family.n) < pinned, family.sample(rng=rng), -1)
+    rows, total = family.sample(1500, given=given, rng=rng), family.count(given)
+    for giver, taker in (1, 2), (2, 0), (0, 1):
+        places = np.flatnonzero((labels == giver) & (given < 0))
+        values = np.setdiff1d(np.flatnonzero(labels == taker), given)
+        one_more = given.copy()
+        one_more[places[0]] = values[0]
+        chance = Fraction(family.count(one_more), total)
+        assert_mean((labels[rows[:, places]] == taker).sum(1), len(places) * len(values) * chance)
+        assert_mean(
+            np.isin(rows[:, places], values[::2]).sum(1), len(places) * len(values[::2]) * chance
+        )
+
+
+def test_exact_means_of_blocks_and_multisets():
+    labels = np.arange(300) % 7
+    assert_mean((BlockPermutations(labels).sample(4000, rng=1) == np.arange(300)).sum(1), 7)
+    kept = (MultisetPermutations(labels).sample(4000, rng=1) == labels).sum(1)
+    assert_mean(kept, Fraction(int((np.bincount(labels) ** 2).sum()), 300))
+
+
+def test_labels_in_any_container():
+    words = ["x", "x", "y", "z", "y"]
+    forms = [
+        tuple(words),
+        np.array(words),
+        pd.Series(words, range(9, 4, -1)),
+        pd.Categorical(words),
+    ]
+    for form in forms:
+        assert LabelDerangements(form) == LabelDerangements(words)
+    others = [[7, 7, 1, 3, 1], [-1.5, -1.5, 0, 2**70, 0.0], [(1, 2), (1, 2), None, b"", None]]
+    others += [np.array([7, 7, 1, 3, 1], kind) for kind in ("u1", ">i8", "f4", "M8[ns]")]
+    expected = LabelDerangements(words).sample(5, rng=1)
+    for form in others:
+        family = pickle.loads(pickle.dumps(LabelDerangements(form)))
+        assert family == LabelDerangements(form)
+        assert np.array_equal(family.sample(5, rng=1), expected)
+
+
+def test_parameters_are_copied():
+    values = np.array([1, 1, 2, 2], np.int32)
+    families = [make(values) for make in (LabelDerangements, MultisetDerangements)]
+    values[:] = 0
+    assert [family.count() for family in families] == [4, 1]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ([1, 2, float("nan")], "label 2 is nan"),
+        (np.array([1, np.nan]), "label 1 is masked, NaN"),
+        (np.ma.array([1, 2], mask=[0, 1]), "label 1 is masked"),
+        (np.array([0, "NaT"], "M8[s]"), "label 1 is masked, NaN or NaT"),
+        (pd.Series(["a", None], dtype="string"), "label 1 is <NA>"),
+        (pd.Series([1, None]), "label 1 is nan"),
+        ([("a", float("nan"))], r"label 0 is \('a', nan\)"),
+        (["a", ["b"]], r"label 1 is \['b'\], which cannot be hashed"),
+        (np.zeros((2, 2)), "flat"),
+        (pd.DataFrame({"a": [1]}), "flat"),
+        ("aabb", "not str"),
+        ({1, 2}, "not set"),
+        (4, "not int"),
+        (range(10**30), "too many"),
+        (np.broadcast_to(0, 10**12), "too many"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+@pytest.mark.parametrize("make", [LabelDerangements, BlockPermutations])
+def test_bad_labels(make, labels, message):
+    with pytest.raises(InvalidInput, match=message):
+        make(labels)
+
+
+@pytest.mark.parametrize("values", [[1, -1], [2**31], [1.5], ["a"], [[1]], range(10**12), 3])
+@pytest.mark.parametrize("make", [MultisetPermutations, MultisetDerangements])
+def test_bad_multisets(make, values):
+    with pytest.raises(InvalidInput):
+        make(values)
+
+
+def test_reasons():
+    with pytest.raises(Infeasible, match=r"'a' is at 3 open positions \(0, 2, 3\).* only 2 values"):
+        LabelDerangements(list("abaac")).sample()
+    with pytest.raises(Infeasible, match=r"'a' is at 2 open positions \(0, 1\).* only 1 value "):
+        LabelDerangements(list("aabc")).complete([None, None, 3, None])
+    with pytest.raises(Infeasible, match=r"7 was at 2 open positions \(0, 1\)"):
+        MultisetDerangements([7, 7, 9]).first()
+    assert "whose label is 'b'" in str(BlockPermutations(["a", "b"]).violation([1, 0]))
+    assert "8, which is not in the multiset" in str(MultisetPermutations([7, 9]).violation([8, 9]))
+    assert MultisetPermutations([7, 7, 9]).violation([7, 7, 7]).positions == (0, 1, 2)
+
+
+def test_work_past_the_budget_is_refused():
+    family = LabelDerangements(np.arange(10**5) % 10)
+    with pytest.raises(Undecided, match="sampling still work"):
+        family.count()
+    with pytest.raises(InvalidInput, match="up to 300"):
+        family.rank(family.first())
+    assert len(np.unique(family.sample(3, rng=1, replace=False), axis=0)) == 3
+    assert MultisetDerangements(np.arange(10**5) % 2).count() == 1
+
+
+def test_ranks_on_words_for_long_multisets():
+    family = MultisetPermutations([0] * 2000 + [1, 1, 2])
+    ranks = [0, 12345678, family.count() - 1]
+    rows = family.unrank_rows(ranks)
+    assert family.rank_rows(rows).tolist() == [family._rank(row) for row in rows] == ranks
