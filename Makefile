@@ -18,6 +18,7 @@ test: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -n auto
 
 # The tests again, on kernels that check every index.
@@ -38,6 +39,9 @@ user-install: .venv/dev
 bench: user-install
 	$(BIN)/python -m benchmarks.solve $(USER_BIN) --chart docs/images/solve.png
 	$(BIN)/python -m benchmarks.families
+	$(BIN)/python -m benchmarks.rules
+	$(BIN)/python -m benchmarks.patterns
+	$(BIN)/python -m benchmarks.small_calls
 	$(BIN)/python -m benchmarks.judge
 	$(BIN)/python -m benchmarks.rosters
 	$(BIN)/python -m benchmarks.scale

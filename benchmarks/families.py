@@ -10,20 +10,33 @@ import more_itertools
 import numpy as np
 from permuta import Av, Basis, Perm
 
-from benchmarks.measure import cpu_seconds, duration, paired, print_table, verdict
+from benchmarks.measure import G_HEADER, cpu_seconds, duration, in_g, paired, print_table, verdict
 from permsmith import Derangements, Hossas, Permutations, SingleCycles
 from permsmith.families.family import Family
 
 Work = Callable[[], object]
 
+HEADER = ("work", "permsmith", "peer", "peer's time", "result", "target")
 
-def compare(label: str, ours: Work, peer: str, theirs: Work, target: float, runs: int) -> list[str]:
+
+def compare(
+    label: str, ours: Work, peer: str, theirs: Work, target: float | None, runs: int
+) -> list[str]:
     """`target` is the most time allowed, as a share of the peer's."""
     ours()
     our_time, their_time, ratio = paired(
         partial(cpu_seconds, ours), partial(cpu_seconds, theirs), runs
     )
-    if target <= 0.1:
+    if target is None:
+        return [
+            label,
+            duration(our_time),
+            peer,
+            duration(their_time),
+            f"{1 / ratio:.0f}× faster",
+            "",
+        ]
+    if target < 0.2:
         result = f"{1 / ratio:.0f}× faster (≥ {1 / target:.0f})"
     else:
         result = f"{ratio:.2f}× (≤ {target:g})"
@@ -64,16 +77,6 @@ def main() -> None:
         )
     rows.append(
         compare(
-            "list Derangements(10)",
-            lambda: drain(Derangements(10).batches()),
-            "more-itertools",
-            lambda: drain(more_itertools.derangements(range(10))),
-            1 / 50,
-            7,
-        )
-    )
-    rows.append(
-        compare(
             "list Hossas(12)",
             lambda: drain(Hossas(12).batches()),
             "Permuta",
@@ -97,7 +100,10 @@ def main() -> None:
         )
     count, factorial = Derangements(10**6).count, partial(gmpy2.fac, 10**6)
     rows.append(compare("count Derangements(1000000)", count, "gmpy2.fac", factorial, 8, 7))
-    print_table(["work", "permsmith", "peer", "peer's time", "result", "target"], rows)
+    print_table(HEADER, rows)
+    family, member = Derangements(10**5), Derangements(10**5).sample(rng=1)
+    row = in_g(f"rank + unrank {family}", lambda: family.unrank(family.rank(member)), 30)
+    print_table(G_HEADER, [row])
 
 
 if __name__ == "__main__":

@@ -10,6 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import gmpy2
+
+G_HEADER = ("work", "permsmith", "result", "target")
 WORK = Path(__file__).parent.parent / "build" / "bench"
 
 # These would slow Python down in ways that users do not meet.
@@ -73,6 +76,13 @@ def paired(
         statistics.median(b for _, b in pairs),
         statistics.median(a / b for a, b in pairs),
     )
+
+
+def in_g(label: str, work: Callable[[], object], target: float, runs: int = 3) -> list[str]:
+    """A row that gives the work's time in G, the CPU time of gmpy2.fac(10**6)."""
+    unit = functools.partial(gmpy2.fac, 10**6)
+    seconds, _, ratio = paired(lambda: cpu_seconds(work), lambda: cpu_seconds(unit), runs)
+    return [label, duration(seconds), f"{ratio:.2g} G (≤ {target:g})", verdict(ratio <= target)]
 
 
 def duration(seconds: float) -> str:

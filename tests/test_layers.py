@@ -1,46 +1,26 @@
+"""What import-linter's contracts in pyproject.toml cannot say."""
+
 import ast
+import graphlib
 from pathlib import Path
 
-import pytest
+import grimp
 
 import permsmith
 
-PACKAGE = Path(permsmith.__file__).parent
-MAY_IMPORT = {
-    "_kernels": set(),
-    "_core": {"_kernels"},
-    "families": {"_core", "_kernels"},
-    "stats": {"families", "_core", "_kernels"},
-    "pictures": set(),
-    "problems": {"families", "_core", "_kernels"},
-    "assignment": {"families", "_core", "_kernels"},
-    "roster": {"assignment", "families", "_core", "_kernels"},
-    "judge": {"problems", "families", "_core", "_kernels"},
-    "cli": {"judge", "roster", "problems", "pictures", "families", "_core"},
-}
+NAMED_TUPLES_OWN = ("_asdict", "_fields", "_replace")
 
 
-def imported_parts(source):
-    """The second part of each permsmith name that a module imports, late imports included."""
-    for node in ast.walk(ast.parse(source)):
-        names = []
-        if isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, "relative imports would slip past this check"
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        for package, _, rest in (name.partition(".") for name in names):
-            if package == "permsmith" and rest != "__version__":
-                yield rest.partition(".")[0] or "the whole package"
+def test_no_modules_import_in_a_circle():
+    """Imports for types count, and so does a package's own `__init__`."""
+    graph = grimp.build_graph("permsmith", cache_dir=None)
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    assert len(list(graphlib.TopologicalSorter(imports).static_order())) > 100
 
 
-def test_every_layer_has_a_place():
-    packages = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
-    assert packages | {path.stem for path in PACKAGE.glob("[a-z]*.py")} == set(MAY_IMPORT)
-
-
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_imports_point_down(layer):
-    for path in [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]:
-        used = set(imported_parts(path.read_text(encoding="utf-8")))
-        assert used <= MAY_IMPORT[layer] | {layer}, path
+def test_the_command_line_touches_no_private_attribute():
+    for path in (Path(permsmith.__file__).parent / "cli").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Attribute) and node.attr[0] == "_" != node.attr[1]:
+                is_own = ast.unparse(node.value) in ("self", "os")
+                assert is_own or node.attr in NAMED_TUPLES_OWN, (path, node.attr)

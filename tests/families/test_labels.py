@@ -22,8 +22,9 @@ from permsmith import (
     MultisetPermutations,
     Undecided,
 )
-from permsmith.families import class_samplers, huber_law
+from permsmith.families import huber_law
 from permsmith.families.arguments import generator_state
+from permsmith.families.classes import samplers
 from tests.definitions import completions
 from tests.families.frequencies import assert_mean, assert_uniform
 
@@ -61,7 +62,7 @@ def test_labels_that_all_differ_give_the_derangements():
 
 @pytest.mark.parametrize("labels", ["aabbc", "aabbcc", "aaabbcd", "abcabca", "aabcdef", "aaabbbc"])
 def test_huber_and_laws_draws_are_uniform(monkeypatch, labels):
-    monkeypatch.setattr(class_samplers, "_FEW_CLASHES", -1)
+    monkeypatch.setattr(samplers, "_FEW_CLASHES", -1)
     agreeing = completions("LabelDerangements", tuple(labels))
     roomy = [given for given, members in agreeing.items() if len(members) > 3]
     for given in [(-1,) * len(labels), *random.Random(1).sample(roomy, 12)]:
@@ -82,7 +83,7 @@ def test_no_proposal_is_kept_with_more_than_certainty(monkeypatch, seed):
     for module, name, value in [
         (huber_law, "expected_steps", record),
         (huber_law, "MAX_STEPS", 1),
-        (class_samplers, "_FEW_CLASHES", -1),
+        (samplers, "_FEW_CLASHES", -1),
     ]:
         monkeypatch.setattr(module, name, value)
     rng = np.random.default_rng(seed)

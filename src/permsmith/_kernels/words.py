@@ -1,6 +1,6 @@
 """Work on many short rows, with ranks that fit in a machine word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cython
 
@@ -67,109 +67,122 @@ class Ranker:
                 rows[row, position] = self.row[position]
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _count_ones(bits: cython.uint) -> cython.int:
-    bits -= bits >> 1 & 0x55555555
-    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333)
-    return cython.cast(cython.uint, ((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101) >> 24
-
-
 @cython.cclass
 class LexicographicRanker(Ranker):
     """For the rules of the lexicographic kernel, which bar at most one value from a position.
 
     With m later positions and k free values above the barred one, a value below it leaves
-    `weights[m, k + 1]` members, and a value above it `weights[m, k]`. n is at most 31.
+    `weights[m, k + 1]` members, and a value above it `weights[m, k]`. Sets of values are bits,
+    and `sizes` has the size of each.
     """
 
     rule: cython.int
     weights: WordRows
+    sizes: Bytes
     head_of: Ints
     tail_of: Ints
 
-    def __init__(
-        self, rule: int, weights: WordRows, row: Ints, head_of: Ints, tail_of: Ints
-    ) -> None:
-        Ranker.__init__(self, row, len(row) - 1)
-        self.rule, self.weights, self.head_of, self.tail_of = rule, weights, head_of, tail_of
+    def __init__(self, rule: int, weights: WordRows, sizes: Bytes, scratch: Sequence[Ints]) -> None:
+        Ranker.__init__(self, scratch[0], weights.shape[0] - 1)
+        self.rule, self.weights, self.sizes = rule, weights, sizes
+        self.head_of, self.tail_of = scratch[1:]
+
+    # With the rule as a constant, the C compiler makes a loop for each.
 
     @cython.cfunc
     @cython.exceptval(check=False)
     def _rank(self) -> cython.longlong:
-        n: cython.int = len(self.row)
-        one: cython.uint = 1
-        free: cython.uint = (one << n) - 1
-        rank: cython.longlong = 0
-        position: cython.int
-        for position in range(n):
-            value: cython.int = self.row[position]
-            barred: cython.int = _barred(self, position)
-            legal: cython.uint = free & ~(one << barred)
-            if not legal >> value & 1:
-                return -1
-            later: cython.int = n - 1 - position
-            smaller: cython.int = _count_ones(legal & (one << value) - 1)
-            if self.rule == 1:
-                above: cython.int = _count_ones(legal >> barred)
-                low: cython.int = min(smaller, _count_ones(legal) - above)
-                rank += low * self.weights[later, above + 1]
-                rank += (smaller - low) * self.weights[later, above]
-            else:
-                rank += smaller * self.weights[later, 0]
-            free ^= one << value
-        return rank
+        if self.rule == 0:
+            return _rank_under(self, 0)
+        return _rank_under(self, 1) if self.rule == 1 else _rank_under(self, 2)
 
     @cython.cfunc
     @cython.exceptval(check=False)
     @cython.returns(cython.void)
     def _unrank(self, rank: cython.longlong) -> None:
-        n: cython.int = len(self.row)
-        one: cython.uint = 1
-        free: cython.uint = (one << n) - 1
-        rest: cython.ulonglong = rank
-        position: cython.int
-        for position in range(n):
-            barred: cython.int = _barred(self, position)
-            legal: cython.uint = free & ~(one << barred)
-            later: cython.int = n - 1 - position
-            weight: cython.ulonglong = self.weights[later, 0]
-            if self.rule == 1:
-                above: cython.int = _count_ones(legal >> barred)
-                low: cython.uint = legal & (one << barred) - 1
-                weight = self.weights[later, above + 1]
-                if rest >= _count_ones(low) * weight:
-                    rest -= _count_ones(low) * weight
-                    legal ^= low
-                    weight = self.weights[later, above]
-            skipped: cython.int = rest // weight
-            rest -= skipped * weight
-            turn: cython.int
-            for turn in range(later):  # Always as many turns, so that no branch is mispredicted.
-                legal &= legal - (turn < skipped)
-            legal &= 0 - legal
-            self.row[position] = _count_ones(legal - 1)
-            free ^= legal
+        if self.rule == 0:
+            _unrank_under(self, 0, rank)
+        elif self.rule == 1:
+            _unrank_under(self, 1, rank)
+        else:
+            _unrank_under(self, 2, rank)
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _barred(ranker: LexicographicRanker, position: cython.int) -> cython.int:
-    """The value that a position cannot take, or n, once all before it are filled."""
-    n: cython.int = len(ranker.row)
-    if ranker.rule != 2:
-        return position if ranker.rule else n
+def _barred(it: LexicographicRanker, rule: cython.int, position: cython.int) -> cython.int:
+    """The value that a position cannot take, or n. It is asked as each is filled, in order."""
+    n: cython.int = len(it.row)
+    start: cython.int
+    if rule != 2:
+        return position if rule else n
     if position == 0:
-        start: cython.int
         for start in range(n):
-            ranker.head_of[start] = ranker.tail_of[start] = start
+            it.head_of[start] = it.tail_of[start] = start
     else:
-        head: cython.int = ranker.head_of[position - 1]
-        tail: cython.int = ranker.tail_of[ranker.row[position - 1]]
-        ranker.head_of[tail], ranker.tail_of[head] = head, tail
-    return ranker.head_of[position] if position < n - 1 else n
+        head: cython.int = it.head_of[position - 1]
+        tail: cython.int = it.tail_of[it.row[position - 1]]
+        it.head_of[tail], it.tail_of[head] = head, tail
+    return it.head_of[position] if position < n - 1 else n
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _rank_under(it: LexicographicRanker, rule: cython.int) -> cython.longlong:
+    n: cython.int = len(it.row)
+    free: cython.int = (1 << n) - 1
+    rank: cython.longlong = 0
+    position: cython.int
+    for position in range(n):
+        value: cython.int = it.row[position]
+        barred: cython.int = _barred(it, rule, position)
+        legal: cython.int = free & ~(1 << barred) if rule else free
+        if not legal >> value & 1:
+            return -1
+        later: cython.int = n - 1 - position
+        smaller: cython.int = legal & (1 << value) - 1
+        if rule == 1:
+            above: cython.int = it.sizes[legal >> barred]
+            rank += it.sizes[smaller & (1 << barred) - 1] * it.weights[later, above + 1]
+            rank += it.sizes[smaller >> barred] * it.weights[later, above]
+        else:
+            rank += it.sizes[smaller] * it.weights[later, 0]
+        free ^= 1 << value
+    return rank
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+@cython.returns(cython.void)
+def _unrank_under(it: LexicographicRanker, rule: cython.int, rest: cython.ulonglong) -> None:
+    """No branch here depends on the rank, so none is mispredicted."""
+    n: cython.int = len(it.row)
+    free: cython.int = (1 << n) - 1
+    position: cython.int
+    turn: cython.int
+    for position in range(n):
+        barred: cython.int = _barred(it, rule, position)
+        legal: cython.int = free & ~(1 << barred) if rule else free
+        later: cython.int = n - 1 - position
+        column: cython.int = 0
+        if rule == 1:
+            low: cython.int = legal & (1 << barred) - 1
+            column = it.sizes[legal >> barred] + 1
+            on_low: cython.ulonglong = it.sizes[low] * it.weights[later, column]
+            is_past: cython.int = rest >= on_low
+            rest -= is_past * on_low
+            legal -= is_past * low
+            column -= is_past
+        skipped: cython.int = rest // it.weights[later, column]
+        rest -= skipped * it.weights[later, column]
+        for turn in range(later):
+            legal &= legal - (turn < skipped)
+        legal &= -legal
+        it.row[position] = it.sizes[legal - 1]
+        free ^= legal
 
 
 def mark_permutations(rows: Rows, seen_in: Longs, marks: Bytes) -> None:

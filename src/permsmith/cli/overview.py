@@ -2,14 +2,18 @@
 
 from permsmith import __version__
 from permsmith.cli import BAD_INPUT
-from permsmith.cli.parsing import Parser, add_command
+from permsmith.cli.parsing import Parser
 from permsmith.families.registry import FAMILIES
 
-_SUMMARIES = {
-    "solve": "solve gifts, classroom or hossa",
-    **{entry.command: entry.rule for entry in FAMILIES},
-    "judge": "make tests, check answers, find why a solution fails",
-    "roster": "draw a gift exchange or peer review from a list of people",
+_GROUPS = {
+    "contest problems": {
+        "solve": "solve gifts, classroom or hossa",
+        "judge": "find why a solution to any problem fails; make tests, check answers",
+    },
+    "families, each to check, complete, count, rank, list or draw": {
+        entry.command: entry.rule for entry in FAMILIES
+    },
+    "people": {"roster": "draw a gift exchange or peer review from a list, and deliver it"},
 }
 _EXAMPLE = """\
 echo 5  5 0 0 2 4 | permsmith solve gifts
@@ -19,11 +23,18 @@ permsmith roster draw people.csv -o draw.json"""
 
 
 def build_parser() -> Parser:
-    parser = Parser("permsmith", "Permutations that must obey a rule.", _EXAMPLE)
+    width = max(len(name) for group in _GROUPS.values() for name in group)
+    sections = ["Permutations that must obey a rule."]
+    for title, group in _GROUPS.items():
+        lines = (f"  {name:{width}}  {summary}" for name, summary in group.items())
+        sections.append("\n".join([f"{title}:", *lines]))
+    parser = Parser("permsmith", "\n\n".join(sections), _EXAMPLE)
     parser.add_argument("--version", action="version", version=f"permsmith {__version__}")
     commands = parser.add_commands()
-    for name, summary in _SUMMARIES.items():
-        add_command(commands, name, summary)
+    commands.help = "one of those above; each has its own --help"
+    for group in _GROUPS.values():
+        for name, summary in group.items():
+            commands.add_parser(name, description=summary)
     return parser
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from permsmith._core.buffers import OPEN
 from permsmith._kernels.labels import BlockRanker
-from permsmith.families import class_samplers
 from permsmith.families.arguments import Array
 from permsmith.families.choices import Choices, factorials
-from permsmith.families.labelled import LabelledFamily
+from permsmith.families.classes import samplers
+from permsmith.families.classes.labelled import LabelledFamily
 from permsmith.families.lexicographic import from_lehmer_code, smaller_later
 
 
@@ -39,15 +39,15 @@ class BlockPermutations(LabelledFamily):
         opening, labels = self._opening(given), self._classes.labels
         places, values = np.flatnonzero(opening.codes == OPEN), np.flatnonzero(opening.free)
         sizes = opening.positions
-        return Choices(lambda: int(factorials(sizes)), class_samplers.within(sizes)).placed(
+        return Choices(lambda: int(factorials(sizes)), samplers.within(sizes)).placed(
             opening.codes,
-            places[class_samplers.by_class(labels[places])],
-            values[class_samplers.by_class(labels[values])],
+            places[samplers.by_class(labels[places])],
+            values[samplers.by_class(labels[values])],
         )
 
     def _grouping(self) -> _Grouping:
         labels = self._classes.labels
-        order, place = class_samplers.by_class(labels), np.empty_like(labels)
+        order, place = samplers.by_class(labels), np.empty_like(labels)
         place[order] = np.arange(self.n)
         bounds = np.cumsum(np.r_[0, np.bincount(labels)], dtype=np.int32)
         return _Grouping(order, place, bounds[labels], bounds[labels + 1])

@@ -3,8 +3,8 @@
 from permsmith._core.errors import plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith.families.arguments import Array
-from permsmith.families.foreign import ForeignFamily
-from permsmith.families.labelled import LabelledFamily
+from permsmith.families.classes.foreign import ForeignFamily
+from permsmith.families.classes.labelled import LabelledFamily
 
 _CROWDED = Kind(
     "crowded label",

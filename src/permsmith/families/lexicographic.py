@@ -41,8 +41,12 @@ class LexicographicFamily(Family):
     def _ranker(self) -> words.Ranker:
         sizes = range(self.n + 2)
         weights = [[self._members_left(m, k - 1) for k in sizes] for m in range(self.n)]
-        scratch = np.empty((3, self.n), np.int32)
-        return words.LexicographicRanker(self._rule, np.array(weights, np.uint64), *scratch)
+        return words.LexicographicRanker(
+            self._rule,
+            np.array(weights, np.uint64),
+            np.bitwise_count(np.arange(1 << self.n, dtype=np.int32)),
+            list(np.empty((3, self.n), np.int32)),
+        )
 
     @abstractmethod
     def _members_left(self, m: int, k: int) -> int:

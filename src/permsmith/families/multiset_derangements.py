@@ -1,6 +1,6 @@
 """Rearrangements of a multiset that change every position."""
 
-from permsmith.families.multisets import MultisetFamily
+from permsmith.families.classes.multisets import MultisetFamily
 
 
 class MultisetDerangements(MultisetFamily):

@@ -6,9 +6,9 @@ from permsmith._core import lexicographic
 from permsmith._core.errors import InvalidInput
 from permsmith._kernels import ranking
 from permsmith.families.arguments import Array
+from permsmith.families.classes.multisets import MultisetFamily
 from permsmith.families.family import Walker
 from permsmith.families.lexicographic import all_free, smaller_later
-from permsmith.families.multisets import MultisetFamily
 
 
 class MultisetPermutations(MultisetFamily):

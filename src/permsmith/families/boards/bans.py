@@ -34,7 +34,7 @@ class RookCount:
     def count(self) -> int:
         from gmpy2 import mpz, unpack
 
-        from permsmith.families.rook_counts import without_clashes
+        from permsmith.families.classes.rook_counts import without_clashes
 
         layer = {0: mpz(1)}
         for position, row in enumerate(self._banned):

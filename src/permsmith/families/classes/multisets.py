@@ -10,8 +10,8 @@ from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith.families import arguments
 from permsmith.families.arguments import Array, Values
-from permsmith.families.classes import Classes
-from permsmith.families.foreign import ForeignFamily
+from permsmith.families.classes.arrangements import Classes
+from permsmith.families.classes.foreign import ForeignFamily
 
 _ABSENT = Kind("absent", "position {p[0]} holds {f[0]}, which is not in the multiset")
 _SURPLUS = Kind("surplus", "positions {positions} hold {f[0]}, of which the multiset has {f[1]:,}")

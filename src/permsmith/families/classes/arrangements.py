@@ -1,4 +1,4 @@
-"""What the four families of labels and multisets share: positions and values that have classes."""
+"""Checking, completing and stepping arrangements whose positions and values have classes."""
 
 from abc import abstractmethod
 from typing import NamedTuple

@@ -7,8 +7,8 @@ import numpy as np
 
 from permsmith._core import flaws
 from permsmith._core.flaws import Flaw, Kind
-from permsmith.families.classes import Classes, ClassFamily
-from permsmith.families.labels import read_labels
+from permsmith.families.classes.arrangements import Classes, ClassFamily
+from permsmith.families.classes.labels import read_labels
 
 _CLASH = Kind("label clash", "position {p[0]} has the label {f[0]}, and holds {v[0]}, {f[1]}")
 

@@ -9,10 +9,10 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw
 from permsmith._kernels.labels import ForeignRanker
-from permsmith.families import class_samplers
 from permsmith.families.arguments import Array
 from permsmith.families.choices import Choices
-from permsmith.families.classes import ClassFamily, Opening
+from permsmith.families.classes import samplers
+from permsmith.families.classes.arrangements import ClassFamily, Opening
 from permsmith.families.family import remembered
 
 _LARGEST_TABLE = 1 << 22
@@ -51,21 +51,21 @@ class ForeignFamily(ClassFamily):
         places, codes = np.flatnonzero(opening.codes == OPEN), _spelled_out(opening.free)
 
         def total() -> int:
-            from permsmith.families import rook_counts
+            from permsmith.families.classes import rook_counts
 
             return rook_counts.count(opening.positions, opening.values, opening.free)
 
-        draw = class_samplers.foreign(classes.labels[places], classes.class_of[codes], classes.size)
+        draw = samplers.foreign(classes.labels[places], classes.class_of[codes], classes.size)
         pins = opening.codes if given is None else given
         return Choices(total, draw).placed(pins, places, self._decoded(codes))
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families import rook_counts
+        from permsmith.families.classes import rook_counts
 
         return rook_counts.rank(self._classes, self._encoded(member))
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families import rook_counts
+        from permsmith.families.classes import rook_counts
 
         return self._decoded(rook_counts.unrank(self._classes, rank))
 

@@ -1,0 +1,1 @@
+"""What the four families of labels and multisets share: positions and values that have classes."""
