@@ -51,7 +51,11 @@ def alternating_cycles(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
     options = [np.flatnonzero(row).tolist() for row in table]
     key_of = instance.keys(instance.givers[:, None], instance.receivers).item
     held = matching.tolist()
-    holder = matching.argsort().tolist()
+    holder, receivers = matching.argsort().tolist(), instance.receivers.tolist()
+    stubs_of = [
+        part.tolist() for part in np.split(np.arange(instance.size), instance.to_give.cumsum())
+    ]
+    dice: list[int] = []
     present = {key_of(stub, place) for stub, place in enumerate(held)}
 
     def rotate(claims: list[tuple[int, int]]) -> None:
@@ -65,23 +69,43 @@ def alternating_cycles(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
         for stub, place in claims:
             held[stub], holder[place] = place, stub
 
+    def pick(items: list[int]) -> int:
+        if not dice:
+            dice.extend(rng.integers(1 << 62, size=tuning.DICE_AT_ONCE).tolist())
+        return items[dice.pop() % len(items)]
+
+    def claim_round(stub: int) -> None:
+        claims: dict[int, int] = {}
+        while stub not in claims:
+            claims[stub] = pick(options[stub])
+            stub = holder[claims[stub]]
+        rotate(list(claims.items())[list(claims).index(stub) :])
+
+    def turn_round(node: int) -> None:
+        """Follow edges until they form a cycle, and reverse it: a tournament has no other move."""
+        path: dict[int, int] = {}
+        while node not in path:
+            if not stubs_of[node]:
+                return
+            path[node] = pick(stubs_of[node])
+            node = receivers[held[path[node]]]
+        cycle = list(path.values())[list(path).index(node) :]
+        claims = [(stub, held[cycle[i - 2]]) for i, stub in enumerate(cycle)]
+        if all(table[claim] for claim in claims):
+            rotate(claims)
+
     def sweep() -> Bools:
         instance.clock.check()
         before = instance.receivers[matching]
         # A fixed number of whole walks: stopping after a number of claims would be biased.
         for stub in rng.integers(instance.size, size=1 + int(instance.size**0.5)).tolist():
-            claims: dict[int, int] = {}
-            while stub not in claims:
-                if not dice:
-                    dice.extend(rng.integers(1 << 62, size=tuning.DICE_AT_ONCE).tolist())
-                claims[stub] = options[stub][dice.pop() % len(options[stub])]
-                stub = holder[claims[stub]]
-            rotate(list(claims.items())[list(claims).index(stub) :])
+            claim_round(stub)
+            if not instance.mutual:
+                turn_round(int(instance.givers[stub]))
         matching[:] = held
         moved: Bools = instance.receivers[matching] != before
         return moved
 
-    dice: list[int] = []
     return sweep
 
 
