@@ -7,10 +7,10 @@ import pytest
 from scipy.stats import chisquare
 
 from permsmith import roster
-from permsmith.assignment import blocks, markov, mixing, tuning
+from permsmith.assignment import markov, mixing, tuning
 from permsmith.assignment.counting import by_counting
 from permsmith.assignment.edges import ends, from_pairs, to_pairs
-from permsmith.assignment.rejection import by_shuffling
+from permsmith.assignment.rejection import by_labels, by_matrix, by_shuffling
 from permsmith.assignment.search import find
 from permsmith.roster import Rules
 from tests.roster.brute import all_draws, assert_uniform, chunks, crowd, instance_for, only
@@ -46,35 +46,11 @@ def test_rejection(case):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_counting(case):
-    assert_matchings_uniform(case, lambda instance, rng: lambda: by_counting(instance, rng))
-
-
-@pytest.mark.parametrize("case", [case for case in CASES if case != "each 2, no mutual"])
-def test_blocks(case):
-    def valid_ones(instance, rng):
-        sampler = blocks.BlockSampler(blocks._largest_groups(instance, 9), instance.size, rng)
-        while True:
-            yield from filter(instance.is_solved_by, sampler.sample(1))
-
-    assert_matchings_uniform(case, lambda instance, rng: valid_ones(instance, rng).__next__)
-
-
-@pytest.mark.parametrize(("sizes", "count"), [([2, 2, 2], 80), ([3, 2, 1], 36), ([4] * 13, None)])
-def test_blocks_count_exactly(sizes, count):
-    people = crowd(sum(sizes))
-    groups = [people[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
-    instance = instance_for(people, Rules(groups=groups))
-    sampler = blocks.BlockSampler(
-        blocks._largest_groups(instance, 99), instance.size, np.random.default_rng()
-    )
-    if count is None:  # By inclusion and exclusion over the edges inside groups.
-        rooks = np.array([1], object)
-        for size in sizes:
-            board = [math.comb(size, k) ** 2 * math.factorial(k) for k in range(size + 1)]
-            rooks = np.convolve(rooks, np.array(board, object))
-        count = sum((-1) ** k * r * math.factorial(len(people) - k) for k, r in enumerate(rooks))
-    assert sampler.total == count
+@pytest.mark.parametrize("method", [by_counting, by_labels, by_matrix])
+def test_exact_methods(method, case, monkeypatch):
+    monkeypatch.setattr(tuning, "MATRIX_TRIES", 10**5)
+    monkeypatch.setattr(tuning, "MATRIX_STEPS", 10**12)
+    assert_matchings_uniform(case, lambda instance, rng: lambda: method(instance, rng), times=8)
 
 
 WALKS = [(markov.splices, "ring"), (markov.splices, "pinned ring")]
@@ -106,13 +82,12 @@ def test_walks_reach_every_draw_equally_often(walk, case):
         sweep = walk(instance, matching := find(instance, rng), rng)
 
         def choose():
-            for _ in range(spacing):
+            for _ in range(60):
                 sweep()
             return matching
 
         return choose
 
-    spacing = 250 if case == "each 2, no mutual" else 40  # Most of its moves clash.
     assert_matchings_uniform(case, walked, times=5)
 
 
@@ -252,6 +227,43 @@ def test_a_walk_through_a_bottleneck_claims_nothing(case):
     assert not mixing.mix(instance, find(instance, rng), rng)
 
 
+@pytest.mark.parametrize("count", [40, 12])
+def test_tables_in_a_circle_pass_on_a_likely_number_of_gifts(count):
+    """Each table of six passes x gifts on to the next, in x! ways for each rook placement."""
+    people, rules = tables(count, 6, (0, 1))
+    rooks = [
+        sum(
+            (-1) ** j * math.comb(6, j) * math.comb(6 - j, k - j) ** 2 * math.factorial(k - j)
+            for j in range(k + 1)
+        )
+        for k in range(7)
+    ]
+    weights = [(math.factorial(x) * rooks[6 - x]) ** count for x in range(7)]
+    for seed in range(4):
+        draw = roster.draw(people, rules, rng=seed)
+        passed_on = sum(receiver not in people[:6] for _, receiver in draw.pairs[:6])
+        assert draw.fairness == "uniform"
+        assert weights[passed_on] / sum(weights) > 1e-3
+
+
+@pytest.mark.parametrize(
+    ("n", "size", "years", "more"),
+    [
+        (20, 4, 4, {"each": 2}),
+        (30, 15, 3, {"each": 2}),
+        (60, 5, 8, {"each": 3, "mutual": False}),
+        (600, 200, 8, {"ring": True}),
+        (1500, 50, 3, {"each": 2}),
+    ],
+)
+def test_years_of_history_leave_no_bottleneck(n, size, years, more):
+    people, never, rng = crowd(n), [], np.random.default_rng(0)
+    for _ in range(years + 1):
+        instance = instance_for(people, Rules(groups=chunks(people, size), never=never, **more))
+        never += named(people, instance.edges(matching := find(instance, rng)))
+    assert mixing.mix(instance, matching, rng)
+
+
 def test_a_walk_that_stands_still_claims_nothing(monkeypatch):
     monkeypatch.setattr(markov, "alternating_cycles", lambda *_: lambda: np.zeros(6, bool))
     instance, rng = instance_for(*CASES["groups"]), np.random.default_rng(0)
@@ -265,9 +277,16 @@ def test_a_walk_that_stands_still_claims_nothing(monkeypatch):
         (60, 30, {"ring": True}, "uniform"),
         (300, 100, {"ring": True}, "uniform"),
         (2000, 4, {}, "uniform"),
-        (200, 5, {"each": 3, "mutual": False}, "near-uniform"),
+        (200, 5, {"each": 3, "mutual": False}, "uniform"),
+        (200, 5, {"each": 5, "mutual": False}, "near-uniform"),
         (1500, 5, {"each": 3, "mutual": False}, "near-uniform"),
         (3000, 100, {"ring": True}, "near-uniform"),
+        (3000, 1500, {"ring": True}, "uniform"),
+        (6000, 2000, {}, "uniform"),
+        (11, 1, {"each": 5, "mutual": False}, "near-uniform"),
+        (600, 300, {"each": 3}, "uniform"),
+        (600, 300, {"each": 6}, "near-uniform"),
+        (600, 280, {"each": 6}, "near-uniform"),
     ],
 )
 def test_labels(n, size, more, fairness):

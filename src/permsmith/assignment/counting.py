@@ -7,6 +7,7 @@ import math
 import random
 from collections.abc import Callable, Iterator
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from permsmith.assignment.edges import Ints, Rng, from_pairs, to_pairs
 from permsmith.assignment.instance import Impossible, Instance
 
 _State = tuple[int, int]
-_Move = tuple[int, ...]
+_Move = tuple[Any, ...]
 # Given a stage and a state, yields each move with the state it leads to.
 _Moves = Callable[[int, _State], Iterator[tuple[_Move, _State]]]
 
@@ -43,7 +44,7 @@ def _ring(instance: Instance, rng: Rng) -> Ints | None:
     run = _uniform_run(instance, moves, (0, 0), instance.size, rng)
     if run is None:
         return None
-    order = np.array(run).ravel()
+    order: Ints = np.array(run).ravel()
     matching = np.empty_like(order)
     matching[np.roll(order, 1)] = order
     return matching
@@ -55,38 +56,32 @@ def _giver_by_giver(instance: Instance, edges: Ints, rng: Rng) -> Ints | None:
     field = (1 << width) - 1
     receivers = np.flatnonzero(instance.to_receive).tolist()
     room_of = {receiver: 1 << place * width for place, receiver in enumerate(receivers)}
-    pairs = to_pairs(edges)
-    bit_of = {pair: 1 << place for place, pair in enumerate(pairs)}
-    neighbours: dict[int, list[int]] = {giver: [] for giver in instance.givers.tolist()}
-    due, own = dict.fromkeys(neighbours, 0), dict.fromkeys(neighbours, 0)
-    for giver, receiver in pairs:
-        neighbours[giver].append(receiver)
-        own[giver] |= bit_of[giver, receiver]
+    bit_of = {pair: 1 << place for place, pair in enumerate(to_pairs(edges))}
+    options: dict[int, list[tuple[int, int, int]]] = {a: [] for a in instance.givers.tolist()}
+    due, own = dict.fromkeys(options, 0), dict.fromkeys(options, 0)
+    for (a, b), bit in bit_of.items():
+        rules_out = 0 if instance.mutual or b < a else bit_of.get((b, a), 0)
+        options[a].append((b, bit, rules_out))
+        own[a] |= bit
     # A receiver must be full once the last giver who could serve it has chosen.
-    for receiver, giver in {receiver: giver for giver, receiver in pairs}.items():
+    for receiver, giver in {b: a for a, b in bit_of}.items():
         due[giver] |= room_of[receiver] * field
-    rules_out = {(a, b): 0 if instance.mutual or b < a else bit_of.get((b, a), 0) for a, b in pairs}
-    givers, needs = list(neighbours), instance.to_give.tolist()
+    givers, needs = list(options), instance.to_give.tolist()
 
     def moves(stage: int, state: _State) -> Iterator[tuple[_Move, _State]]:
-        giver = givers[stage]
-        room, ruled_out = state
-        free = [
-            receiver
-            for receiver in neighbours[giver]
-            if room & room_of[receiver] * field and not ruled_out & bit_of[giver, receiver]
-        ]
+        giver, (room, ruled_out) = givers[stage], state
+        free = [o for o in options[giver] if room & room_of[o[0]] * field and not ruled_out & o[1]]
         for move in combinations(free, needs[giver]):
             room_after, ruled_out_after = room, ruled_out & ~own[giver]
-            for receiver in move:
+            for receiver, _, rules_out in move:
                 room_after -= room_of[receiver]
-                ruled_out_after |= rules_out[giver, receiver]
+                ruled_out_after |= rules_out
             yield move, _DEAD_END if room_after & due[giver] else (room_after, ruled_out_after)
 
     room = sum(unit * int(instance.to_receive[receiver]) for receiver, unit in room_of.items())
     if (run := _uniform_run(instance, moves, (room, 0), len(givers), rng)) is None:
         return None
-    chosen = [(a, b) for a, move in zip(givers, run, strict=True) for b in move]
+    chosen = [(a, b) for a, move in zip(givers, run, strict=True) for b, _, _ in move]
     return instance.matching(from_pairs(chosen))
 
 

@@ -1,6 +1,8 @@
 """Samples a solution by the fairest method that is affordable."""
 
+from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
 
 from permsmith.assignment import tuning
 from permsmith.assignment.counting import by_counting
@@ -8,7 +10,7 @@ from permsmith.assignment.edges import Ints, Rng
 from permsmith.assignment.forced import propagated
 from permsmith.assignment.instance import Impossible, Instance
 from permsmith.assignment.mixing import mix
-from permsmith.assignment.rejection import by_shuffling
+from permsmith.assignment.rejection import by_labels, by_matrix, by_shuffling
 from permsmith.assignment.search import find
 
 
@@ -43,17 +45,14 @@ def sample(instance: Instance, rng: Rng) -> tuple[Ints, Guarantee]:
 
 def _exactly_uniform(instance: Instance, rng: Rng) -> Ints | None:
     """Each method is uniform whenever it answers, so the first answer is uniform too."""
-    if (matching := by_shuffling(instance, rng, tuning.BRIEF_REJECTION)) is not None:
-        return matching
+    ring_budget = tuning.BRIEF_RING_TRIES * instance.size if instance.ring else 0
+    methods: list[Callable[[Instance, Rng], Ints | None]] = [
+        partial(by_shuffling, budget=max(tuning.BRIEF_REJECTION, ring_budget)),
+        by_labels,
+        by_matrix,
+        by_counting,
+        partial(by_shuffling, budget=tuning.PATIENT_REJECTION),
+    ]
     if instance.size <= tuning.ALWAYS_COUNTED:
-        return by_counting(instance, rng)
-    from permsmith.assignment.blocks import by_blocks  # Imports gmpy2.
-
-    # Shuffling is quick to give up when groups are large, and quick to succeed when they are small.
-    if (matching := by_shuffling(instance, rng, tuning.BRIEF_TRIES * instance.size)) is not None:
-        return matching
-    if (matching := by_blocks(instance, rng)) is not None:
-        return matching
-    if (matching := by_counting(instance, rng)) is not None:
-        return matching
-    return by_shuffling(instance, rng, tuning.PATIENT_REJECTION)
+        methods[1:-1] = [by_counting if instance.ring or instance.can_clash else by_matrix]
+    return next((m for method in methods if (m := method(instance, rng)) is not None), None)

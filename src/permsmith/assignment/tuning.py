@@ -17,10 +17,16 @@ MANY_LAYERS = 32  # Past this many, so is any group whose edges are fewer than t
 
 # Rejection, in stubs filled
 BRIEF_REJECTION, PATIENT_REJECTION = 30_000, 60_000_000
-BRIEF_TRIES = 300  # Shuffles to try before large groups get a proposal of their own.
-FIRST_TRIES, TRIES_GROWTH = 8, 3
+BRIEF_RING_TRIES = 300  # The other proposals are seldom rings, so shuffling gets longer.
+FIRST_STUBS, TRIES_GROWTH = 400, 3
 CLASH_COST = 4  # How much slower a proposal is to check if its edges can clash.
 HOPELESS_SIGMAS = 3
+LABEL_BUDGET, LABEL_OVERHEAD = 20_000_000, 1200
+LABEL_COST, SLOW_LABEL_COST = 2, 40  # For each stub.
+ANY_LABELS = 1300  # Stubs. Past this, labels count as slow if all but the two largest
+FEW_CLASHES = 5  # would give a shuffle more faults than this.
+MATRIX_STUBS, MATRIX_TRIES = 400, 1000
+MATRIX_STEPS = 1e8  # Of `Restricted`, in all tries together.
 
 # Counting
 ALWAYS_COUNTED = 12  # Stubs.
