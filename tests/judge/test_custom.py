@@ -7,8 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from permsmith import problems
 from permsmith.cli import main
 from permsmith.judge import custom
+from permsmith.judge.run.messages import Limits, Program
+from permsmith.judge.run.runner import Runner
+from permsmith.judge.stress.trials import Trials
 from permsmith.judge.tokens import mismatch
 from permsmith.problems.custom import FAMILIES, ValueRange, arrays, members
 from permsmith.problems.custom.multitest import Multitest
@@ -148,12 +152,14 @@ def test_a_size_too_large_to_exhaust_does_not_hide_a_common_mistake(stress, awk,
     assert found["runs"] < 1000 and found["input"] == "5\n1 0 0 0 0\n"  # Listed 10,001st.
 
 
-def test_a_size_that_failed_otherwise_while_shrinking_is_not_called_passed(stress, awk):
-    """Only 9 9 9 crashes, which shrinking meets long before the listing of n = 3 does."""
-    code = 'NR == 2 { if ($0 == "9 9 9") exit 1; print (NF > 3 && $0 ~ /^[9 ]*$/) }'
-    options = f"--inputs arrays --values 0 9 --reference {awk('ref', 'END { print 0 }')} {PATIENT}"
-    found = stress("custom", options, awk("sol", code))
-    assert (found["input"], found["exhaustive_n"]) == ("3\n9 9 9\n", 2)
+def test_an_input_that_failed_is_never_skipped_as_passed():
+    """Shrinking may meet a failure of another kind, in a size that is still to be listed."""
+    problem, limits = problems.load("gifts"), Limits(60, 256)
+    cases = list(problem.inputs().every(3))
+    with Runner() as runner:
+        trials = Trials(runner, problem, Program(("echo", "2 3 1")), limits, 2)
+        failed = [trial.case for trial in trials.each(cases) if trial.verdict != "passed"]
+        assert 0 < len(failed) < len(cases) and list(trials.fresh(cases)) == failed
 
 
 def test_state_left_from_an_earlier_case_is_found(stress, awk):
