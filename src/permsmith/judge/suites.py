@@ -56,6 +56,7 @@ def _suite_inputs(problem: Problem, seed: int) -> Iterator[tuple[str, Case]]:
     inputs = problem.inputs()
     for n in inputs.sizes[:2]:
         yield from zip(itertools.repeat("tiny"), inputs.every(n))
-    for n in (10, 1000, inputs.sizes[-1] // 10, inputs.sizes[-1]):
+    largest = inputs.sizes[-1]
+    for n in sorted(n for n in {10, 1000, largest // 10, largest} if n in inputs.sizes):
         for shape in inputs.shapes:
             yield shape, inputs.generate(shape, n, seed)
