@@ -296,7 +296,7 @@ def test_a_seed_gives_one_draw_in_every_process_and_easy_draws_load_no_solver():
         people = {f"P{i}" for i in range(60)}
         rules = roster.Rules(groups=[{f"P{i}" for i in range(k, 60, 3)} for k in range(3)], each=2)
         first = roster.draw(people, rules, rng=5)
-        print(first.pairs, first.amend(leave={"P1", "P2"}, rng=5).pairs)
+        print(first.pairs, first.amend(leave={"P1", "P2"}, join=set("ABCDEF"), rng=5).pairs)
         assert "ortools" not in sys.modules
     """
     outputs = {

@@ -39,9 +39,10 @@ def by_labels(instance: Instance, rng: Rng) -> Ints | None:
     given[~is_open], stub_of[is_free] = np.flatnonzero(~is_free), receiving.argsort(kind="stable")
     positions = np.flatnonzero(is_open)[giving.argsort(kind="stable").argsort()]
     family = LabelDerangements(labels)
-    # Lists with many large groups are slow to propose for, and a Markov chain serves them well.
+    # Several large groups are slow to propose for, and a Markov chain serves them well.
+    *others, second, _ = np.sort(gives * receives).tolist()
     is_slow = size > tuning.ANY_LABELS and instance.largest_group[1] > 0
-    is_slow &= np.sort(gives * receives)[:-2].sum() > tuning.FEW_CLASHES * size
+    is_slow &= second > tuning.LARGE_LABEL**2 or sum(others) > tuning.FEW_CLASHES * size
     cost = size * (tuning.SLOW_LABEL_COST if is_slow else tuning.LABEL_COST) + tuning.LABEL_OVERHEAD
 
     def propose(count: int) -> Ints:

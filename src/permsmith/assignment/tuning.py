@@ -23,8 +23,9 @@ CLASH_COST = 4  # How much slower a proposal is to check if its edges can clash.
 HOPELESS_SIGMAS = 3
 LABEL_BUDGET, LABEL_OVERHEAD = 20_000_000, 1200
 LABEL_COST, SLOW_LABEL_COST = 2, 40  # For each stub.
-ANY_LABELS = 1300  # Stubs. Past this, labels count as slow if all but the two largest
-FEW_CLASHES = 5  # would give a shuffle more faults than this.
+ANY_LABELS = 1300  # Stubs. Past this, labels count as slow
+LARGE_LABEL = 500  # if the second largest has more stubs,
+FEW_CLASHES = 5  # or if those after it would give a shuffle more faults.
 MATRIX_STUBS, MATRIX_TRIES = 400, 1000
 MATRIX_STEPS = 1e8  # Of `Restricted`, in all tries together.
 
