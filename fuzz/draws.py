@@ -20,4 +20,11 @@ def target(data: bytes) -> None:
 
 
 if __name__ == "__main__":
-    fuzz("draws", target, [path.read_bytes() for path in SAMPLES.glob("draw-*.json")])
+    fuzz(
+        "draws",
+        target,
+        [
+            path.read_bytes()
+            for path in [*SAMPLES.glob("draw-*.json"), *SAMPLES.parent.glob("released/*.json")]
+        ],
+    )

@@ -9,26 +9,32 @@ with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith import Error
     from permsmith.roster import read_people
+    from permsmith.roster.read import plan_of, read_export
     from permsmith.roster.read.workbooks import is_workbook
     from permsmith.roster.safe_csv import to_csv
+
+FAMILY = b"Name,Spouse,Team\nGreta Falk,Hugo,a\nHugo Falk,,b\nIris,,b\nJonas,,\nKira,,c\nLars,,c\n"
 
 
 def target(data: bytes) -> None:
     if is_workbook(data):
         return
     with contextlib.suppress(Error):
-        read_people(BytesIO(b"Ada\nBen\nCy\n"), avoid=[BytesIO(data)], apart=[BytesIO(data)])
+        read_people(BytesIO(FAMILY), review="Team", avoid=[BytesIO(data)], apart=[BytesIO(data)])
+    with contextlib.suppress(Error):
+        read_export(plan_of(read_people(BytesIO(FAMILY))), BytesIO(data), None, None, None, None)
+    with contextlib.suppress(Error):
+        read_people(BytesIO(data), columns={"2": "apart"}, review="3")
     people = read_people(BytesIO(data))
     pairs = [(name, name) for name in people]
+    own = to_csv([("giver", "receiver"), *pairs]).encode()
     try:
-        read_back, _, _ = people.read_pairs(
-            BytesIO(to_csv([("giver", "receiver"), *pairs]).encode())
-        )
+        read_back, _, _ = people.read_pairs(BytesIO(own))
     except Error as error:
         raise AssertionError("permsmith refuses its own CSV") from error
     assert read_back == pairs
 
 
 if __name__ == "__main__":
-    tables = [*SAMPLES.glob("*.csv"), *SAMPLES.glob("*.txt")]
+    tables = [*SAMPLES.parent.glob("*/*.csv"), *SAMPLES.parent.glob("*/*.txt")]
     fuzz("people", target, [b"giver,receiver\nA,B\nB,A\n", *(path.read_bytes() for path in tables)])

@@ -416,7 +416,8 @@ def test_python_reads_and_amends_as_the_commands_do(run):
         "-o",
         "e.json",
     )
-    later = draw.amend(people="signup-form.csv", join=["Gus <g@x.org>"], rng=4)
+    later = draw.amend(people="signup-form.csv", join=["Gus"], addresses={"Gus": "g@x.org"}, rng=4)
     assert later == roster.load("e.json") and later.joined == ["Gus"]
+    assert draw.amend(join=["Gus <g@x.org>"]).joined == ["Gus <g@x.org>"]
     with pytest.raises(InvalidInput, match="read_export"):
         draw.amend(people=people)

@@ -86,3 +86,21 @@ def test_the_encoding_reaches_a_pairs_file_that_needs_it(run, encoding):
     Path("old.csv").write_text("giver,receiver\nŁukasz,Ada\n", encoding)
     run("draw", "p.csv", "--encoding", "cp1250", "--avoid", "old.csv", "-o", "d.json")
     assert saved_rules().never == (("Łukasz", "Ada"),)
+
+
+def test_commas_in_groups_are_read_alike_in_every_export(run):
+    rows = 'Ada,"Lab, Owls"\nBen,Owls\nCy,"Li, Cy and Di"\nDi,"Li, Cy and Di"\nEli,\nFay,\n'
+    Path("p.csv").write_text(f"Name,Group\n{rows}")
+    run("draw", "p.csv", "-o", "d.json")
+    Path("p.csv").write_text(f"Name,Group\n{rows}Gus,Lab\n".replace("Ben,Owls", "Ben,"))
+    amend(run, "p.csv")
+    assert saved_rules().groups == (("Ada", "Gus"), ("Cy", "Di"))
+
+
+def test_a_partner_column_is_replaced_and_a_missing_one_kept(run):
+    Path("p.csv").write_text("Name,Spouse,Last year\nAda,Ben,Cy\nBen,,\nCy,Zed,\nDi,,\nEli,,\n")
+    run("draw", "p.csv", "-o", "d.json")
+    Path("p.csv").write_text("Name,SPOUSE\nAda,Di\nBen,\nCy,Zed\nDi,\nEli,\n")
+    amend(run, "p.csv", "--join", "Zed")
+    couples = {("Ada", "Di"), ("Di", "Ada"), ("Cy", "Zed"), ("Zed", "Cy")}
+    assert set(saved_rules().never) == {*couples, ("Ada", "Cy")}

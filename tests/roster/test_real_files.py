@@ -107,6 +107,9 @@ def test_no_needless_warning(text):
     [
         "Ada -> Ben -> Cy",
         "Li, Ada -> Ben (a book)\nCy <- Ben",
+        "Who, One, Two\nAda Li, -, Ben\nBen, Cy, -",
+        "Who\tOne\tTwo\nAda Li\t-\tBen\nBen\tCy\t-",
+        "Ada\xa0bought\xa0for Ben\nBen bought for Cy",
         "Name,Received from\nBen,Ada\nCy,Ben",
         "Year,Ada,Ben,Cy\n2024,Ben,,\n2025,,Cy,",
         ",Ada,Ben,Cy\nAda,,x,\nBen,0,,1",

@@ -131,3 +131,10 @@ def test_any_wrong_value_in_version_2_is_refused_clearly_or_harmless(run):
             steps = value if isinstance(value, dict) else range(len(value))
             paths += [[*path, step] for step in steps]
     assert len(paths) > 100
+
+
+def test_version_2_stays_readable(run):
+    draw = roster.load("draw-v2.json")
+    assert draw.rules.teams["red"] == ("Ada", "Ben") and len(draw.rules.teams) == 4
+    assert set(draw.rules.never) == {("Ada", "Cy"), ("Cy", "Ada"), ("Ada", "Di"), ("Di", "Ada")}
+    assert draw.pairs_of("Eli") == [("Eli", "red")]

@@ -14,9 +14,9 @@ from permsmith.roster.delivery.slips import Choices, Delivery
 from permsmith.roster.limits import LARGEST_DRAW, File, read_file
 from permsmith.roster.lineage import descended
 from permsmith.roster.model import Fairness, Pair, Person, Plan, Record, distinct
-from permsmith.roster.names import checked_name, tidy
+from permsmith.roster.names import checked_name
 from permsmith.roster.read import People, plan_of, read_export, turnover_of
-from permsmith.roster.read.plain_lists import name_and_address
+from permsmith.roster.read.plain_lists import ADDRESS
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned, rules_of
 from permsmith.roster.turnover import accounted, unchanged, with_changes
 
@@ -142,6 +142,7 @@ class Draw:
         time_limit: float = TIME_LIMIT,
         people: People | File | None = None,
         into: str | None = None,
+        addresses: Mapping[str, str] | None = None,
     ) -> "Draw":
         """Return a draw for the new people in which as few givers change as the rules allow.
 
@@ -149,8 +150,9 @@ class Draw:
         before the proof, the best draw found is returned, with `fewest_proved` False. Raises as
         `draw` does. Takes about linear time unless the rules are tight.
 
-        `people` is a new export of the whole list: a file, or what `read_export` made of one. A
-        joiner may be "Name <address>", and goes `into` the team or pool of that name or member.
+        `people` is a new export of the whole list: a file, or what `read_export` made of one. Those
+        who `join` may have e-mail `addresses`, by name, and go `into` a team or pool, given by its
+        name or by a member.
 
         >>> pins = [("Ada", "Ben"), ("Ben", "Cy")]
         >>> first = draw(["Ada", "Ben", "Cy", "Di"], Rules(pins=pins, ring=True))
@@ -163,7 +165,7 @@ class Draw:
             people = self.read_export(people)
             notes = people.notes + [f"Warning: {warning}" for warning in people.warnings]
         turnover = unchanged(before.plan) if people is None else turnover_of(people, before.plan)
-        leavers, joiners = names_in(leave, "leave"), list(map(_joiner, names_in(join, "join")))
+        leavers, joiners = names_in(leave, "leave"), _joiners(join, addresses or {})
         if leavers or joiners or into is not None:
             turnover = with_changes(turnover, leavers, joiners, into)
         record = draws.amend_record(before, turnover, names_in(lock, "lock"), rng, time_limit)
@@ -304,6 +306,9 @@ def _plan(people: People | Iterable[str], rules: Rules | None) -> Plan:
     )
 
 
-def _joiner(text: str) -> Person:
-    name, email = name_and_address(tidy(text))
-    return Person(checked_name(name, "join"), email) if email else Person(text)
+def _joiners(join: Iterable[str], addresses: Mapping[str, str]) -> list[Person]:
+    names = names_in(join, "join")
+    for name, address in addresses.items():
+        if name not in names or not ADDRESS.fullmatch(str(address)):
+            raise InvalidInput(f"addresses: {name!r} must be a joiner, and {address!r} an address")
+    return [Person(name, addresses.get(name, "")) for name in names]

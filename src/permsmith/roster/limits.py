@@ -33,7 +33,7 @@ def check_size(people: int, each: int) -> None:
 def read_file(file: File, largest: int) -> tuple[bytes, str]:
     """Return a file's content and its name. Reads no further than shows that it is too large."""
     with contextlib.ExitStack() as stack:
-        if isinstance(file, str | os.PathLike):
+        if isinstance(file, str | bytes | os.PathLike):
             file = stack.enter_context(open(file, "rb"))
         if not hasattr(file, "read") or not isinstance(file.read(0), bytes):
             raise InvalidInput(f"give a path or a binary file, not a {type(file).__name__}")

@@ -7,6 +7,8 @@ from permsmith._core.errors import InvalidInput
 from permsmith.cli import DONE
 from permsmith.cli.roster.console import Warnings, file, print_rows, say
 from permsmith.cli.roster.saving import output_held, secrecy_warnings
+from permsmith.roster.names import tidy
+from permsmith.roster.read.plain_lists import name_and_address
 
 
 def run(options: Namespace) -> int:
@@ -18,6 +20,7 @@ def run(options: Namespace) -> int:
         raise InvalidInput(
             "--name, --column, --sheet and --encoding describe a new list; give --people FILE"
         )
+    joiners = [name_and_address(tidy(text)) for text in options.join]
     with output_held(options, options.people), Warnings(strict=options.strict) as warnings:
         before, export = roster.load(file(options.draw)), None
         if options.people is not None:
@@ -28,7 +31,8 @@ def run(options: Namespace) -> int:
         draw = before.amend(
             people=export,
             leave=options.leave,
-            join=options.join,
+            join=[name for name, _ in joiners],
+            addresses={name: address for name, address in joiners if address},
             into=options.into,
             lock=options.lock,
             rng=options.seed,

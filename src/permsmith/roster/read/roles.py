@@ -100,9 +100,10 @@ def with_plain_cells(
             )
         if role in SETS:
             blank = {cell: "" for cell in cells - kept if _NO_SET.fullmatch(key(cell))}
-            may_split = role is not Role.POOL and not any("," in cell for cell in kept)
-            joined = {cell for cell in cells if "," in cell and may_split}
-            split = {c: re.sub(r"\s*,\s*", "; ", c) for c in _lists(heading, joined, cells)}
+            was_unsplit = any(_lists(heading, {cell for cell in kept if "," in cell}, kept))
+            joined = {cell for cell in cells - kept if "," in cell and role is not Role.POOL}
+            lists = () if was_unsplit else _lists(heading, joined, cells | kept)
+            split = {cell: re.sub(r"\s*,\s*", "; ", cell) for cell in lists}
             for what, some in (("none", blank), ("several", split), ("one", joined - split.keys())):
                 if some:
                     summary.note(f"In {shown(heading)}, {shown(min(some))} is read as {what}.")
@@ -121,7 +122,7 @@ def _lists(heading: str, joined: set[str], cells: set[str]) -> Iterator[str]:
         return
     is_plural = bool(re.search(r"(groups|teams|gruppen|groupes|grupos|groepen)\b", words))
     parts = {cell: {key(part) for part in cell.split(",")} for cell in joined}
-    alone = set(map(key, cells))
+    alone = {key(part) for cell in cells for part in cell.split(";")}
     times = Counter(part for cell in joined for part in parts[cell])
     for cell in joined:
         is_phrase = bool(re.search(r" (and|&|und|et|y) ", cell.rpartition(",")[2]))

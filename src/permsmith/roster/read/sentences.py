@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from permsmith.roster.names import listing, shown
+from permsmith.roster.names import listing, shown, tidy
 from permsmith.roster.read.summary import Summary
 from permsmith.roster.read.tables import Row, Table
 
@@ -20,10 +20,11 @@ def as_rows(table: Table, is_known: Callable[[str], object], summary: Summary) -
 
     The words that join them are learnt from the lines on which both are known.
     """
+    has_commas = table.lines and table.separator == ","
     lines = {
-        place: _AROUND.sub("", table.line(row))
+        place: _AROUND.sub("", tidy(table.line(row)))
         for place, row in enumerate(table.rows)
-        if not all(map(is_known, row.cells)) and (len(row.cells) == 1 or table.lines)
+        if not all(map(is_known, row.cells)) and (len(row.cells) == 1 or has_commas)
     }
     learnt = {joint for line in list(lines.values())[:_ENOUGH] for joint in _joint(line, is_known)}
     spaced = [rf"\s{re.escape(joint)}\s" for joint in sorted(learnt, key=lambda j: (-len(j), j))]
@@ -61,8 +62,8 @@ def _joint(line: str, is_known: Callable[[str], object]) -> Iterator[str]:
     if first := name_length(0):
         second = next((i for i in range(first + 1, len(words)) if name_length(i)), first)
         joint = " ".join(words[first:second])
-        # A capital would be the name of somebody who is not on the list.
-        if joint and not re.search(r"\b(?!Secret|Santa)[A-ZÀ-Þ][a-zà-ÿ]", joint):
+        # A comma would mark a cell, and a capital somebody who is not on the list.
+        if joint and not re.search(r",|\b(?!Secret|Santa)[A-ZÀ-Þ][a-zà-ÿ]", joint):
             yield joint
 
 

@@ -50,12 +50,14 @@ def _person_entry(person: Person) -> dict[str, object]:
 
 
 def _laid_out(value: object, indent: str) -> str:
-    inner, dump = indent + "  ", json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+    inner, dump = indent + "  ", json.JSONEncoder(ensure_ascii=False).encode
     if isinstance(value, dict) and value:
         lines = [f"{inner}{dump(name)}: {_laid_out(item, inner)}" for name, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list | tuple) and value:
-        return "[\n" + ",\n".join(inner + dump(item) for item in value) + f"\n{indent}]"
+        # A text alone is dumped several times as quickly as one in a list.
+        lines = [f"[{', '.join(map(dump, v))}]" if type(v) is tuple else dump(v) for v in value]
+        return f"[\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}]"
     return dump(value)
 
 
