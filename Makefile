@@ -49,7 +49,7 @@ bench: user-install
 fuzz: .venv/dev
 	$(PIP) install --group fuzz
 	PERMSMITH_BUILD=sanitized $(PIP) install --upgrade --no-deps --target build/sanitized/site .
-	for target in integer_text judge_text people draws delivery; do \
+	for target in integer_text parameters judge_text people draws delivery; do \
 	  LD_PRELOAD="$$($(BIN)/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so" \
 	  ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH=build/sanitized/site \
 	  $(BIN)/python -m fuzz.$$target -max_total_time=$(FUZZ_SECONDS) || exit 1; \

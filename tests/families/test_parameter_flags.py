@@ -116,6 +116,7 @@ def test_matrix_files(tmp_path):
         ("m", b"1 10\n1 1 1\n", "line 1 holds '10'"),
         ("m", b"a,b\n1,1\n1,1\n", "no headings"),
         ("m", b"1,,1\n1,1,\n", "line 1 has an empty cell"),
+        ("m", b"1,1,#REF!\n1,1,#REF!\n", "line 1 holds '#REF!'"),
         ("m", b"\n", "is empty"),
         ("m", b"1" * 10_001, "limit is 10,000"),
         ("m", b"\x00\x01", "not text"),

@@ -114,9 +114,11 @@ def _matrix(path: str) -> object:
         return array
     rows: list[bytes] = []
     for number, line in enumerate(_lines(path), 1):
-        if not (tokens := line.partition("#")[0].translate(_BLANKS).split(maxsplit=MAX_SIZE)):
+        if line.startswith("# ") or not (
+            tokens := line.translate(_BLANKS).split(maxsplit=MAX_SIZE)
+        ):
             continue
-        if _EMPTY_CELL.search(line.partition("#")[0]):
+        if _EMPTY_CELL.search(line):
             raise InvalidInput(
                 f"line {number:,} has an empty cell; write 0 where a value is banned"
             )
