@@ -66,7 +66,7 @@ def contains_pattern(p: Values | Rows, pattern: str) -> Any:
     The pattern is a string of the digits 1..k, for k up to 9. The cost is O(n) a row if k is at
     most 3, if the pattern only rises or only falls, or if p lacks such a part of it. Else it is a
     search, which is quick where the pattern is common, as in a random permutation. It raises
-    Undecided after looking at 10^9 entries of one row, which takes a few seconds.
+    Undecided after looking at 10^9 entries of one row, which takes a second or more.
 
     >>> contains_pattern([0, 3, 1, 4, 2], "1342"), contains_pattern([[0, 1], [1, 0]], "21").tolist()
     (True, [False, True])

@@ -13,7 +13,7 @@ from permsmith._kernels import dyck, words
 from permsmith.families.arguments import Array, State
 from permsmith.families.choices import Choices
 from permsmith.families.family import Family, Walker
-from permsmith.families.hossas import after_beginning, run_lengths
+from permsmith.families.hossas import Hossas, run_lengths
 from permsmith.families.patterns import PATTERNS, Pattern, bad_pattern, known_length
 from permsmith.families.pin_forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
 
@@ -78,29 +78,19 @@ class Avoiders(Family):
         return _Walker(values, self._pattern)
 
     def _choices(self, given: Array | None) -> Choices:
-        pattern = self._pattern
-        pins = np.full(self.n, OPEN, np.int32) if given is None else given
-        known = self._beginning(pins)
-        if known is None:
-            return PinForest(pins, pattern).choices()
-        base = pattern.flip(pins.copy())
-        if pattern.base == 231:
-            hossas.repair(base.data)
-            stacked = after_beginning(base, known)
+        known = 0 if given is None else self._beginning(given)
+        if given is not None and known is None:
+            return PinForest(given, self._pattern).choices()
+        base = None if given is None else self._pattern.flip(given.copy())
+        if self._pattern.base != 231:
+            return self._endings(np.empty(0, np.int32) if base is None else base[:known])
+        stacked = Hossas(self.n)._choices(base)
 
-            def draw(rows: Array, state: State) -> None:
-                stacked.draw(rows, state)
-                pattern.flip(rows)
+        def draw(rows: Array, state: State) -> None:
+            stacked.draw(rows, state)
+            self._pattern.flip(rows)
 
-            return Choices(stacked.total, draw)
-        pushed = int(base.max(initial=OPEN)) + 1
-
-        def total() -> int:
-            from permsmith.families import ballots
-
-            return int(ballots.endings(self.n - pushed, pushed - known))
-
-        return Choices(total, lambda rows, state: self._finish(base[:known], RANDOM, state, rows))
+        return Choices(stacked.total, draw)
 
     def _ranker(self) -> words.Ranker:
         return self._pattern.ranker(self.n)
@@ -152,6 +142,15 @@ class Avoiders(Family):
             runs = run_lengths(rest)
             rest[:] = np.repeat(2 * rest[runs.cumsum() - 1] - runs + 1, runs) - rest
         self._pattern.flip(base)
+
+    def _endings(self, beginning: Array) -> Choices:
+        def total() -> int:
+            from permsmith.families import ballots
+
+            pushed = int(beginning.max(initial=OPEN)) + 1
+            return int(ballots.endings(self.n - pushed, pushed - len(beginning)))
+
+        return Choices(total, lambda rows, state: self._finish(beginning, RANDOM, state, rows))
 
     def _finish(self, beginning: Array, way: int, state: State, rows: Array) -> None:
         """Fill rows with members whose base, which avoids 312 or 321, has this beginning."""

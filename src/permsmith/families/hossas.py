@@ -23,7 +23,8 @@ class Hossas(Family):
     P, then by L. Ranks take O(n^2 log n) bit operations at worst, for n up to 200,000.
 
     With pins that are no known beginning, `count` and `sample` take up to O(n^3) operations on
-    big integers, and raise Undecided at once if that would be more than about ten seconds' work.
+    big integers, and raise Undecided at once past 10^7 steps, which take some seconds. The
+    hardest pins that a search found fit up to n = 600.
 
     >>> [p.tolist() for p in Hossas(3)]
     [[0, 1, 2], [1, 0, 2], [0, 2, 1], [2, 0, 1], [2, 1, 0]]
@@ -67,7 +68,9 @@ class Hossas(Family):
             return PinForest(given, _PATTERN).choices()
         smallest = given.copy()
         hossas.complete(smallest.data, known)
-        return after_beginning(smallest, known)
+        # Each run of consecutive unused values is a hossa of its own, and the runs rise.
+        unused = smallest[known:]
+        return _stacked(run_lengths(unused)).placed(given, np.arange(known, self.n), unused)
 
     def _ranker(self) -> words.Ranker:
         return _PATTERN.ranker(self.n, mirrored=True)
@@ -81,15 +84,6 @@ class Hossas(Family):
         from permsmith.families import hossa_ranks
 
         return hossa_ranks.unrank(self.n, rank)
-
-
-def after_beginning(smallest: Array, known: int) -> Choices:
-    """Return the hossas that share `known` entries with the smallest one that begins so.
-
-    Each run of consecutive unused values is a hossa of its own, and the runs rise.
-    """
-    unused = smallest[known:]
-    return _stacked(run_lengths(unused)).placed(smallest, np.arange(known, len(smallest)), unused)
 
 
 def run_lengths(rising: Array) -> Array:

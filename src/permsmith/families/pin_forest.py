@@ -27,10 +27,10 @@ NO_STATE: State = np.empty(0, np.uint64)
 _CROWDED = Kind(
     "crowded",
     "positions {p[0]} and {p[1]} hold {v[0]} and {v[1]}, so to avoid {f[0]} {f[1]}; "
-    "with the pins at positions {positions}, that leaves too little room for the other values",
+    "then the pins at positions {positions} leave too little room for the other values",
 )
 _PLACES = "before", "between", "after"
-_LEVELS = "below both", "of a value between theirs", "above both"
+_LEVELS = "be below both", "have a value between theirs", "be above both"
 
 
 class PinForest:
@@ -117,5 +117,5 @@ def _barred(pattern: str, rises: bool) -> str:
     for place, digit in zip(_PLACES, pattern, strict=True):
         first, second = (other for other in pattern if other != digit)
         if (first < second) == rises:
-            clauses.append(f"no entry {place} them may be {_LEVELS[int(digit) - 1]}")
-    return " and ".join(clauses)
+            clauses.append(f"no entry {place} them may {_LEVELS[int(digit) - 1]}")
+    return ", and ".join(clauses)

@@ -23,7 +23,7 @@ from permsmith.families.choices import product
 if TYPE_CHECKING:
     from permsmith.families.pin_forest import PinForest
 
-BUDGET = 10**7  # Steps, each about a microsecond's work or 50 bytes kept.
+BUDGET = 10**7  # Steps, each at most about a microsecond's work or 50 bytes kept.
 
 _STEPS_A_PIN = 8
 
@@ -33,13 +33,15 @@ _Table: TypeAlias = dict[tuple[int, int], mpz]  # By the depths of a parent and 
 class Weights:
     """The number of ways for each depth of each pin. Raises Undecided if that is past the budget.
 
-    Unless `counting`, it leaves out the pins that have no bearing on any depth in doubt.
+    It serves `total` if `counting`, and else `draw`, which needs only the pins that bear on a
+    depth in doubt.
     """
 
     def __init__(self, forest: "PinForest", *, counting: bool) -> None:
         follower = np.where(forest.sibling, forest.sibling, forest.parent)
         loose = forest.low < forest.high
-        pins = np.flatnonzero(counting | loose | loose[forest.parent] | loose[follower])
+        is_needed = counting | loose | loose[forest.parent] | loose[follower]
+        pins = np.flatnonzero(is_needed[1:]) + 1
         steps = _STEPS_A_PIN * len(pins)
         if steps > BUDGET or steps + _steps(forest, pins) > BUDGET:
             raise Undecided(
@@ -57,14 +59,15 @@ class Weights:
         self._before: dict[int, _Table] = {}  # From the parent's push to a pin's.
         self._inside: dict[int, _Table] = {}  # From a pin's push to its pop.
         for pin in pins[np.argsort(forest.value[pins])].tolist():
-            if pin:
-                self._sum_out(pin)
+            weights = self._sum_out(pin)
+            if not counting and loose[pin]:
+                self._kept[pin] = weights
 
     def total(self) -> int:
         return int(product(self._factors))
 
     def draw(self, size: int, state: State) -> Array:
-        """Return rows of depths, each as likely as the members that have them are many."""
+        """Return rows of depths, each in proportion to the members that have it."""
         rng = random.Random(bytes(sampling.draw_below(state, 256) for _ in range(32)))
         depths = np.tile(self._forest.low, (size, 1))
         cells = depths.data
@@ -79,7 +82,8 @@ class Weights:
                     cells[row, pin] = least + bisect.bisect(sums, rng.randrange(total))
         return depths
 
-    def _sum_out(self, pin: int) -> None:
+    def _sum_out(self, pin: int) -> dict[int, list[mpz]]:
+        """Return the ways from the parent's push to the pin's pop, by the depths of the two."""
         parent, follower = self._parent[pin], self._follower[pin]
         before, inside = self._before.pop(pin, None), self._inside.pop(pin, None)
         if pin + 1 == len(self._parent) or self._parent[pin + 1] != pin:
@@ -102,8 +106,7 @@ class Weights:
             self._factors += table.values()
         else:
             (self._inside if follower == parent else self._before)[follower] = table
-        if self._low[pin] < self._high[pin]:
-            self._kept[pin] = weights
+        return weights
 
     def _ways(self, pin: int, under: int, following: int, weights: list[mpz]) -> list[mpz]:
         """Each depth's weight, times the paths from the pin's pop to its follower's next move."""
@@ -137,7 +140,6 @@ class Weights:
 
 def _steps(forest: "PinForest", pins: NDArray[np.intp]) -> float:
     """Estimate the work from the number of terms and a bound on their lengths in bits."""
-    pins = pins[pins > 0]
     parent, sibling = forest.parent[pins], forest.sibling[pins]
     position, value = forest.position, forest.value
     span = (forest.high - forest.low + 1).astype(float)
@@ -149,6 +151,7 @@ def _steps(forest: "PinForest", pins: NDArray[np.intp]) -> float:
     opening = 2.0 * is_first * (position[pins] - position[parent])
     reach = np.where(sibling, position[sibling] - forest.low[pins], value[parent])
     closing = 2.0 * np.maximum(reach - value[pins], 0)
+    # The constants were fitted to timings, and err towards too many steps.
     cells = span[parent] * band[pins]
     terms = cells * np.where(sibling, band[sibling], 1)
     # A weight counts the steps from the parent's push to the pin's pop, unless both are settled.
