@@ -17,7 +17,7 @@ from permsmith._core.errors import InvalidInput, Undecided
 from permsmith._kernels import stats as kernel
 from permsmith.families import arguments
 from permsmith.families.arguments import Array, Values
-from permsmith.families.patterns import PATTERNS, bad_pattern, repeat
+from permsmith.families.patterns.pattern import PATTERNS, bad_pattern, repeat
 from permsmith.families.permutations import Permutations
 from permsmith.families.rows import Rows, integer_rows, narrowed
 

@@ -14,8 +14,8 @@ from permsmith.families.arguments import Array, State
 from permsmith.families.choices import Choices
 from permsmith.families.family import Family, Walker
 from permsmith.families.hossas import Hossas, run_lengths
-from permsmith.families.patterns import PATTERNS, Pattern, bad_pattern, known_length
-from permsmith.families.pin_forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
+from permsmith.families.patterns.forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
+from permsmith.families.patterns.pattern import PATTERNS, Pattern, bad_pattern, known_length
 
 _NOT_A_BEGINNING = Kind(
     "not a beginning",
@@ -80,7 +80,9 @@ class Avoiders(Family):
     def _choices(self, given: Array | None) -> Choices:
         known = 0 if given is None else self._beginning(given)
         if given is not None and known is None:
-            return PinForest(given, self._pattern).choices()
+            from permsmith.families.patterns import weights
+
+            return weights.choices(PinForest(given, self._pattern))
         base = None if given is None else self._pattern.flip(given.copy())
         if self._pattern.base != 231:
             return self._endings(np.empty(0, np.int32) if base is None else base[:known])
@@ -96,7 +98,8 @@ class Avoiders(Family):
         return self._pattern.ranker(self.n)
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families import ballots, hossa_ranks
+        from permsmith.families import hossa_ranks
+        from permsmith.families.patterns import ballots
 
         base = self._pattern.flip(member)
         if self._pattern.base == 231:
@@ -104,7 +107,8 @@ class Avoiders(Family):
         return self._flip_rank(ballots.rank(_word(base, self.n)))
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families import ballots, hossa_ranks
+        from permsmith.families import hossa_ranks
+        from permsmith.families.patterns import ballots
 
         if self._pattern.base == 231:
             return self._pattern.flip(_mirror(hossa_ranks.unrank(self.n, self._flip_rank(rank))))
@@ -145,7 +149,7 @@ class Avoiders(Family):
 
     def _endings(self, beginning: Array) -> Choices:
         def total() -> int:
-            from permsmith.families import ballots
+            from permsmith.families.patterns import ballots
 
             pushed = int(beginning.max(initial=OPEN)) + 1
             return int(ballots.endings(self.n - pushed, pushed - len(beginning)))

@@ -10,8 +10,8 @@ from permsmith._kernels import sampling, words
 from permsmith.families.arguments import Array, State
 from permsmith.families.choices import Choices
 from permsmith.families.family import Family, Walker
-from permsmith.families.patterns import PATTERNS, known_length
-from permsmith.families.pin_forest import PinForest
+from permsmith.families.patterns.forest import PinForest
+from permsmith.families.patterns.pattern import PATTERNS, known_length
 
 _PATTERN = PATTERNS["231"]
 
@@ -65,7 +65,9 @@ class Hossas(Family):
             return _stacked(np.array([self.n], np.int32))
         known = known_length(given)
         if known is None:
-            return PinForest(given, _PATTERN).choices()
+            from permsmith.families.patterns import weights
+
+            return weights.choices(PinForest(given, _PATTERN))
         smallest = given.copy()
         hossas.complete(smallest.data, known)
         # Each run of consecutive unused values is a hossa of its own, and the runs rise.

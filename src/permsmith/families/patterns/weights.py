@@ -9,7 +9,7 @@ import functools
 import itertools
 import random
 from collections import defaultdict
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from gmpy2 import comb, mpz
@@ -18,10 +18,8 @@ from numpy.typing import NDArray
 from permsmith._core.errors import Undecided
 from permsmith._kernels import sampling
 from permsmith.families.arguments import Array, State
-from permsmith.families.choices import product
-
-if TYPE_CHECKING:
-    from permsmith.families.pin_forest import PinForest
+from permsmith.families.choices import Choices, product
+from permsmith.families.patterns.forest import RANDOM, PinForest
 
 BUDGET = 10**7  # Steps, each at most about a microsecond's work or 50 bytes kept.
 
@@ -30,14 +28,24 @@ _STEPS_A_PIN = 8
 _Table: TypeAlias = dict[tuple[int, int], mpz]  # By the depths of a parent and of a follower.
 
 
-class Weights:
+def choices(forest: PinForest) -> Choices:
+    """Return the avoiders that agree with the pins."""
+    for_draws = functools.cache(lambda: _Weights(forest, counting=False))
+
+    def draw(rows: Array, state: State) -> None:
+        forest.trace(for_draws().draw(len(rows), state), RANDOM, state, rows)
+
+    return Choices(lambda: _Weights(forest, counting=True).total(), draw)
+
+
+class _Weights:
     """The number of ways for each depth of each pin. Raises Undecided if that is past the budget.
 
     It serves `total` if `counting`, and else `draw`, which needs only the pins that bear on a
     depth in doubt.
     """
 
-    def __init__(self, forest: "PinForest", *, counting: bool) -> None:
+    def __init__(self, forest: PinForest, *, counting: bool) -> None:
         follower = np.where(forest.sibling, forest.sibling, forest.parent)
         loose = forest.low < forest.high
         is_needed = counting | loose | loose[forest.parent] | loose[follower]
@@ -138,7 +146,7 @@ class Weights:
         return range(max(self._low[pin], under + 1), min(self._high[pin], under + slack) + 1)
 
 
-def _steps(forest: "PinForest", pins: NDArray[np.intp]) -> float:
+def _steps(forest: PinForest, pins: NDArray[np.intp]) -> float:
     """Estimate the work from the number of terms and a bound on their lengths in bits."""
     parent, sibling = forest.parent[pins], forest.sibling[pins]
     position, value = forest.position, forest.value

@@ -5,9 +5,6 @@ push p[i]. So pins nest into a forest, and all that is unknown of a pin is its d
 Once the depths are chosen, the gaps between the pins' pushes and pops are independent.
 """
 
-import functools
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from permsmith._core.buffers import OPEN
@@ -15,11 +12,7 @@ from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels import dyck
 from permsmith.families.arguments import Array, State
-from permsmith.families.choices import Choices
-from permsmith.families.patterns import OCCURRENCE, Pattern, repeat
-
-if TYPE_CHECKING:
-    from permsmith.families.pin_weights import Weights
+from permsmith.families.patterns.pattern import OCCURRENCE, Pattern, repeat
 
 LOWEST, HIGHEST, RANDOM = 0, 1, 2  # The kernel's ways to fill a gap.
 NO_STATE: State = np.empty(0, np.uint64)
@@ -63,21 +56,10 @@ class PinForest:
     def complete(self, member: Array) -> None:
         """Fill in the lexicographically smallest avoider: the base pattern's lowest word."""
         depths, way = (self.high, HIGHEST) if self._pattern.flipped else (self.low, LOWEST)
-        self._trace(depths[None], way, NO_STATE, member[None])
+        self.trace(depths[None], way, NO_STATE, member[None])
 
-    def choices(self) -> Choices:
-        @functools.cache
-        def weights(*, counting: bool) -> "Weights":
-            from permsmith.families.pin_weights import Weights
-
-            return Weights(self, counting=counting)
-
-        def draw(rows: Array, state: State) -> None:
-            self._trace(weights(counting=False).draw(len(rows), state), RANDOM, state, rows)
-
-        return Choices(lambda: weights(counting=True).total(), draw)
-
-    def _trace(self, depths: Array, way: int, state: State, rows: Array) -> None:
+    def trace(self, depths: Array, way: int, state: State, rows: Array) -> None:
+        """Fill each row with an avoider whose pins have the depths in that row of `depths`."""
         words = np.empty((len(rows), 2 * rows.shape[1]), np.uint8)
         dyck.trace(words, self.position, self.value, self.parent, depths, way, state)
         self._pattern.run(words, rows)

@@ -1,0 +1,1 @@
+"""What hossas and the avoiders of any pattern of length three share: they are Dyck words."""
