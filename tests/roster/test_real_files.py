@@ -77,6 +77,7 @@ def read(text, **options):
         ("Ada Li,North\nBen Li,North\nCy Wu,South\n", "--column 'Column 2=group'"),
         ("Family,Name\nLi,Ada\n,Ben\nWu,Cy\n,Di\nOz,Eli\nOz,Fay\n", "same as above"),
         ("Name,Email (Godmother)\nAda,q@x.org\nBen,r@x.org\n", "unclear whose"),
+        ("Name,Reviewer\nAda,q@x.org\nBen,r@x.org\n", "unclear whose"),
         ("Name,Playing\nAda,x\nBen,\n", "Ben (blank)"),
         ("Name,Sitting out\nAda,Yes\nBen,No\n", "draw: Ada ('Yes')."),
         ("Ada,Student\nBen,Teacher\nCy,Helper\n", "taken for a header"),
@@ -118,3 +119,8 @@ def test_no_needless_warning(text):
 def test_histories(history):
     people = read("Ada Li\nBen\nCy\n", avoid=[io.BytesIO(history.encode())])
     assert set(people.rules.never) == {("Ada Li", "Ben"), ("Ben", "Cy")} and not people.warnings
+
+
+def test_a_full_column_of_relatives_does_not_replace_the_names():
+    people = read("Name,Emergency\nAda Li,Jo Li\n,Al Wu\nCy Oz,Bo Oz\n")
+    assert list(people) == ["Ada Li", "Cy Oz"] and "skipped in row 3" in people.warnings[0]

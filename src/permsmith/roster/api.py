@@ -15,7 +15,7 @@ from permsmith.roster.limits import LARGEST_DRAW, File, read_file
 from permsmith.roster.lineage import descended
 from permsmith.roster.model import Fairness, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
-from permsmith.roster.read import People, plan_of, read_export, turnover_of
+from permsmith.roster.read import Options, People, plan_of, read_export, turnover_of
 from permsmith.roster.read.plain_lists import ADDRESS
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned, rules_of
 from permsmith.roster.turnover import accounted, unchanged, with_changes
@@ -130,7 +130,7 @@ class Draw:
         >>> first.amend(people=export).joined
         ['Di']
         """
-        return read_export(self._record.plan, file, name, sheet, encoding, columns)
+        return read_export(self._record.plan, file, Options(name, sheet, encoding, columns))
 
     def amend(
         self,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput
 from permsmith.roster import store
@@ -22,6 +23,15 @@ from permsmith.roster.rules import Rules, names_in, rules_of
 from permsmith.roster.turnover import Turnover
 
 _MOST_ROWS = 2 * MOST_PEOPLE  # Leaves room for rows that are skipped.
+
+
+class Options(NamedTuple):
+    """What the user says about a people file."""
+
+    name: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    columns: Mapping[str, str] | None = None
 
 
 class People:
@@ -110,9 +120,8 @@ def read_people(
     summary = Summary()
     sets = [(text, Role.GROUP) for text in names_in(() if groups is None else groups, "groups")]
     sets += [(str(t), role) for t, role in ((review, Role.TEAM), (within, Role.POOL)) if t]
-    layout, rows = _listed(
-        file, summary, name, sheet, encoding, columns, Columns(), [t for t, _ in sets]
-    )
+    options = Options(name, sheet, encoding, columns)
+    layout, rows = _listed(file, options, Columns(), [text for text, _ in sets], summary)
     read = roles.of_first_list(layout, rows, name, sets, default_groups=groups is None)
     rows = roles.with_plain_cells(rows, read, summary)
     listed = [person for _, person in rows]
@@ -128,18 +137,11 @@ def read_people(
     return People(plan.with_rules(history.rules_in(plan, *files, encoding, summary)), summary)
 
 
-def read_export(
-    plan: Plan,
-    file: File,
-    name: str | None,
-    sheet: str | None,
-    encoding: str | None,
-    columns: Mapping[str, str] | None,
-) -> People:
+def read_export(plan: Plan, file: File, options: Options) -> People:
     """Read a new export of a plan's people."""
     summary = Summary()
-    layout, rows = _listed(file, summary, name, sheet, encoding, columns, plan.columns, [])
-    read = roles.of_new_export(layout, rows, name, plan)
+    layout, rows = _listed(file, options, plan.columns, [], summary)
+    read = roles.of_new_export(layout, rows, options.name, plan)
     rows = roles.with_plain_cells(rows, read, summary, plan.everybody)
     turnover = exports.applied(plan, rows, layout, read, summary)
     _conclude(turnover.plan, layout, len(rows), summary)
@@ -159,15 +161,9 @@ def turnover_of(export: People, plan: Plan) -> Turnover:
 
 
 def _listed(
-    file: File,
-    summary: Summary,
-    name: str | None,
-    sheet: str | None,
-    encoding: str | None,
-    columns: Mapping[str, str] | None,
-    earlier: Columns,
-    others: Sequence[str],
+    file: File, options: Options, earlier: Columns, others: Sequence[str], summary: Summary
 ) -> tuple[Layout, Listed]:
+    name, sheet, encoding, columns = options
     if not isinstance(columns, Mapping | None):
         raise InvalidInput(f"columns must map headings to roles, not be a {type(columns).__name__}")
     chosen = {}
@@ -179,9 +175,8 @@ def _listed(
     content, source = read_file(file, LARGEST_TABLE)
     if store.looks_like_json(content):
         raise InvalidInput(f"{source} is JSON; give the people as CSV, a workbook or a plain list")
-    table = chosen_sheet(
-        read_tables(content, source, _MOST_ROWS, summary, encoding), sheet, summary
-    )
+    tables = read_tables(content, source, _MOST_ROWS, summary, encoding)
+    table = chosen_sheet(tables, sheet, summary)
     if len(table.rows) > _MOST_ROWS:
         raise too_many(source)
     layout = find_layout(table, name, chosen, earlier, others, summary)

@@ -9,9 +9,7 @@ from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import NOBODY
 from permsmith.roster.read.plain_lists import ADDRESS
 from permsmith.roster.read.summary import Summary, flag
-from permsmith.roster.read.tables import Row
-
-_ENOUGH = 500
+from permsmith.roster.read.tables import ENOUGH, Row
 
 
 def own_columns(layout: Layout, rows: Sequence[Row], summary: Summary) -> list[int]:
@@ -29,10 +27,10 @@ def own_columns(layout: Layout, rows: Sequence[Row], summary: Summary) -> list[i
     own = (
         [column for column, role in layout.chosen.items() if role is Role.EMAIL]
         or [column for column in open_ if is_own_address(layout.headings[column])]
-        or [column for column in layout.columns(Role.ID, Role.PERSON) if column in found][:1]
+        or [column for column in layout.columns(Role.ID) if column in found][:1]
         or [c for c in open_ if _fit_the_names(found[c]) or (is_lone and _differ(found[c]))][:1]
     )
-    is_beside = any(ADDRESS.search(row.cell(c)) for row in rows[:_ENOUGH] for c in layout.names)
+    is_beside = any(ADDRESS.search(row.cell(c)) for row in rows[:ENOUGH] for c in layout.names)
     places = [f"column {shown(layout.headings[c])}" for c in own] + ["with the names"] * is_beside
     theirs = listing([shown(layout.headings[column]) for column in foreign])
     aside = f"; those in {theirs} are other people's" if theirs else ""
@@ -59,7 +57,7 @@ def address_in(row: Row, columns: Sequence[int]) -> str:
 
 def _addresses(layout: Layout, rows: Sequence[Row], column: int) -> list[tuple[str, str]]:
     """Return some names with their addresses, if the column is one of addresses."""
-    filled = list(islice((row for row in rows if row.cell(column)), _ENOUGH))
+    filled = list(islice((row for row in rows if row.cell(column)), ENOUGH))
     sample = [(layout.name(row), found) for row in filled if (found := address_in(row, [column]))]
     return (
         sample if 2 * len(sample) > len(filled) or is_own_address(layout.headings[column]) else []

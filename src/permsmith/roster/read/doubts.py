@@ -5,13 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise, product
 
-from permsmith.roster.headings import (
-    Role,
-    is_somebody_elses,
-    lists_people,
-    means_taking_part,
-    suggests_a_rule,
-)
+from permsmith.roster import headings
+from permsmith.roster.headings import Role
 from permsmith.roster.model import Person, Plan
 from permsmith.roster.names import key, listing, shown, words_in
 from permsmith.roster.read.layout import Layout, looks_like_a_name
@@ -57,17 +52,16 @@ class _Judge:
         return [(p, cell) for p in self.plan.people if (cell := p.columns.get(heading))]
 
     def of_names(self) -> Iterator[str]:
-        # Letters, digits and single spaces alone raise no doubt, short of a word like "and".
-        odd = [p for p in self.plan.people if p.name.count(" ") > 1 or not _is_plain(p.name)]
-        typed = [shown(p.name) for p in odd if self._has_a_rule(p)]
-        if typed:
+        # One or two plain words raise no doubt.
+        odd = [p for p in self.plan.people if not p.name.replace(" ", "", 1).isalnum()]
+        if typed := [shown(p.name) for p in odd if self._has_a_rule(p)]:
             yield (
                 "rules seem to be typed after the names, and are read as part of them: "
                 f"{listing(typed, 3)}. Put them in a column headed 'Not to' or 'Gives to'."
             )
         commas = [p for p in odd if "," in _SUFFIX.sub("", p.plain_name)]
         header = self.layout.header
-        is_one_each = header and not lists_people(header.cell(self.layout.names[0]))
+        is_one_each = header and not headings.lists_people(header.cell(self.layout.names[0]))
         # Under a heading such as "Name", a list may well write everybody as "Okafor, Ada".
         if is_one_each and 2 * len(commas) > len(self.plan.people):
             commas = [p for p in commas if p.plain_name.count(",") > 1]
@@ -128,7 +122,7 @@ class _Judge:
             return
         wordy = {cell for cell, value in values.items() if value not in NOBODY}
         # Any number may happen to be an ID, so that counts only where the heading agrees.
-        finders = [self.mentions.other_than] + [self._by_id] * is_somebody_elses(heading)
+        finders = [self.mentions.other_than] + [self._by_id] * headings.is_somebody_elses(heading)
         for (person, cell), find in product(cells, finders):
             if cell in wordy and (other := find(person, cell)):
                 yield (
@@ -146,7 +140,7 @@ class _Judge:
                 f"no rule was made of {column}, as no cell names anybody on the list. If people "
                 f"with one value belong together, give {flag(heading, Role.GROUP)}."
             )
-        elif (is_unheaded or lists_people(heading)) and self._are_newcomers(cells):
+        elif (is_unheaded or headings.lists_people(heading)) and self._are_newcomers(cells):
             yield (
                 f"{column} may list more people, such as {shown(filled[0])}, who are not in the "
                 f"draw. Give each a row of their own, or {flag(heading, Role.IGNORE)}."
@@ -160,7 +154,7 @@ class _Judge:
     def _absentees(self, heading: str, values: dict[str, str]) -> list[str]:
         yes = {cell for cell, value in values.items() if _YES.fullmatch(value)}
         out = {cell for cell, value in values.items() if _GONE.search(value)}
-        if (takes_part := means_taking_part(heading)) is False:
+        if (takes_part := headings.means_taking_part(heading)) is False:
             out |= yes
         elif takes_part:
             out |= {cell for cell, value in values.items() if _NO.fullmatch(value)}
@@ -184,9 +178,7 @@ class _Judge:
 
     def _may_be_groups(self, heading: str, role: Role | None) -> bool:
         columns = self.plan.columns
-        is_hinted = role is Role.GROUP or suggests_a_rule(heading) or self.layout.header is None
+        is_hinted = (
+            role is Role.GROUP or headings.suggests_a_rule(heading) or self.layout.header is None
+        )
         return is_hinted and columns.default_groups and not columns.having(Role.GROUP, Role.TEAM)
-
-
-def _is_plain(name: str) -> bool:
-    return name.replace(" ", "").isalnum()

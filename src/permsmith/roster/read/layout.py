@@ -1,4 +1,4 @@
-"""Works out where a table's header is, and which columns hold the names."""
+"""Gives a table's columns their headings, and works out which hold the names."""
 
 import contextlib
 import re
@@ -9,15 +9,11 @@ from typing import NamedTuple
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role, role
 from permsmith.roster.model import Columns
-from permsmith.roster.names import PLACEHOLDERS, key, listing, shown, tidy, words_in
-from permsmith.roster.read.plain_lists import ADDRESS, as_list, is_remark, remarks, without_bullets
+from permsmith.roster.names import key, listing, shown, tidy, words_in
+from permsmith.roster.read.header import MOST_COLUMNS, count_titles, header_place, may_be_a_person
+from permsmith.roster.read.plain_lists import ADDRESS, as_list, is_remark, without_bullets
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.tables import HEADER_WITHIN, Row, Table
-
-_NAMING = {Role.NAME, Role.PERSON, Role.FIRST, Role.LAST}
-_NUMBER = re.compile(r"^[\d\W]+$")
-_MOST_COLUMNS = 2000
-_ENOUGH = 500  # Rows to judge a column by.
+from permsmith.roster.read.tables import ENOUGH, Row, Table
 
 
 class Layout(NamedTuple):
@@ -56,7 +52,7 @@ class Layout(NamedTuple):
 
     def filled(self, column: int) -> list[str]:
         """Return enough of a column's cells to judge it by."""
-        return list(islice(filter(None, (row.cell(column) for row in self.rows)), _ENOUGH))
+        return list(islice(filter(None, (row.cell(column) for row in self.rows)), ENOUGH))
 
 
 def find_layout(
@@ -76,15 +72,15 @@ def find_layout(
     spelled = {key(heading): heading for heading in (*earlier.chosen, *earlier.roles)}
     naming = (part for text in (name, earlier.name) if text for part in (text, *text.split("+")))
     named = {*map(key, (*naming, *chosen, *others)), *spelled} - {""}
-    place = _header_place(rows, named)
+    place = header_place(rows, named)
     if place is None:
         rows = rows if name or chosen else as_list(table)
-        header, above = None, rows[: _count_titles(rows)]
+        header, above = None, rows[: count_titles(rows)]
         rows = rows[len(above) :]
     else:
         header, above, rows = rows[place], rows[:place], rows[place + 1 :]
         rows = _fitted(table, header, rows)
-        if _may_be_a_person(header, named):
+        if may_be_a_person(header, named):
             summary.warn(
                 f"row {header.number:,} ({shown(', '.join(header.cells))}) is taken for a header, "
                 "not a person. If it is one, put a header with 'Name' above it; if not, give "
@@ -93,8 +89,8 @@ def find_layout(
     if not rows:
         raise InvalidInput(f"{source} lists no people; give one name on each row")
     width = max(len(row.cells) for row in [*rows, header or rows[0]])
-    if width > _MOST_COLUMNS:
-        raise InvalidInput(f"{source} has {width:,} columns; the limit is {_MOST_COLUMNS:,}")
+    if width > MOST_COLUMNS:
+        raise InvalidInput(f"{source} has {width:,} columns; the limit is {MOST_COLUMNS:,}")
     headings = [spelled.get(key(heading), heading) for heading in _headings(header, width)]
     roles = {c: earlier.chosen[h] for c, h in enumerate(headings) if h in earlier.chosen}
     layout = Layout(source, rows, headings, [], header, above, roles, table.hidden)
@@ -124,33 +120,23 @@ def looks_like_a_name(cell: str) -> bool:
     return 0 < len(words) <= 4 and is_cased and not re.search(r"[\d@:]", cell)
 
 
-def _may_be_a_person(header: Row, named: set[str]) -> bool:
-    """One word such as "Team" or "Student" may be data. "Name" and "E-mail" never are."""
-    roles = [role(cell) for cell in header.cells if cell]
-    is_sure = {Role.NAME, Role.FIRST, Role.LAST, Role.EMAIL}.intersection(roles)
-    is_named = any(key(cell) in named and not cell.isdigit() for cell in header.cells)
-    return not (is_sure or is_named or roles[0] or len(set(roles) - {None}) > 1)
-
-
 def _fuller_names(layout: Layout, names: list[int]) -> list[int]:
-    """Where the name column has gaps, prefer one without any that agrees with it elsewhere."""
+    """Where the name column has gaps, prefer one with none that mostly holds the same names."""
     named = [row for row in layout.rows if any(map(row.cell, names))]
-    if not named or len(named) == len(layout.rows):
+    if len(named) in (0, len(layout.rows)):
         return names
+
+    def text(row: Row, columns: list[int]) -> str:
+        return " ".join(map(row.cell, columns))
+
     joined = layout.columns(Role.FIRST)[:1] + layout.columns(Role.LAST)[:1]
-    for other in ([joined] if len(joined) == 2 else []) + [
-        [column] for column in layout.columns(None, Role.NAME, Role.PERSON, Role.ID)
-    ]:
-        cells = [" ".join(map(row.cell, other)).strip() for row in layout.rows]
-        is_full = all(map(looks_like_a_name, cells)) and len(set(cells)) == len(cells)
-        if is_full and any(_share_a_word(row, names, other) for row in named[:_ENOUGH]):
+    for other in (joined, *([column] for column in layout.columns(None, Role.PERSON, Role.ID))):
+        same = [{*words_in(text(r, names))} <= {*words_in(text(r, other))} for r in named[:ENOUGH]]
+        if 2 * sum(same) >= len(same) and all(
+            looks_like_a_name(text(r, other)) for r in layout.rows
+        ):
             return other
     return names
-
-
-def _share_a_word(row: Row, *sides: list[int]) -> bool:
-    first, second = (words_in(" ".join(map(row.cell, side))) for side in sides)
-    return not set(first).isdisjoint(second)
 
 
 def _refuse_families(layout: Layout, names: list[int]) -> None:
@@ -164,80 +150,6 @@ def _refuse_families(layout: Layout, names: list[int]) -> None:
             f"{shown(found[0][0])} and {shown(found[1][0])}; give each person a row, with their "
             "family in a column headed Household, or give --name COLUMN to read one column alone"
         )
-
-
-def _header_place(rows: list[Row], named: set[str]) -> int | None:
-    """A title may hold a known word too ("Participants"), so the row with the most wins."""
-    merits = [_merit(rows, place, named) for place in range(min(len(rows), HEADER_WITHIN))]
-    return merits.index(max(merits)) if any(merits) else _place_above_data(rows)
-
-
-def _merit(rows: list[Row], place: int, named: set[str]) -> int:
-    """Score how much a row looks like the header. Zero means that it cannot be."""
-    cells, below = rows[place].cells[:_MOST_COLUMNS], rows[place + 1 : place + _ENOUGH]
-    if any(ADDRESS.fullmatch(cell) for cell in cells):
-        return 0
-    roles = [role(cell) for cell in cells]
-    wanted = sum(key(cell) in named and not cell.isdigit() for cell in cells)
-    known = set(roles) - {None, Role.WISHES}
-    merit = 3 * wanted + 2 * (Role.NAME in known) + len(known) + bool(known & _NAMING)
-    if wanted or (len(known) > 1 and known & (_NAMING - {Role.PERSON})):
-        return merit
-    # Weaker signs count only near the top, where what comes before can pass for titles.
-    above = rows[:place]
-    after_titles = all(len(row.cells) < len(cells) or is_remark(row.cells[0]) for row in above)
-    after_gap = 0 < place < 4 and rows[place].number > above[-1].number + 1
-    if Role.NAME in known:
-        return merit if after_titles or after_gap or place < 3 else 0
-    # A heading is not also a value, as "Ben" is in "Ada, Giver, Ben" above "Ben, Both, Cy".
-    values = {cell for row in below if row.cells != cells for cell in row.cells}
-    if any(cell and not kind and cell in values for cell, kind in zip(cells, roles, strict=True)):
-        return 0
-    if sum(map(bool, cells)) == 1:
-        heads_a_list = 2 * sum(len(row.cells) > len(cells) for row in below) <= len(below)
-        return merit if after_titles and heads_a_list and known & {*_NAMING, Role.EMAIL} else 0
-    # In "Ada, Family" above "Ben, Friend", the known word is data.
-    if len(known) == 1 and any(role(r.cell(c)) for c, k in enumerate(roles) if k for r in below):
-        return 0
-    if len(known) == 1 and _begins_full_names(cells, roles, below):
-        return 0
-    return merit if after_titles or len(known) > 1 else 0
-
-
-def _begins_full_names(cells: list[str], roles: list[Role | None], below: list[Row]) -> bool:
-    """As in "Ada Okafor, Student" above "Ben Li, Teacher"."""
-
-    def is_full_name(cell: str) -> bool:
-        return " " in cell and all(word[0].isupper() for word in cell.split())
-
-    def holds_full_names(column: int) -> bool:
-        return all(is_full_name(row.cell(column)) for row in below)
-
-    known = [column for column, kind in enumerate(roles) if kind]
-    return not any(map(holds_full_names, known)) and any(
-        is_full_name(cell) and holds_full_names(column) for column, cell in enumerate(cells)
-    )
-
-
-def _place_above_data(rows: list[Row]) -> int | None:
-    """Find a header in unknown words: text above a column of addresses or numbers."""
-    place = _count_titles(rows)
-    below = rows[place + 1 : place + _ENOUGH]
-    if len(below) < 2 or len(rows[place].cells) < 2:
-        return None
-    if _begins_full_names(rows[place].cells, [], below) and not any(map(role, rows[place].cells)):
-        return None
-    for column, cell in enumerate(rows[place].cells):
-        for kind in (ADDRESS, _NUMBER):
-            if key(cell) in PLACEHOLDERS or kind.search(cell):
-                continue
-            if all(kind.search(row.cell(column)) for row in below):
-                return place
-    return None
-
-
-def _count_titles(rows: list[Row]) -> int:
-    return [*remarks(rows[:_ENOUGH]), False].index(False)
 
 
 def _fitted(table: Table, header: Row, rows: list[Row]) -> list[Row]:
@@ -277,22 +189,18 @@ def _chosen_names(layout: Layout, name: str) -> list[int]:
 
 def _headed_names(layout: Layout) -> list[int]:
     def having(kind: Role) -> list[int]:
-        return [c for c in layout.columns(kind) if any(row.cell(c) for row in layout.rows)]
+        return list(filter(layout.filled, layout.columns(kind)))
 
     def includes(whole: int, part: int) -> bool:
-        rows = layout.rows[:_ENOUGH]
+        rows = layout.rows[:ENOUGH]
         return 2 * sum(key(row.cell(part)) in key(row.cell(whole)) for row in rows) > len(rows)
 
     whole, first, last = having(Role.NAME), having(Role.FIRST), having(Role.LAST)
     if len(whole) == 1 and len(first + last) == 1 and not includes(whole[0], (first + last)[0]):
         return first + whole + last  # As in "Name, Surname" and "Nom, Prénom".
+    whole = [c for c in whole if all(row.cell(c) for row in layout.rows)] or whole
     if len(whole) > 1 and all(layout.filled(c) == layout.filled(whole[0]) for c in whole):
         return whole[:1]
-    if (
-        len(whole) > 1
-        and len(full := [c for c in whole if all(r.cell(c) for r in layout.rows)]) == 1
-    ):
-        return full
     if not whole and len(first) == len(last) == 1:
         return first + last
     persons = [c for c in having(Role.PERSON) if any(map(_is_wordy, layout.filled(c)))]

@@ -16,7 +16,7 @@ from permsmith.roster.read.decoding import is_unicode
 from permsmith.roster.read.mentions import NOBODY, names_in_cell
 from permsmith.roster.read.plain_lists import is_remark
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.tables import HEADER_WITHIN, Row, Table, read_tables
+from permsmith.roster.read.tables import ENOUGH, HEADER_WITHIN, Row, Table, read_tables
 from permsmith.roster.turnover import same_people
 
 Written = tuple[str, str, str]  # A giver and a receiver as the file spells them, and where.
@@ -31,7 +31,6 @@ _RECEIVER = re.compile(
     r"(receiver|recipient|to|(gives|giving|gave) to|reviewee|reviews|author|giftee)s?"
     r"( name)?( ?\d+)?"
 )
-_ENOUGH = 200  # Rows to judge a column by.
 
 
 def pairs_in_file(
@@ -84,7 +83,7 @@ class _Reader:
             self.rows = self._grid() or sentences.as_rows(table, self._meant, summary)
             self.header = self._row_above_the_names()
         start = self.header.number if self.header else 0
-        self.sample = [row for row in self.rows[: _ENOUGH + HEADER_WITHIN] if row.number > start]
+        self.sample = [row for row in self.rows[: ENOUGH + HEADER_WITHIN] if row.number > start]
         self.marks = self._columns_of_people()
         self.receivers = self._receivers_by_giver()
 

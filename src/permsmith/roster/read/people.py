@@ -1,9 +1,8 @@
 """Reads the people in a file, and accounts for every row that is not one of them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role
@@ -57,9 +56,6 @@ def people_in(layout: Layout, summary: Summary) -> tuple[Listed, list[int]]:
     bare = [f"{shown(p.name)} (row {row:,})" for row, p in people if not p.columns]
     if 0 < 3 * len(bare) <= len(people):
         summary.note(f"Taken as a person, though the rest of the row is empty: {listing(bare)}.")
-    gaps = sum(b.number > a.number + 1 for a, b in pairwise(rows))
-    if len(layout.headings) == 1 and not skipped and 1 < gaps < len(rows) - 2:
-        summary.note("Blank lines make no groups; a column headed Household would.")
     if hidden := [f"{p.name} (row {row:,})" for row, p in people if row in layout.hidden]:
         summary.warn(
             f"hidden rows are read like the others: {listing(hidden)}. To leave somebody out, "
@@ -165,38 +161,31 @@ def _without_repeats(
     people: Listed, skipped: list[tuple[int, str]], summary: Summary, layout: Layout
 ) -> Listed:
     """Of rows for one person the last stands, in the place of the first."""
-    source, is_a_form = layout.source, bool(layout.columns(Role.SUBMITTED))
-    latest: dict[object, tuple[int, Person]] = {}
-    merged = []
-    counts = Counter(names := [key(person.name) for _, person in people])
-    for place, (row, person) in enumerate(people):
-        is_marked = counts[names[place]] > 1 and (person.email or person.id)
-        mark = (names[place], key(person.email), key(person.id)) if is_marked else place
-        if earlier := latest.get(mark):
-            again = f"{shown(person.name)} is there again in row {row:,}"
-            skipped.append((earlier[0], f"{again}, which stands; two people need two names"))
-            if not is_a_form and earlier[1].columns != person.columns:
-                merged.append(f"{person.name} (rows {earlier[0]:,} and {row:,})")
-        latest[mark] = row, person
-    people, by_name = list(latest.values()), defaultdict(list)
-    for place, (_, person) in enumerate(people if len(counts) < len(people) else ()):
-        by_name[key(person.name)].append(place)
-    namesakes = []
-    for places in (places for places in by_name.values() if len(places) > 1):
-        for place, name in zip(
-            places, _told_apart([people[i] for i in places], source), strict=True
-        ):
-            row, person = people[place]
-            people[place] = row, person._replace(name=checked_name(name, f"{source}, row {row:,}"))
-            namesakes.append(name)
+    is_a_form = bool(layout.columns(Role.SUBMITTED))
+    by_name: dict[str, dict[object, int]] = defaultdict(dict)
+    standing: Listed = []
+    merged, namesakes = [], []
+    for row, person in people:
+        marks = (key(person.email), key(person.id)) if person.email or person.id else len(standing)
+        if (place := by_name[key(person.name)].setdefault(marks, len(standing))) < len(standing):
+            was, again = standing[place], f"{shown(person.name)} is there again in row {row:,}"
+            skipped.append((was[0], f"{again}, which stands; two people need two names"))
+            if not is_a_form and was[1].columns != person.columns:
+                merged.append(f"{person.name} (rows {was[0]:,} and {row:,})")
+        standing[place : place + 1] = [(row, person)]
+    for places in (alike.values() for alike in by_name.values() if len(alike) > 1):
+        names = _told_apart([standing[place] for place in places], layout.source)
+        for place, name in zip(places, names, strict=True):
+            standing[place] = standing[place][0], standing[place][1]._replace(name=name)
+        namesakes += names
     if namesakes:
-        distinct([person for _, person in people])  # Somebody may be called "Sam (1)" already.
+        distinct([person for _, person in standing])  # Somebody may be called "Sam (1)" already.
         summary.note(f"People who share a name: {listing(namesakes)}.")
     if merged:
         summary.warn(f"rows that differ are read as one person, by the later: {listing(merged)}.")
-    if twice := [*(namesakes if is_a_form else ()), *_respelled(people)]:
+    if twice := [*(namesakes if is_a_form else ()), *_respelled(standing)]:
         summary.warn(f"somebody may be in the draw twice: {listing(twice)}. Delete the older row.")
-    return people
+    return standing
 
 
 def _respelled(people: Listed) -> Iterator[str]:
@@ -213,7 +202,8 @@ def _told_apart(alike: Listed, source: str) -> list[str]:
     """Namesakes get their address or ID after the name."""
     for marks in ([p.email for _, p in alike], [p.id for _, p in alike]):
         if all(marks) and len(set(map(key, marks))) == len(alike):
-            return [f"{p.name} ({mark})" for (_, p), mark in zip(alike, marks, strict=True)]
+            named = zip(alike, marks, strict=True)
+            return [checked_name(f"{p.name} ({m})", f"{source}, row {r:,}") for (r, p), m in named]
     rows, name = listing([str(row) for row in sorted(row for row, _ in alike)]), alike[0][1].name
     raise InvalidInput(
         f"{source}, rows {rows}: {shown(name)} is there more than once; remove the "

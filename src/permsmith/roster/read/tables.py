@@ -18,6 +18,7 @@ from permsmith.roster.read.summary import Summary
 from permsmith.roster.safe_csv import unguarded
 
 HEADER_WITHIN = 30  # Rows that are not blank.
+ENOUGH = 500  # Rows to judge a column by.
 # What a spreadsheet shows in place of a value that it could not work out.
 ERROR = re.compile(
     r"#(REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!|N/A|SPILL!|CALC!|ERROR!|BEZUG!|WERT!)|Err:\d{3}"

@@ -1,0 +1,88 @@
+"""Finds a table's header among its titles and its people."""
+
+import re
+from itertools import product
+
+from permsmith.roster.headings import Role, role
+from permsmith.roster.names import PLACEHOLDERS, key
+from permsmith.roster.read.plain_lists import ADDRESS, is_remark, remarks
+from permsmith.roster.read.tables import ENOUGH, HEADER_WITHIN, Row
+
+MOST_COLUMNS = 2000
+_NAMING = {Role.NAME, Role.PERSON, Role.FIRST, Role.LAST}
+_NUMBER = re.compile(r"^[\d\W]+$")
+
+
+def header_place(rows: list[Row], named: set[str]) -> int | None:
+    """A title may hold a known word too ("Participants"), so the row with the most wins."""
+    merits = [_merit(rows, place, named) for place in range(min(len(rows), HEADER_WITHIN))]
+    return merits.index(max(merits)) if any(merits) else _place_above_data(rows)
+
+
+def _merit(rows: list[Row], place: int, named: set[str]) -> int:
+    """Score how much a row looks like the header. Zero means that it cannot be."""
+    cells, below = rows[place].cells[:MOST_COLUMNS], rows[place + 1 : place + ENOUGH]
+    if any(ADDRESS.fullmatch(cell) for cell in cells):
+        return 0
+    roles = [role(cell) for cell in cells]
+    wanted = sum(key(cell) in named and not cell.isdigit() for cell in cells)
+    known = set(roles) - {None, Role.WISHES}
+    merit = 3 * wanted + 2 * (Role.NAME in known) + len(known) + bool(known & _NAMING)
+    if wanted or (len(known) > 1 and known & (_NAMING - {Role.PERSON})):
+        return merit
+    # Weaker signs count only near the top, where what comes before can pass for titles.
+    above = rows[:place]
+    after_titles = all(len(row.cells) < len(cells) or is_remark(row.cells[0]) for row in above)
+    after_gap = 0 < place < 4 and rows[place].number > above[-1].number + 1
+    if Role.NAME in known:
+        return merit if after_titles or after_gap or place < 3 else 0
+    # A heading is not also a value, as "Ben" is in "Ada, Giver, Ben" above "Ben, Both, Cy".
+    values = {cell for row in below if row.cells != cells for cell in row.cells}
+    if any(cell and not kind and cell in values for cell, kind in zip(cells, roles, strict=True)):
+        return 0
+    if sum(map(bool, cells)) == 1:
+        heads_a_list = 2 * sum(len(row.cells) > len(cells) for row in below) <= len(below)
+        return merit if after_titles and heads_a_list and known & {*_NAMING, Role.EMAIL} else 0
+    # In "Ada, Family" above "Ben, Friend", the known word is data.
+    is_data = any(role(r.cell(c)) for c, kind in enumerate(roles) if kind for r in below)
+    if len(known) == 1 and (is_data or _begins_full_names(cells, below)):
+        return 0
+    return merit if after_titles or len(known) > 1 else 0
+
+
+def _begins_full_names(cells: list[str], below: list[Row]) -> bool:
+    """As in "Ada Okafor, Student" above "Ben Li, Teacher"."""
+    above_names = [
+        cell for c, cell in enumerate(cells) if all(_is_full_name(row.cell(c)) for row in below)
+    ]
+    return any(map(_is_full_name, above_names)) and not any(map(role, above_names))
+
+
+def _is_full_name(cell: str) -> bool:
+    return " " in cell and all(word[0].isupper() for word in cell.split())
+
+
+def _place_above_data(rows: list[Row]) -> int | None:
+    """Find a header in unknown words: text above a column of addresses or numbers."""
+    place = count_titles(rows)
+    below = rows[place + 1 : place + ENOUGH]
+    if len(below) < 2 or len(cells := rows[place].cells) < 2 or _begins_full_names(cells, below):
+        return None
+    for (column, cell), kind in product(enumerate(cells), (ADDRESS, _NUMBER)):
+        is_text = key(cell) not in PLACEHOLDERS and not kind.search(cell)
+        if is_text and all(kind.search(row.cell(column)) for row in below):
+            return place
+    return None
+
+
+def count_titles(rows: list[Row]) -> int:
+    """Return how many rows at the top are titles."""
+    return [*remarks(rows[:ENOUGH]), False].index(False)
+
+
+def may_be_a_person(header: Row, named: set[str]) -> bool:
+    """One word such as "Team" or "Student" may be data. "Name" and "E-mail" never are."""
+    roles = [role(cell) for cell in header.cells if cell]
+    is_sure = {Role.NAME, Role.FIRST, Role.LAST, Role.EMAIL}.intersection(roles)
+    is_named = any(key(cell) in named and not cell.isdigit() for cell in header.cells)
+    return not (is_sure or is_named or roles[0] or len(set(roles) - {None}) > 1)
