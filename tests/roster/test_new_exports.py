@@ -104,3 +104,16 @@ def test_a_partner_column_is_replaced_and_a_missing_one_kept(run):
     amend(run, "p.csv", "--join", "Zed")
     couples = {("Ada", "Di"), ("Di", "Ada"), ("Cy", "Zed"), ("Zed", "Cy")}
     assert set(saved_rules().never) == {*couples, ("Ada", "Cy")}
+
+
+@pytest.mark.parametrize("nicknames", [("Ada", "", "", ""), ("Ada", "Ben", "Cy", "Di")])
+def test_a_new_export_takes_its_names_from_the_same_column(run, nicknames):
+    def export_with(names):
+        rows = zip(["Ada Li", "Ben Wu", "Cy Oz", "Di Ng"], names, strict=True)
+        Path("p.csv").write_text("identifier,name\n" + "\n".join(map(",".join, rows)))
+        return "p.csv"
+
+    run("draw", export_with(nicknames), "-o", "d.json")
+    before = roster.load("d.json").people
+    amend(run, export_with(["Ada", "Ben", "Cy", "Di" * (not nicknames[-1])]))
+    assert roster.load("d.json").people == (before[:3] if nicknames[-1] else before)

@@ -121,7 +121,7 @@ def read_people(
     sets = [(text, Role.GROUP) for text in names_in(() if groups is None else groups, "groups")]
     sets += [(str(t), role) for t, role in ((review, Role.TEAM), (within, Role.POOL)) if t]
     options = Options(name, sheet, encoding, columns)
-    layout, rows = _listed(file, options, Columns(), [text for text, _ in sets], summary)
+    layout, rows = _listed(file, options, None, [text for text, _ in sets], summary)
     read = roles.of_first_list(layout, rows, name, sets, default_groups=groups is None)
     rows = roles.with_plain_cells(rows, read, summary)
     listed = [person for _, person in rows]
@@ -161,7 +161,7 @@ def turnover_of(export: People, plan: Plan) -> Turnover:
 
 
 def _listed(
-    file: File, options: Options, earlier: Columns, others: Sequence[str], summary: Summary
+    file: File, options: Options, earlier: Columns | None, others: Sequence[str], summary: Summary
 ) -> tuple[Layout, Listed]:
     name, sheet, encoding, columns = options
     if not isinstance(columns, Mapping | None):

@@ -59,7 +59,7 @@ def find_layout(
     table: Table,
     name: str | None,
     chosen: Mapping[str, Role],
-    earlier: Columns,
+    earlier: Columns | None,
     others: Sequence[str],
     summary: Summary,
 ) -> Layout:
@@ -69,6 +69,7 @@ def find_layout(
     and choices of an `earlier` list hold as far as this one has their columns.
     """
     rows, source = table.rows, table.source
+    is_first, earlier = earlier is None, earlier or Columns()
     spelled = {key(heading): heading for heading in (*earlier.chosen, *earlier.roles)}
     naming = (part for text in (name, earlier.name) if text for part in (text, *text.split("+")))
     named = {*map(key, (*naming, *chosen, *others)), *spelled} - {""}
@@ -97,10 +98,10 @@ def find_layout(
     given = {layout.find(text): kind for text, kind in chosen.items()}
     single = {Role.NAME, Role.EMAIL, Role.ID}.intersection(given.values())
     layout = layout._replace(chosen={c: r for c, r in roles.items() if r not in single} | given)
-    return layout._replace(names=_names(layout, name, earlier.name))
+    return layout._replace(names=_names(layout, name, earlier.name, is_first))
 
 
-def _names(layout: Layout, name: str | None, earlier: str | None) -> list[int]:
+def _names(layout: Layout, name: str | None, earlier: str | None, is_first: bool) -> list[int]:
     if name is not None:
         return _chosen_names(layout, name)
     if chosen := [column for column, kind in layout.chosen.items() if kind is Role.NAME]:
@@ -108,7 +109,9 @@ def _names(layout: Layout, name: str | None, earlier: str | None) -> list[int]:
     if earlier is not None:
         with contextlib.suppress(InvalidInput):
             return _chosen_names(layout, earlier)
-    names = _fuller_names(layout, _headed_names(layout)) or _evident_names(layout)
+    names = _headed_names(layout)
+    # Another column would rename the people of a saved draw.
+    names = (_fuller_names(layout, names) if is_first else names) or _evident_names(layout)
     _refuse_families(layout, names)
     return names
 

@@ -60,6 +60,9 @@ def of_first_list(
         h: role for h, role in _guessed(layout, rows, default_groups).items() if h not in asked
     }
     chosen = {h: role for h, role in _chosen(layout).items() if h not in asked}
+    headed = layout.columns(Role.NAME)
+    if name is None and headed and set(headed).isdisjoint(layout.names):  # For a new export.
+        name = "+".join(layout.headings[column] for column in layout.names)
     return Columns(asked | guessed, chosen, name, default_groups)
 
 
