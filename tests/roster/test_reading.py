@@ -326,6 +326,11 @@ def test_a_formula_that_was_never_worked_out():
     assert "'Not to' has #CALC! in row 2" in read(saved(book)).warnings[0]
 
 
+def test_a_broken_name_in_the_last_row():
+    people = read(saved(xlsx([["Name"], [A], [Z], ["#REF!"]])))
+    assert list(people) == [A, Z] and "skipped in row 4" in people.warnings[0]
+
+
 def test_a_history_with_a_sheet_for_each_year():
     book = xlsx([["giver", "receiver"], [A, Z]])
     book.create_sheet("2025").append([Z, D])

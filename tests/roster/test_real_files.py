@@ -78,6 +78,7 @@ def read(text, **options):
         ("Family,Name\nLi,Ada\n,Ben\nWu,Cy\n,Di\nOz,Eli\nOz,Fay\n", "same as above"),
         ("Name,Email (Godmother)\nAda,q@x.org\nBen,r@x.org\n", "unclear whose"),
         ("Name,Reviewer\nAda,q@x.org\nBen,r@x.org\n", "unclear whose"),
+        ("Name,Team\nAda,#BEZUG!\nBen,#¡REF!\nCy,x\nDi,x\n", "in row 2 and 3"),
         ("Name,Playing\nAda,x\nBen,\n", "Ben (blank)"),
         ("Name,Sitting out\nAda,Yes\nBen,No\n", "draw: Ada ('Yes')."),
         ("Ada,Student\nBen,Teacher\nCy,Helper\n", "taken for a header"),

@@ -20,9 +20,7 @@ from permsmith.roster.safe_csv import unguarded
 HEADER_WITHIN = 30  # Rows that are not blank.
 ENOUGH = 500  # Rows to judge a column by.
 # What a spreadsheet shows in place of a value that it could not work out.
-ERROR = re.compile(
-    r"#(REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!|N/A|SPILL!|CALC!|ERROR!|BEZUG!|WERT!)|Err:\d{3}"
-)
+ERROR = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я/0]{3,}[!?]|#N/A|#NV\b|Err:\d{3}")
 _SEPARATORS = "\t;,|"
 _SAMPLE = 100_000
 

@@ -18,7 +18,7 @@ from xml.etree import ElementTree
 
 TOO_LARGE = 3
 _MEMORY = 2 << 30
-_MARGIN = 100  # Columns beyond the last value in which an error may stand.
+_MARGIN = 100  # Rows or columns beyond the last value in which an error may stand.
 _MOST_REPEATS = 200_000
 
 
@@ -154,8 +154,8 @@ def _main(most_cells: int, most_text: int) -> int:
         rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         marks = markings.get(about.name) or _Marks([], {}, [])
         for (top, left), error in marks.errors.items():
-            if top <= last_row and left <= last_column + _MARGIN:
-                rows += [[] for _ in range(top + 1 - len(rows))]
+            if top <= last_row + _MARGIN and left <= last_column + _MARGIN:
+                rows += [[""] * (last_column + 1) for _ in range(top + 1 - len(rows))]
                 rows[top] += [""] * (left + 1 - len(rows[top]))
                 rows[top][left] = error
         # A household is often one cell merged down its members' rows.
