@@ -22,6 +22,7 @@ from permsmith.cli.streams import open_input
 from permsmith.families.boards.reading import MAX_SIZE, require_size
 
 _LONGEST_LINE = 1 << 28
+_LARGEST_ARRAY = 10**9
 _SEPARATORS = ",;\t"
 _EMPTY_CELL = re.compile(r"(^|[,;]) *[,;]|\t *\t")
 _BLANKS = str.maketrans(',;|[]"', " " * 6)
@@ -42,7 +43,7 @@ def _lines(path: str) -> Iterator[str]:
         is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         coding = ("utf-16", "replace") if is_utf16 else ("utf-8-sig", "surrogateescape")
         text = io.TextIOWrapper(stream, *coding)
-        while line := text.readline(_LONGEST_LINE):
+        while line := text.readline(1 if start[:1] == b"\0" else _LONGEST_LINE):
             if len(line) == _LONGEST_LINE or "\0" in line:
                 raise InvalidInput(f"{path} is not text; expected UTF-8, UTF-16 or a .npy file")
             yield line.rstrip("\n")
@@ -52,8 +53,12 @@ def _array(path: str | None) -> NDArray[Any] | None:
     """Map a .npy file, so that its size is checked before it is read."""
     if path is None or not path.lower().endswith(".npy"):
         return None
+    if os.path.getsize(path) > _LARGEST_ARRAY:
+        raise InvalidInput(f"{path} is too large: the limit is {_LARGEST_ARRAY:,} bytes")
     try:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
     except (ValueError, OverflowError, EOFError, SyntaxError, tokenize.TokenError) as error:
         raise InvalidInput(f"{path} is no .npy file of plain values: {error}") from None
 

@@ -166,12 +166,12 @@ def _balanced_weights(
     board: Board,
 ) -> tuple[NDArray[np.uint8], huber_law.Reals, huber_law.Reals, huber_law.Reals]:
     """Scale the columns by Sinkhorn's method, and then each row so that its largest weight is 1."""
-    matrix, columns = board.astype(np.float64), np.ones(len(board))
-    for _ in range(min(huber_law.MOST_SCALINGS, 10**9 // board.size)):
-        rows = 1 / np.einsum("ij,j", matrix, columns)
-        previous, columns = columns, 1 / np.einsum("i,ij", rows, matrix)
+    columns = np.ones(len(board))
+    for _ in range(min(huber_law.MOST_SCALINGS, max(1, 3 * 10**8 // board.size))):
+        rows = 1 / np.einsum("ij,j", board, columns)  # Unlike @, makes no copy in doubles.
+        previous, columns = columns, 1 / np.einsum("i,ij", rows, board)
         if (np.log(columns / previous) ** 2).sum() < huber_law.SETTLED:
             break
-    matrix *= columns
-    rows = 1 / matrix.max(axis=1)
-    return np.ascontiguousarray(board.T).view(np.uint8), rows, columns, matrix.sum(axis=1) * rows
+    rows = 1 / np.broadcast_to(columns, board.shape).max(axis=1, initial=0, where=board)
+    sums = np.einsum("ij,j", board, columns) * rows
+    return np.ascontiguousarray(board.T).view(np.uint8), rows, columns, sums
