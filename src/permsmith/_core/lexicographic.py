@@ -38,7 +38,7 @@ class Placement:
         n = len(values)
         self.values = values
         self.rule = rule
-        self.taken = zeroed(n + 1)
+        self.taken = zeroed(n + 2)  # A spare at each end.
         self.head_of = self.tail_of = _NO_CHAINS
         if rule == ONE_CYCLE:
             self.head_of = counting_up(n)

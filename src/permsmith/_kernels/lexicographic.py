@@ -180,12 +180,15 @@ def fill_rest(
     tail_of: Ints = as_ints(tails)
     last: cython.int = len(buffer) - 1
     position: cython.int = stop
-    value: cython.int
+    value: cython.int = 0
     with cython.nogil:
-        for value in range(last + 1):
-            if not taken[value + 1]:
-                values[position] = value
-                position += 1
+        # As in `fill_open`, no branch. Each mark is read a turn early, so it waits for no store.
+        is_free: cython.int = 1 - taken[1]
+        while position <= last:
+            next_is_free: cython.int = 1 - taken[value + 2]
+            values[position] = value
+            position += is_free
+            value, is_free = value + 1, next_is_free
         if rule == 1 and stop == last and values[last] == last:
             stop -= 1  # Stranded, and giving up one more entry frees it.
         _settle_from(values, rule, stop, last, head_of, tail_of)
