@@ -7,6 +7,7 @@ from array import array
 import pytest
 
 import permsmith
+from permsmith._core.buffers import zeroed
 from permsmith._kernels import integers, lexicographic, refuse_stale_build
 
 
@@ -51,3 +52,13 @@ def test_a_pointer_is_refused_to_the_wrong_kind_of_buffer():
     for buffer in memoryview(array("q", [0])), ints[::2], ints.toreadonly():
         with pytest.raises((ValueError, BufferError)):
             lexicographic.count_up(buffer)
+
+
+def test_blocks_that_share_a_huge_page_are_zero_and_apart():
+    blocks = []
+    for mark, size in enumerate([300_000, 70_001, 1_500_000, 70_000, 3_000_000, 400_000] * 2, 1):
+        blocks.append(zeroed(size, sparse=mark % 5 == 0))
+        assert bytes(blocks[-1]) == bytes(size)
+        blocks[-1][:] = bytes([mark]) * size
+    for mark, block in enumerate(blocks, 1):
+        assert bytes(block) == bytes([mark]) * len(block)
