@@ -30,7 +30,8 @@ class _Checker:
         self.pool_of: dict[str, int] = {}
         self.teams_of: dict[str, list[str]] = defaultdict(list)
         self.groups_of: dict[str, set[int]] = defaultdict(set)
-        for number, rule in enumerate(plan.rules):
+        sets = (rule for rule in plan.rules if rule.kind in SET_KINDS)
+        for number, rule in enumerate(sets):
             for name in filter(self.present.__contains__, rule.people):
                 if rule.kind == "group":
                     self.groups_of[name].add(number)

@@ -1,6 +1,7 @@
 """What the roster commands read and print."""
 
 import contextlib
+import gc
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +13,8 @@ from permsmith.roster.model import Record
 from permsmith.roster.names import printable
 from permsmith.roster.safe_csv import to_csv
 
+_OBJECTS_PER_COLLECTION = 1_000_000
+
 
 @contextlib.contextmanager
 def running(options: Namespace) -> Iterator[None]:
@@ -19,11 +22,16 @@ def running(options: Namespace) -> Iterator[None]:
     files = [getattr(options, name, None) for name in ("people", "draw", "pairs", "message")]
     if (files + getattr(options, "avoid", []) + getattr(options, "apart_file", [])).count("-") > 1:
         raise InvalidInput("only one file can be standard input; name the others")
+    # A long list is many small objects in no cycle, and searching them takes a sixth of a run.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         yield
     except Error as error:
         error.args = (printable(str(error)),)
         raise
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 class Warnings:
