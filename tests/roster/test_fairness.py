@@ -280,7 +280,7 @@ def test_a_walk_that_stands_still_claims_nothing(monkeypatch):
         (200, 5, {"each": 3, "mutual": False}, "uniform"),
         (200, 5, {"each": 5, "mutual": False}, "near-uniform"),
         (1500, 5, {"each": 3, "mutual": False}, "near-uniform"),
-        (3000, 100, {"ring": True}, "near-uniform"),
+        (6000, 100, {"ring": True}, "near-uniform"),
         (3000, 1500, {"ring": True}, "uniform"),
         (6000, 2000, {}, "uniform"),
         (11, 1, {"each": 5, "mutual": False}, "near-uniform"),

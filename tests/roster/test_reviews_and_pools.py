@@ -348,5 +348,5 @@ def test_rules_between_people_are_refused_in_a_review(more):
 
 def test_the_weakest_pool_gives_the_label():
     people = crowd(124)
-    rules = Rules(pools=[people[:6], people[6:]], groups=chunks(people[6:], 10), each=5)
+    rules = Rules(pools=[people[:10], people[10:]], groups=chunks(people[10:], 10), each=9)
     assert roster.draw(people, rules, rng=0).fairness == "near-uniform"

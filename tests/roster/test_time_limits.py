@@ -60,9 +60,9 @@ def test_every_method_sees_the_clock(work, monkeypatch):
 def test_less_time_gives_a_weaker_label_and_then_no_draw(monkeypatch):
     tick(monkeypatch, 1)
     people, outcomes = crowd(200), []
-    for limit in (10**6, 300, 1):
+    for limit in (10**6, 140, 1):
         try:
-            rules = Rules(groups=chunks(people, 10), each=4)
+            rules = Rules(groups=chunks(people, 10), each=8)
             outcomes.append(roster.draw(people, rules, rng=0, time_limit=limit).fairness)
         except Undecided:
             outcomes.append("undecided")

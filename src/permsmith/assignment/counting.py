@@ -101,10 +101,12 @@ def _uniform_run(
     steps, budget = 0, math.inf if instance.size <= tuning.ALWAYS_COUNTED else tuning.COUNTING_STEPS
     for stage in range(stages):
         layer: dict[_State, tuple[int, _State, _Move]] = {}
+        # Layers are widest in the middle, so an early one cannot be given all that is left.
+        limit = min(budget, steps + budget / max(1, tuning.LATER_LAYERS * (stages - 2 * stage)))
         for state, (ways, _, _) in layers[-1].items():
             instance.clock.check()
             for move, following in moves(stage, state):
-                if (steps := steps + 1) > budget:
+                if (steps := steps + 1) > limit:
                     return None
                 if (known := layer.get(following)) is None:
                     layer[following] = ways, state, move

@@ -22,7 +22,14 @@ from permsmith.assignment.instance import Instance
 def mix(instance: Instance, matching: Ints, rng: Rng) -> bool:
     """Walk from a valid matching, in place. Return whether the result is near-uniform."""
     small = instance.size <= tuning.SMALL_CHAIN
-    if small and not instance.ring:
+    moves, sweeps = np.zeros(instance.size, np.int64), 0
+    # Long cycles mostly clash, so they are kept for rules that may need them.
+    is_loose = (
+        instance.mutual
+        and instance.size > tuning.TINY_CHAIN
+        and overlap(instance, matching, moves, tuning.SHORT_PATH, rng) > tuning.WIDE_OVERLAP
+    )
+    if small and not is_loose and not instance.ring:
         chain, steps = markov.alternating_cycles, tuning.LONG_PATH
         most = tuning.CYCLE_BUDGET // (instance.size + tuning.CYCLE_OVERHEAD)
     else:
@@ -31,7 +38,6 @@ def mix(instance: Instance, matching: Ints, rng: Rng) -> bool:
     fewest = tuning.FEWEST_SMALL_SWEEPS if small else tuning.FEWEST_SWEEPS
     most = max(most, tuning.TURNOVERS * fewest)
     sweep, turnover = chain(instance, matching, rng), _Turnover(instance, matching)
-    moves, sweeps = np.zeros(instance.size, np.int64), 0
     while sweeps < fewest or turnover.count < tuning.TURNOVERS:
         if sweeps >= most or turnover.idle >= max(fewest, tuning.STALLED_SHARE * most):
             return False

@@ -39,16 +39,24 @@ def by_labels(instance: Instance, rng: Rng) -> Ints | None:
     given[~is_open], stub_of[is_free] = np.flatnonzero(~is_free), receiving.argsort(kind="stable")
     positions = np.flatnonzero(is_open)[giving.argsort(kind="stable").argsort()]
     family = LabelDerangements(labels)
-    # Several large groups are slow to propose for, and a Markov chain serves them well.
-    *others, second, _ = np.sort(gives * receives).tolist()
-    is_slow = size > tuning.ANY_LABELS and instance.largest_group[1] > 0
-    is_slow &= second > tuning.LARGE_LABEL**2 or sum(others) > tuning.FEW_CLASHES * size
-    cost = size * (tuning.SLOW_LABEL_COST if is_slow else tuning.LABEL_COST) + tuning.LABEL_OVERHEAD
+    is_slow = _has_slow_labels(np.sort(gives * receives), size, instance.largest_group[1])
+    cost = tuning.SLOW_LABEL_COST * size**1.5 if is_slow else tuning.LABEL_COST * size
+    tries = int(tuning.LABEL_BUDGET / (cost + tuning.LABEL_OVERHEAD))
 
     def propose(count: int) -> Ints:
         return np.take(stub_of, family.sample(count, given=given, rng=rng)[:, positions])
 
-    return _first_valid(instance, propose, tuning.LABEL_BUDGET // cost, _luck(instance))
+    return _first_valid(instance, propose, tries, _luck(instance))
+
+
+def _has_slow_labels(cells: Ints, size: int, spare: int) -> bool:
+    """Several large groups in a long list are slow to propose for, and a chain serves them well."""
+    is_nearly_tight = spare < tuning.NEARLY_TIGHT * size and size <= tuning.NEARLY_TIGHT_LABELS
+    if size <= tuning.ANY_LABELS or not spare or is_nearly_tight:
+        return False
+    if size <= tuning.THREE_LABELS:
+        return bool(cells[:-3].sum() > tuning.FEW_CLASHES * size)
+    return bool(cells[-2] > tuning.LARGE_LABEL**2 or cells[:-2].sum() > tuning.FEW_CLASHES * size)
 
 
 def by_matrix(instance: Instance, rng: Rng) -> Ints | None:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
 
+import numpy as np
+
 from permsmith.assignment import tuning
 from permsmith.assignment.counting import by_counting
 from permsmith.assignment.edges import Ints, Rng
@@ -24,19 +26,12 @@ class Guarantee(IntEnum):
 
 def sample(instance: Instance, rng: Rng) -> tuple[Ints, Guarantee]:
     """Return the edges of a solution. Raises Impossible or Stopped."""
-    if not instance.size:
-        return instance.fixed, Guarantee.UNIFORM
-    if instance.largest_group[1] < 0:
-        raise Impossible
     with instance.clock.until(tuning.EXACT_SHARE):
-        if (matching := _exactly_uniform(instance, rng)) is not None:
+        matching = _exactly_uniform(instance, rng)
+        if matching is None and (smaller := propagated(instance)) is not instance:
+            matching = _exactly_uniform(instance := smaller, rng)
+        if matching is not None:
             return instance.edges(matching), Guarantee.UNIFORM
-        if (smaller := propagated(instance)) is not instance:
-            instance = smaller
-            if not instance.size:
-                return instance.fixed, Guarantee.UNIFORM
-            if (matching := _exactly_uniform(instance, rng)) is not None:
-                return instance.edges(matching), Guarantee.UNIFORM
     matching, mixed = find(instance, rng), False
     with instance.clock.until(tuning.OPTIONAL_SHARE):
         mixed = mix(instance, matching, rng)
@@ -45,6 +40,10 @@ def sample(instance: Instance, rng: Rng) -> tuple[Ints, Guarantee]:
 
 def _exactly_uniform(instance: Instance, rng: Rng) -> Ints | None:
     """Each method is uniform whenever it answers, so the first answer is uniform too."""
+    if not instance.size:
+        return np.arange(0)
+    if instance.largest_group[1] < 0:
+        raise Impossible
     ring_budget = tuning.BRIEF_RING_TRIES * instance.size if instance.ring else 0
     methods: list[Callable[[Instance, Rng], Ints | None]] = [
         partial(by_shuffling, budget=max(tuning.BRIEF_REJECTION, ring_budget)),

@@ -34,7 +34,9 @@ def reason(plan: Plan, rng: Rng, clock: Clock) -> Reason:
     """Return the plainest reason that holds."""
     pool = Translation(plan)
     if plan.teams:
-        return _clashing_pins(pool) or _few_teams(pool) or _uneven(plan, rng, clock)
+        with suppress(Stopped):
+            return _clashing_pins(pool) or _few_teams(pool, clock) or _uneven(plan, rng, clock)
+        return Reason(f"{listing(plan.names)} cannot all review {_counted(plan.each, 'team')}")
     if found := _too_few(plan) or _clashing_pins(pool) or _short_loop(plan):
         return found
     instance = pool.instance(rng, clock)
@@ -102,6 +104,7 @@ def _clashing_pins(pool: Translation) -> Reason | None:
         for node in pool.nodes(group):
             groups_of[node].add(number)
     by_node: dict[tuple[str, int], list[Rule]] = defaultdict(list)
+    verbs = ["review"] if plan.teams else ["give", "receive"]
     for (giver, receiver), pin in pins.items():
         this = described(pin)
         if giver == receiver:
@@ -112,9 +115,7 @@ def _clashing_pins(pool: Translation) -> Reason | None:
         if not plan.mutual and (back := pins.get((receiver, giver))):
             both = f"{this} and {described(back)}"
             return Reason(f"{both} contradict the rule against mutual pairs", [pin, back])
-        for verb, node in (
-            [("review", giver)] if plan.teams else [("give", giver), ("receive", receiver)]
-        ):
+        for verb, node in zip(verbs, (giver, receiver), strict=False):
             (same := by_node[verb, node]).append(pin)
             if len(same) > plan.each:
                 times = f"{_counted(len(same), 'time')}, not {_counted(plan.each, 'time')}"
@@ -122,27 +123,19 @@ def _clashing_pins(pool: Translation) -> Reason | None:
     return None
 
 
-def _few_teams(pool: Translation) -> Reason | None:
+def _few_teams(pool: Translation, clock: Clock) -> Reason | None:
     """Teams take any load, so a review can fail only for somebody with too few to choose from."""
     plan = pool.plan
     people, teams = np.split(np.arange(len(pool.names)), [len(plan.people)])
     for batch in in_batches(people, len(teams)):
+        clock.check()
         table = pool.bans.allows(batch[:, None], teams)
-        for row in np.flatnonzero(table.sum(axis=1) < plan.each):
-            alike = pool.named(batch[(table == table[row]).all(axis=1)])
-            left = pool.named(teams[table[row]])
+        for row in table[table.sum(axis=1) < plan.each]:
+            alike, left = pool.named(batch[(table == row).all(axis=1)]), pool.named(teams[row])
             whom = f"only {listing(left)}" if left else "no team"
-            text = (
-                f"{listing(alike)} can review {whom}, but must review {_counted(plan.each, 'team')}"
-            )
-            rules = of_kind(plan, "team", "group", "never", "avoid")
-            names = set(alike)
-            blamed = [
-                r
-                for r in rules
-                if names.intersection(r.people[: None if r.kind in SET_KINDS else 1])
-            ]
-            return Reason(text, blamed)
+            duty = f"but must review {_counted(plan.each, 'team')}"
+            blamed = [r for r in _blame(plan, alike, left) if r.kind not in ("pin", "lock")]
+            return Reason(f"{listing(alike)} can review {whom}, {duty}", blamed)
     return None
 
 
@@ -210,7 +203,7 @@ def _blame(plan: Plan, people: Iterable[str], partners: Iterable[str], way: int 
     inside, reachable = set(people), set(partners)
 
     def is_guilty(rule: Rule) -> bool:
-        if rule.kind == "group":
+        if rule.kind in SET_KINDS:
             return not inside.isdisjoint(rule.people) and not reachable.issuperset(rule.people)
         own, other = rule.people[::way]
         return other not in reachable and (own in inside or rule.kind in ("pin", "lock"))
