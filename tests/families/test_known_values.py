@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import more_itertools
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from permuta import Av, Basis, Perm
@@ -226,3 +227,19 @@ def test_fixed_points_of_an_involution_and_spans_of_a_pairing():
     assert_mean(fixed, Fraction(n * counts[1], counts[0]))
     assert_mean(fixed * (fixed - 1), Fraction(n * (n - 1) * counts[2], counts[0]))
     assert_mean(abs(Pairings(n).sample(5000, rng=1) - np.arange(n)).mean(1), Fraction(n + 1, 3))
+
+
+def test_many_rows_without_replacement():
+    family = Derangements(8)
+    for size in 2000, 10_000:
+        ranks = family.rank_rows(family.sample(size, rng=1, replace=False))
+        assert len(set(ranks.tolist())) == size
+        assert_mean(ranks[:1000], Fraction(family.count() - 1, 2))
+    with pytest.raises(Infeasible, match="from 39,916,800 members"):
+        Permutations(11).sample(4 * 10**7, replace=False)
+
+
+def test_rows_from_an_iterator_or_from_pandas():
+    family = Derangements(4)
+    assert family.rank_rows(family.tuples()).tolist() == list(range(9))
+    assert family.contains_rows(pd.DataFrame(list(family.tuples())).convert_dtypes()).all()

@@ -128,3 +128,19 @@ def test_bad_matrix_files(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(InvalidInput, match=message):
         PARAMETERS["allowed"].read(str(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["[a],[a],[b]", "(a), (a), (b)", '"N Y" "N Y" "L A"', "['a', 'a', 'b']", '"(0, 1)" "(0, 1)" x'],
+)
+def test_labels_that_hold_brackets_or_spaces(word):
+    first, second, third = PARAMETERS["labels"].read(word)
+    assert first == second != third
+
+
+def test_labels_cut_in_half_or_missing_are_pointed_out(run):
+    for word in "[(0, 1), (0, 1)]", "['a' 'a'\n 'b' 'b']":
+        with pytest.raises(InvalidInput, match="half a pair of brackets"):
+            PARAMETERS["labels"].read(word)
+    assert "not as missing" in run("block-permutations count --labels a,a,NA,NA")[2]

@@ -200,3 +200,7 @@ def test_matrices_in_any_container():
 def test_bad_matrices(allowed, message):
     with pytest.raises(InvalidInput, match=message):
         Restricted(allowed)
+
+
+def test_any_byte_may_stand_for_true():
+    assert Restricted(np.array([[2, 1], [1, 255]], np.uint8).view(bool)).count() == 2

@@ -117,7 +117,7 @@ class Avoiders(Family):
         return member
 
     def _flip_rank(self, rank: int) -> int:
-        return self._count() - 1 - rank if self._pattern.flipped else rank
+        return self._member_count() - 1 - rank if self._pattern.flipped else rank
 
     def _longest_beginning(self, values: Array) -> int:
         return self._pattern.holding(self._pattern.flip(values.copy())).longest_beginning()

@@ -90,7 +90,7 @@ class Family(ABC):
         """Whether p is a member; False for anything that is no integer sequence. O(n)."""
         try:
             values = self._entries(p)
-        except InvalidInput:
+        except (InvalidInput, TypeError):
             return False
         return not self._emptiness() and self._holds(values)
 
@@ -230,7 +230,7 @@ class Family(ABC):
         [5, 3, 1, 0, 2, 4]
         """
         rank = arguments.integer(r, "the rank")
-        ranker, count = self._word_ranker(), self._count()
+        ranker, count = self._word_ranker(), self._member_count()
         if not 0 <= rank < count:
             raise self._out_of_range(rank, count)
         if not ranker:
@@ -296,7 +296,7 @@ class Family(ABC):
             raise IndexError(f"stop is {arguments.brief(end)}; ranks count from 0")
         if begin:
             self._require_rankable()
-            count = self._count()
+            count = self._member_count()
             if not 0 <= begin <= count:
                 raise self._out_of_range(begin, count)
             end = count if end is None else min(end, count)
@@ -305,7 +305,7 @@ class Family(ABC):
         wanted = None if end is None else end - begin
         height = min(height, wanted or height)
         if height > default:
-            with contextlib.suppress(Undecided):
+            with contextlib.suppress(Undecided, InvalidInput):
                 height = count_up_to(self, height)
         rows = arguments.empty_rows(height, self.n)
         return self._list(self._walker(self.unrank(begin) if begin else self.first()), rows, wanted)
@@ -364,8 +364,8 @@ class Family(ABC):
         rows = arguments.empty_rows(len(array), self.n)
         if len(array):
             for rank in int(array.min()), int(array.max()):
-                if not 0 <= rank < self._count():
-                    raise self._out_of_range(rank, self._count())
+                if not 0 <= rank < self._member_count():
+                    raise self._out_of_range(rank, self._member_count())
             self._unrank_rows(np.require(array, np.int64, ["C", "A", "W", "E"]), rows)
         return rows
 
@@ -387,11 +387,11 @@ class Family(ABC):
         return type(self), *map(arguments.hashable, self._parameters())
 
     @remembered
-    def _count(self) -> int:
-        return self.count()
+    def _member_count(self) -> int:
+        return Family.count(self)
 
     def _everything(self) -> Array:
-        return next(self.batches(self._count()))
+        return next(self.batches(self._member_count()))
 
     def _agreeing(self, pins: Array | None) -> Choices:
         if pins is None:
@@ -533,4 +533,4 @@ def count_up_to(family: Family, most: int) -> int:
         with contextlib.suppress(Undecided):
             if family.count(beginning) >= most:
                 return most
-    return min(family._count(), most)
+    return min(family._member_count(), most)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import rejection
-from permsmith.families.arguments import State, generator_state
+from permsmith.families.arguments import Array, State, generator_state
+from permsmith.families.choices import Draw
 
 Reals: TypeAlias = NDArray[np.float64]
 
@@ -18,6 +19,7 @@ MAX_STEPS = 2e9  # Expected for one row. A step is one logarithm.
 MOST_SCALINGS = 200
 SETTLED = 1e-3  # The sum of the squared changes in the logarithms of the weights.
 
+_ENTRIES_AT_A_TIME = 1000
 _PILOT_STEPS = 2e7
 _PILOT_TRIALS = 2, 200
 
@@ -41,3 +43,14 @@ def expected_steps(start: Callable[[State], rejection.Sampler], steps: float) ->
     trials = min(most, max(fewest, int(_PILOT_STEPS / steps)))
     kept = sum(sampler.propose() for _ in range(trials))
     return steps * trials / kept if kept else math.inf
+
+
+def drawing(start: Callable[[State], rejection.Sampler]) -> Draw:
+    """Draw with a new sampler for each call, a few rows at a time, so that Ctrl-C gets through."""
+
+    def draw(rows: Array, state: State) -> None:
+        sampler, height = start(state), _ENTRIES_AT_A_TIME // rows.shape[1] + 1
+        for first in range(0, len(rows), height):
+            sampler.draw_rows(rows[first : first + height])
+
+    return draw

@@ -40,7 +40,7 @@ class MultisetPermutations(MultisetFamily):
 
         standardized = np.empty_like(member)  # Equal values rise, so none counts as smaller.
         standardized[np.argsort(member, kind="stable")] = np.arange(self.n)
-        free, members, rank = self._classes.supply.tolist(), mpz(self._count()), mpz(0)
+        free, members, rank = self._classes.supply.tolist(), mpz(self._member_count()), mpz(0)
         steps = zip(
             self._encoded(member).tolist(), smaller_later(standardized).tolist(), strict=True
         )
@@ -53,7 +53,7 @@ class MultisetPermutations(MultisetFamily):
     def _unrank(self, rank: int) -> Array:
         from gmpy2 import divexact, mpz
 
-        free, members, rest = self._classes.supply.tolist(), mpz(self._count()), mpz(rank)
+        free, members, rest = self._classes.supply.tolist(), mpz(self._member_count()), mpz(rank)
         rising, tree, codes = self._encoded(self.first()).tolist(), all_free(self.n), []
         starts = np.cumsum([0, *free]).tolist()
         for left in range(self.n, 0, -1):

@@ -28,7 +28,8 @@ class Restricted(Family):
     `allowed` is an n by n matrix of truth values, for n up to 10,000. Completing, repairing and
     stepping take O(n^3 / 64) at worst. Counting is #P-hard: it works for any 24 open positions,
     narrow bands and few bans. Ranks work for the first two, and `sample` also for dense matrices,
-    where it is uniform up to the rounding of doubles. Other work raises Undecided at once.
+    where it is uniform up to the rounding of doubles.
+    Other work raises Undecided before it starts.
 
     >>> near = [[abs(i - j) <= 2 for j in range(6)] for i in range(6)]
     >>> Restricted(near).count()
@@ -128,6 +129,11 @@ class Restricted(Family):
     @remembered
     def _table(self) -> Table:
         return methods.ranking_table(self._board, self._any_member(), self._budget())
+
+    def _word_ranker(self) -> None:
+        """The table serves instead. It is priced here, before anything is counted."""
+        if self.n and self:
+            self._table()
 
     def _rank(self, member: Array) -> int:
         return as_integer(self._table().rank(member[None])[0])

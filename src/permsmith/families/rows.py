@@ -1,29 +1,39 @@
 """Arguments and results that are many members at once."""
 
-from collections.abc import Callable, Iterable
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from typing import SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core.errors import Infeasible, InvalidInput, plural
+from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._kernels import sampling
 from permsmith.families.arguments import MAX_ENTRIES, Array, State, empty_rows
 from permsmith.families.choices import Draw
 
 Rows: TypeAlias = Iterable[Iterable[SupportsIndex]]
 
+_MOST_ITERATED = 10**7  # Rows, since an iterator may have no end.
 _FIRST_DRAW = 1024  # Rows.
 _LARGEST_DRAW = 1 << 22  # Entries.
 _FEW_REPEATS = 64
+_WORTH_LISTING = 4  # Members for each one wanted.
 
 
 def integer_rows(rows: object, n: int) -> NDArray[np.integer]:
     """Return rows as a 2-D array of any integer type and width, which may be the caller's own."""
     if np.ma.is_masked(rows):
         raise InvalidInput("rows must be integers, but some are masked")
+    if isinstance(rows, Iterator):
+        rows = list(itertools.islice(rows, _MOST_ITERATED + 1))
+        if len(rows) > _MOST_ITERATED:
+            raise InvalidInput(f"rows must be an array if there are over {_MOST_ITERATED:,}")
     try:
         array = np.asarray(rows)
+        if array.dtype == object and array.ndim == 2:  # As pandas gives its own integers.
+            array = np.array(array.tolist())
     except ValueError:
         raise InvalidInput("rows must be equally long sequences of integers") from None
     if array.shape == (0,):
@@ -54,25 +64,29 @@ def draw_distinct(
 ) -> None:
     """Fill rows with different members, by passing over each that came before.
 
-    Counting can cost far more than drawing, so it waits until repeats outnumber the finds. By
-    then most members have come up, and shuffling a list of `everything` is quicker.
+    Counting can cost far more than a few draws, so for those it waits until repeats outnumber the
+    finds. If most members are wanted, shuffling a list of `everything` is quicker.
     """
     size, n = rows.shape
     found: dict[bytes, None] = {}
-    drawn, height, is_counted = 0, _FIRST_DRAW, False
+    drawn, height, total = 0, _FIRST_DRAW, None
+    if size > _FIRST_DRAW:
+        with contextlib.suppress(Undecided, InvalidInput):
+            total = count()
     while len(found) < size:
+        if total is None and drawn > 2 * len(found) + _FEW_REPEATS:
+            total = count()
+        if total is not None:
+            require_enough(total, size)
+            if everything and total <= min(_WORTH_LISTING * size, MAX_ENTRIES // n):
+                order = empty_rows(1, total)
+                sampling.shuffle_rows(order, 0, state)
+                everything().take(order[0, :size], axis=0, out=rows, mode="clip")
+                return
         batch = empty_rows(min(height, max(size - len(found), drawn - len(found))), n)
         draw(batch, state)
         found.update(dict.fromkeys(batch.view(f"V{4 * n}").ravel().tolist()))
         drawn, height = drawn + len(batch), min(2 * height, _LARGEST_DRAW // n + 1)
-        if not is_counted and len(found) < size and drawn > 2 * len(found) + _FEW_REPEATS:
-            require_enough(total := count(), size)
-            is_counted = True
-            if everything:
-                order = empty_rows(1, total)
-                sampling.shuffle_rows(order, 0, state)
-                rows[:] = everything()[order[0, :size]]
-                return
     rows[:] = np.frombuffer(b"".join(found), np.int32, size * n).reshape(size, n)
 
 

@@ -25,6 +25,7 @@ _LONGEST_LINE = 1 << 28
 _LARGEST_ARRAY = 10**9
 _SEPARATORS = ",;\t"
 _EMPTY_CELL = re.compile(r"(^|[,;]) *[,;]|\t *\t")
+_MISSING = ("nan", "NaN", "NA", "<NA>", "N/A", "#N/A", "None", "NULL")
 _BLANKS = str.maketrans(',;|[]"', " " * 6)
 
 
@@ -63,8 +64,14 @@ def _array(path: str | None) -> NDArray[Any] | None:
         raise InvalidInput(f"{path} is no .npy file of plain values: {error}") from None
 
 
-def _cells(line: str) -> list[str]:
-    separator = next((mark for mark in _SEPARATORS if mark in line), ",")
+def _is_balanced(text: str) -> bool:
+    depths = [0, *itertools.accumulate((mark in "([") - (mark in ")]") for mark in text)]
+    return min(depths) == depths[-1] == 0
+
+
+def _cells(line: str, otherwise: str = ",") -> list[str]:
+    unquoted = re.sub(r'"[^"]*"', "", line)
+    separator = next((mark for mark in _SEPARATORS if mark in unquoted), otherwise)
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
@@ -80,9 +87,9 @@ def _labels(word: str) -> object:
         lines.pop()
     if len(lines) == 1:
         line = lines[0].strip().rstrip(_SEPARATORS)
-        if line[0] + line[-1] in ("[]", "()"):
+        if line[0] + line[-1] in ("[]", "()") and _is_balanced(line[1:-1]):
             line = line[1:-1]
-        labels = _cells(line) if set(line) & set(_SEPARATORS) else line.split()
+        labels = _cells(line, otherwise=" ")
     else:
         label_of = {line: _only_cell(line, lines) for line in dict.fromkeys(lines)}
         labels = [label_of[line] for line in lines]
@@ -91,10 +98,18 @@ def _labels(word: str) -> object:
         raise InvalidInput(f"{place}; give one for each position, as in a,a,b,b")
     if not path and len(labels) == 1 and os.path.isfile(word):
         raise InvalidInput(f"to read labels from that file, write @{word}")
-    if len(lines) > 2 and [name for name, n in Counter(labels).items() if n == 1] == labels[:1]:
-        complain(
-            f"line 1, {quoted(labels[0])}, counts as a label; remove it if it is a heading", DONE
-        )
+    sizes = Counter(labels)
+    for label in sizes:
+        if set(label) & set("([])") and not _is_balanced(label):
+            raise InvalidInput(
+                f"the label {quoted(label)} has half a pair of brackets; give one label a line, or "
+                "all on one line, in double quotes where they hold commas"
+            )
+        if label in _MISSING:
+            complain(f"{quoted(label)} counts as one label, not as missing values", DONE)
+    if len(lines) > 2 and [label for label in sizes if sizes[label] == 1] == labels[:1]:
+        first = quoted(labels[0])
+        complain(f"line 1, {first}, counts as a label; remove it if it is a heading", DONE)
     return labels
 
 

@@ -143,7 +143,7 @@ def _shuffles(board: Board) -> _Method[Draw]:
     while finds < _PILOT_FINDS and trials < _PILOT_SHUFFLES:
         trials, finds = trials + 1, finds + pilot.propose()
     steps = n * trials / finds if finds == _PILOT_FINDS else math.inf
-    return _Method(steps, lambda rows, state: start(state).draw_rows(rows))
+    return _Method(steps, huber_law.drawing(start))
 
 
 def _huber_law(board: Board) -> _Method[Draw]:
@@ -159,7 +159,7 @@ def _huber_law(board: Board) -> _Method[Draw]:
         return sampler
 
     expected = huber_law.expected_steps(start, steps)
-    return _Method(expected, lambda rows, state: start(state).draw_rows(rows))
+    return _Method(expected, huber_law.drawing(start))
 
 
 def _balanced_weights(

@@ -18,7 +18,7 @@ def read_board(allowed: Any) -> Board:
     if isinstance(allowed, Sequence) and not isinstance(allowed, str | bytes):
         require_size(n := len(allowed))
         for number, row in enumerate(allowed):
-            if isinstance(row, str) or not isinstance(row, Sized):
+            if isinstance(row, str) or not isinstance(row, Sized) or getattr(row, "ndim", 1) != 1:
                 raise InvalidInput(f"row {number:,} of allowed is no list of truth values")
             if len(row) != n:
                 raise InvalidInput(
@@ -47,7 +47,8 @@ def read_board(allowed: Any) -> Board:
             f"allowed[{row}][{column}] is {array.item(row, column)!r:.40}, which is no truth "
             "value; expected True and False, or 1 and 0"
         )
-    return np.array(array, bool, order="C")
+    # A view of other bytes may hold any of them for True, and the kernels take only 1.
+    return np.ascontiguousarray((array.view(np.uint8) if array.dtype == bool else array) != 0)
 
 
 def require_size(n: int) -> None:

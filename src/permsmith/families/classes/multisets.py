@@ -17,7 +17,8 @@ _ABSENT = Kind("absent", "position {p[0]} holds {f[0]}, which is not in the mult
 _SURPLUS = Kind("surplus", "positions {positions} hold {f[0]}, of which the multiset has {f[1]:,}")
 _KEPT = Kind("kept value", "position {p[0]} holds {f[0]}, as it did before")
 _CROWDED = Kind(
-    "crowded value", "{f[0]} was at {f[1]} ({positions}), which can take only {f[2]} that differ"
+    "crowded value",
+    "the value {f[0]} was at {f[1]} ({positions}), which can take only {f[2]} other than it",
 )
 
 

@@ -44,12 +44,11 @@ def _foreign(labels: Array, class_of: Array, size: int) -> Draw:
         return relabelled(within(sizes), by_class(labels == fullest), by_class(class_of != fullest))
     if -(positions * np.log1p(-values / n)).sum() > _FEW_CLASHES:
         return _huber_law(labels, class_of, positions, values)
-
-    def draw(rows: Array, state: State) -> None:
-        choice = np.arange(n, dtype=np.int32)
-        rejection.Shuffles(choice, state, _NO_MATRIX, labels, class_of).draw_rows(rows)
-
-    return draw
+    return huber_law.drawing(
+        lambda state: rejection.Shuffles(
+            np.arange(n, dtype=np.int32), state, _NO_MATRIX, labels, class_of
+        )
+    )
 
 
 def _huber_law(
@@ -91,7 +90,7 @@ def _huber_law(
         )
     place = np.argsort(order)
     places, codes = by_class(place[labels]), by_class(place[class_of])
-    return relabelled(lambda rows, state: start(state).draw_rows(rows), places, codes)
+    return relabelled(huber_law.drawing(start), places, codes)
 
 
 def _balanced_weights(positions: NDArray[np.intp], values: NDArray[np.intp]) -> huber_law.Reals:
