@@ -34,6 +34,7 @@ RULES = {
 RANGES = [(1, None), (0, None), (3, None), (-20, None), (0, 1), (-2, 2), (5, 5), (-9, -7)]
 RANGES += [(1, 10**9), (-(10**18), 10**18), (-100, -50)]
 SUM = "NR == 2 { for (i = 1; i <= NF; i++) s += $i; print %s }"
+THREAD = "import threading\nprint(1)\nthreading.Thread(target=lambda: 1 / 0).start()"
 
 
 @pytest.fixture
@@ -215,10 +216,15 @@ def test_a_checker_decides(stress, awk):
         ("--inputs hossas --reference ./endless", "cat", "no answer can be compared"),
         ("--inputs hossas --reference ./moody", "cat", "unsteady"),
         ("--inputs hossas --reference missing.py", "cat", "--reference: cannot run 'missing.py'"),
+        ("--inputs hossas --checker ./fail", "cat", "checker failed: it exited with status 3"),
+        ("--inputs hossas --checker ./polite", "cat", "calls the output wrong, but exits with 0"),
+        ("--inputs hossas --checker thread.py", "cat", "checker failed: it died of an exception"),
+        ("--inputs hossas --reference thread.py", "cat", "reference failed: one of its threads"),
+        ("--generator thread.py --reference cat", "cat", "SIZE 1, one of its threads"),
         (
-            "--inputs hossas --checker ./fail",
+            "--generator echo --min-n 100 --max-n 199 --reference ./endless",
             "cat",
-            "checker failed: the program exited with status 3",
+            "no answer can be compared",
         ),
         ("--inputs hossas --checker raising.py", "cat", "ZeroDivisionError"),
         ("--inputs hossas --checker false --reference cat", "cat", "the reference's own answer"),
@@ -247,8 +253,57 @@ def test_what_is_not_the_solutions_fault(
     awk("endless", "BEGIN { while (1) {} }")
     awk("fail", "BEGIN { exit 3 }")
     awk("moody", 'BEGIN { if (system("mkdir once") == 0) print 9 } { print }')
+    awk("polite", 'BEGIN { print "WA" }')
     write("raising.py", "1 / 0")
+    write("thread.py", THREAD)
     assert message in refused("custom", f"{options} {HASTY}", solution)
+
+
+@pytest.mark.parametrize("role", ["--reference", "--checker"])
+def test_the_input_on_which_a_helper_failed_is_saved(refused, awk, tmp_path, role):
+    helper = awk("helper", "NR == 2 { print 1; exit 3 * ($1 == 2) }")
+    refused("custom", f"--inputs permutations {role} {helper} --save kept {PATIENT}", "echo", "1")
+    assert (tmp_path / "kept").read_text() == "2\n2 1\n"
+
+
+def test_a_solution_whose_thread_died_is_not_suspected_of_freopen(stress, write):
+    options = f"--inputs hossas --reference cat {PATIENT}"
+    found = stress("custom", options, write("thread.py", THREAD.replace("print(1)", "")))
+    assert found["reason"].endswith("; one of its threads died of an exception")
+
+
+@pytest.mark.parametrize(
+    ("printed", "ignored"),
+    [
+        ("ARGV[1], ARGV[2]", []),
+        ("ARGV[1]", ["SIZE"]),
+        ("ARGV[2]", ["SEED"]),
+        (7, ["SEED", "SIZE"]),
+    ],
+)
+@pytest.mark.parametrize("multitest", ["", "--multitest"])
+def test_a_generator_that_ignores_an_argument(stress, awk, printed, ignored, multitest):
+    generator = awk("gen", f"BEGIN {{ print {printed} }}")
+    options = f"--generator {generator} --max-n 5 --reference cat {multitest} {HASTY}"
+    warnings = stress("custom", options, "cat").get("warnings", [])
+    assert [warning.split(", ")[1] for warning in warnings] == ignored
+
+
+def test_a_generators_repeats_count_against_the_budget(awk, tmp_path, capfd):
+    generator = awk("gen", 'BEGIN { print 1 >> "calls"; print 7 }')
+    options = f"--generator {generator} --max-n 10 --reference cat --budget 1e-9 --time-limit 60"
+    assert main(["judge", "stress", "custom", *options.split(), "--", "cat"]) == 0
+    assert "inputs up to SIZE = 10; the longest had 2 bytes." in capfd.readouterr().out
+    assert len((tmp_path / "calls").read_text().split()) < 40
+
+
+@pytest.mark.parametrize("is_seeded", [True, False])
+def test_a_command_is_given_only_if_it_prints_the_input(write, capfd, is_seeded):
+    write("gen.py", f"import os, sys; print({'sys.argv[1]' if is_seeded else 'os.urandom(9)'})")
+    options = f"--generator gen.py --reference cat {HASTY}"
+    assert main(["judge", "stress", "custom", *options.split(), "--", "false"]) == 1
+    text = capfd.readouterr().out
+    assert ("It is the output of: gen.py" in text) == is_seeded != ("seed it with SEED" in text)
 
 
 def test_the_three_problems_take_no_custom_options(capfd):

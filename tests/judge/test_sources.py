@@ -33,7 +33,7 @@ SOURCES = {
     "my sol.cpp": NATIVE,
     "sol.c": NATIVE,
     "1-a.java": """// public class Wrong
-        class Helper { public class Inner {} }
+        class Helper { public class Inner {} char brace = '{', quote = '"'; String s = "'"; }
         public class Task {
             static int deep(int n) { return n == 0 ? 7 : deep(n - 1); }
             public static void main(String[] words) throws Exception {

@@ -37,6 +37,7 @@ class Inputs:
     sizes: range
     shapes: "Mapping[str, str]"  # Descriptions by name. One is "random".
     is_listable = True  # Whether `every` works.
+    size_name = "n"  # What reports call a size.
     caveat = ""  # What `every` chooses among, if even the smallest size has too many inputs.
 
     def every(self, n: int) -> "Iterator[Case]":
@@ -54,6 +55,10 @@ class Inputs:
     def plainer(self, case: Case, start: int, stop: int) -> "Iterator[Case]":
         """Yield inputs of the same size in which the part start..stop-1 is plainer."""
         raise NotImplementedError
+
+    def doubts(self, failed: Case | None) -> list[str]:
+        """Return what is amiss with the input that failed, or with all if none did."""
+        return []
 
 
 class Problem:

@@ -5,7 +5,7 @@ import os
 import sys
 
 from permsmith import problems
-from permsmith._core.errors import InvalidInput, quoted
+from permsmith._core.errors import Error, InvalidInput, quoted
 from permsmith._core.files import refuse_existing, write_whole
 from permsmith.cli import DONE, NO
 from permsmith.cli.judge.parser import build_parser
@@ -16,6 +16,7 @@ from permsmith.judge.run.messages import Limits
 from permsmith.judge.run.runner import Runner
 from permsmith.judge.stress import report
 from permsmith.judge.stress.search import Settings, stress
+from permsmith.judge.stress.trials import NoVerdict
 from permsmith.problems.custom import LARGEST_VALUE, MEMORY_LIMIT, TIME_LIMIT, ValueRange
 
 _MOST_JOBS = 64  # Each holds three descriptors, and some systems allow only 256.
@@ -35,16 +36,27 @@ def main(words: list[str]) -> int:
     with Runner() as runner:
         solution = prepare(runner, command, limits.memory, sanitize=arguments.sanitize)
         problem = problem or custom.build(runner, description, limits, arguments.budget)
-        findings = stress(runner, problem, solution, settings, progress_bar)
+        try:
+            findings = stress(runner, problem, solution, settings, progress_bar)
+        except NoVerdict as error:
+            try:
+                _save(arguments, error.text)
+            except (Error, OSError) as unsaved:
+                raise Error(f"{error}\nThe input was not saved: {unsaved}") from None
+            raise
     try:
-        if findings.failure and arguments.save is not None:
-            with write_whole(arguments.save, force=arguments.force) as file:
-                file.write(findings.failure.case.text)
+        _save(arguments, findings.failure.case.text if findings.failure else None)
     finally:  # Neither a full disk nor a closed pipe may lose both the file and the report.
         text = (report.as_json if arguments.json else report.as_text)(problem.inputs(), findings)
         sys.stdout.buffer.write(f"{text}\n".encode(sys.stdout.encoding, "backslashreplace"))
         sys.stdout.buffer.flush()
     return NO if findings.failure else DONE
+
+
+def _save(arguments: argparse.Namespace, text: bytes | None) -> None:
+    if arguments.save is not None and text is not None:
+        with write_whole(arguments.save, force=arguments.force) as file:
+            file.write(text)
 
 
 def _arguments(words: list[str]) -> tuple[argparse.Namespace, list[str]]:

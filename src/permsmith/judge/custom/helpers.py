@@ -1,10 +1,11 @@
 """The user's generator, reference and checker. Their failures are never the solution's."""
 
-from permsmith._core.errors import Error, InvalidInput
+from permsmith._core.errors import InvalidInput
 from permsmith.judge.excerpts import printable, section
 from permsmith.judge.run.build import prepare
-from permsmith.judge.run.messages import MIB, Ending, Limits, Request
+from permsmith.judge.run.messages import MIB, Ending, Limits, Request, Verdict
 from permsmith.judge.run.runner import Runner
+from permsmith.judge.stress.trials import NoVerdict
 
 MOST_OUTPUT = 256 * MIB
 
@@ -23,13 +24,20 @@ class Helper:
         program = self._program.given(*arguments)
         request = Request(program, self.limits, MOST_OUTPUT, joins_streams=joins_streams)
         try:
-            return self._runner.run(request, stdin)
+            ending, output = self._runner.run(request, stdin)
         except InvalidInput as error:
             raise InvalidInput(f"--{self._role}: {error}") from None
+        if ending.verdict == Verdict.PASSED and ending.has_lost_thread:
+            reason = "one of its threads died of an exception"
+            return ending._replace(verdict=Verdict.CRASH, reason=reason), output
+        # To the user, "the program" is the solution.
+        return ending._replace(reason=ending.reason.replace("the program", "it", 1)), output
 
-    def failure(self, cause: str, said: bytes, **texts: bytes) -> Error:
+    def failure(self, cause: str, said: bytes, **texts: bytes) -> NoVerdict:
         """Return the error to raise, which shows the `texts` and the end of what it `said`."""
         lines = [f"the {self._role} failed: {printable(cause)}"]
         for title, text in texts.items():
             lines += section(title, text)
-        return Error("\n".join(lines + (section("it said", said, end=True) if said else [])))
+        if said:
+            lines += section("it said", said, end=True)
+        return NoVerdict(lines, texts.get("input"))

@@ -8,18 +8,19 @@ from typing import BinaryIO
 from permsmith._core.errors import Undecided
 from permsmith.judge.custom.helpers import MOST_OUTPUT, Helper
 from permsmith.judge.excerpts import decoded
-from permsmith.judge.run.messages import Verdict
+from permsmith.judge.run.messages import Ending, Verdict
 from permsmith.judge.run.sanitizers import report_start
 from permsmith.judge.tokens import mismatch
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Checker, Inputs, Problem
 
 # testlib's statuses; 4 is for extra output, and 8 for too little.
 _STATUSES = {0: RIGHT, 1: WRONG, 2: MALFORMED, 4: MALFORMED, 8: MALFORMED}
-# Python, Java and node exit with 1 on an exception, which is also the status for a wrong answer.
+# On an exception, Python, Java and node exit with 1, or 0 if it was in a thread: both are verdicts.
 _EXCEPTION = re.compile(
     rb"^(Traceback \(most recent call|Exception in thread |Node\.js v\d|Error: Could not find)",
     re.M,
 )
+_REJECTION = re.compile(rb"\s*(wrong|incorrect|WA)\b", re.I)
 _LONGEST_REASON = 300
 _SIZES_TO_SPEAK = 12  # A reference that prints nothing for so many sizes never will.
 
@@ -53,30 +54,29 @@ class CustomProblem(Problem):
         return _TokenChecker(answer or b"")
 
     def _answer(self, reference: Helper, text: bytes) -> bytes:
-        answer = _ask(reference, text)
+        answer = self._ask(reference, text)
         if not self._has_spoken and not answer.strip():
             sizes = self._inputs.sizes[:_SIZES_TO_SPEAK]
             others = (
                 self._inputs.generate("random", sizes[seed % len(sizes)], seed + 1)
                 for seed in range(2 * _SIZES_TO_SPEAK)
             )
-            if not any(_ask(reference, case.text).strip() for case in others):
+            if not any(self._ask(reference, case.text).strip() for case in others):
                 cause = "it prints nothing for any input; a likely cause is freopen"
                 raise reference.failure(cause, b"", input=text)
         self._has_spoken = True
         return answer
 
-
-def _ask(reference: Helper, text: bytes) -> bytes:
-    ending, answer = reference.run(stdin=text)
-    if ending.verdict == Verdict.TIME_LIMIT:
-        raise Undecided(f"the reference needed over {reference.limits.seconds:g} s")
-    if ending.verdict == Verdict.MEMORY_LIMIT:
-        raise Undecided(f"the reference needed over {reference.limits.memory:g} MiB")
-    if ending.verdict != Verdict.PASSED:
-        cause = f"{ending.reason}. If this input is too large for it, lower --max-n"
-        raise reference.failure(cause, ending.stderr, input=text)
-    return answer
+    def _ask(self, reference: Helper, text: bytes) -> bytes:
+        ending, answer = reference.run(stdin=text)
+        if ending.verdict == Verdict.TIME_LIMIT:
+            raise Undecided(f"the reference needed over {reference.limits.seconds:g} s")
+        if ending.verdict == Verdict.MEMORY_LIMIT:
+            raise Undecided(f"the reference needed over {reference.limits.memory:g} MiB")
+        if ending.verdict != Verdict.PASSED:
+            hint = ". If this input is too large for it, lower --max-n" if self._has_spoken else ""
+            raise reference.failure(ending.reason + hint, ending.stderr, input=text)
+        return answer
 
 
 class _TokenChecker(Checker):
@@ -110,10 +110,22 @@ class _ProgramChecker(Checker):
         ending, said = self._program.run(*paths, joins_streams=True)
         for path in paths:  # Truncating a file makes some file systems write it out first.
             os.unlink(path)
-        has_exited = ending.verdict in (Verdict.PASSED, Verdict.CRASH)
-        has_died = ending.status and (_EXCEPTION.search(said) or report_start(said) is not None)
-        if not has_exited or has_died or ending.status not in _STATUSES:
+        if fault := _fault(ending, said):
             hint = "" if self._answer is not None else " (with no --reference, ANSWER is empty)"
-            raise self._program.failure(ending.reason + hint, said, input=self._text, output=output)
+            raise self._program.failure(fault + hint, said, input=self._text, output=output)
+        if not ending.status and _REJECTION.match(said):
+            cause = "it calls the output wrong, but exits with 0, which means right; exit with 1"
+            raise self._program.failure(cause, said, input=self._text, output=output)
+        assert ending.status is not None
         reason = " ".join(decoded(said[:_LONGEST_REASON]).split())
         return _STATUSES[ending.status], reason or f"the checker exited with status {ending.status}"
+
+
+def _fault(ending: Ending, said: bytes) -> str:
+    """Say why a checker's status is no verdict, if it is none."""
+    if ending.verdict not in (Verdict.PASSED, Verdict.CRASH) or ending.status not in _STATUSES:
+        return ending.reason
+    if report_start(said) is not None:
+        return "a sanitizer found an error in it"
+    has_died = _EXCEPTION.search(said) if ending.status else b"Exception in thread " in said
+    return "it died of an exception" if has_died else ""

@@ -25,6 +25,7 @@ compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")
 print("", sys.executable, sep="\\n", end="")"""
 _INTERPRETER = re.compile(r"(python|pypy|node|ruby|perl|php|lua|(ba|da|z)?sh)[\d.]*")
 _JAVA_MAIN = b"([Ljava/lang/String;)V"
+_JAVA_NON_CODE = rb"""(?s)/\*.*?\*/|//[^\n]*|"{3}.*?"{3}|(["'])(?:\\.|[^\\\n])*?\1"""
 
 
 def prepare(
@@ -159,7 +160,7 @@ def _java(build: _Build) -> list[str]:
     """As contests do, accept any file name, and `main` in any class."""
     compiler, java = build.tool("javac"), build.tool("java")
     text = Path(build.source).read_bytes().removeprefix(b"\xef\xbb\xbf")
-    code = re.sub(rb'(?s)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', b"", text)
+    code = re.sub(_JAVA_NON_CODE, b"", text)
     for declared in re.finditer(rb"public\s+(?:final\s+)?class\s+(\w+)", code):
         if code.count(b"{", 0, declared.start()) == code.count(b"}", 0, declared.start()):
             name = declared[1].decode()

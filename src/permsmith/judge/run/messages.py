@@ -1,9 +1,12 @@
 """What the judge and its supervisors tell each other about one run of a program."""
 
 import enum
+import re
 from typing import NamedTuple
 
 MIB = 1 << 20
+# Python's and Java's words. Of a stack overflow in Java, only frames are left in what we keep.
+_LOST_THREAD = re.compile(rb"^Exception in thread |^(\tat .*\n){30}", re.M)
 
 
 class Verdict(enum.StrEnum):
@@ -49,3 +52,8 @@ class Ending(NamedTuple):
     memory: float  # MiB; 0 if there was too little to measure.
     stderr: bytes  # Its end, or the start of a sanitizer's report.
     has_finding: bool  # Of a sanitizer.
+
+    @property
+    def has_lost_thread(self) -> bool:
+        """Contest programs recurse in a thread, whose uncaught exception leaves the status 0."""
+        return bool(_LOST_THREAD.search(self.stderr))

@@ -39,7 +39,7 @@ def as_json(inputs: Inputs, findings: Findings) -> str:
             fields["flaky"] = True
     elif slowest := findings.slowest:
         fields["slowest"] = {"shape": slowest.case.shape, "n": slowest.case.n, **_usage(slowest)}
-    if warnings := _warnings(findings):
+    if warnings := _warnings(inputs, findings):
         fields["warnings"] = warnings
     return json.dumps(fields)
 
@@ -54,21 +54,24 @@ def as_text(inputs: Inputs, findings: Findings) -> str:
         lines = [f"{failure.verdict}: {printable(_reason(failure))}", ""]
         lines += _texts(failure, findings.answer)
         if (first := findings.first) and first is not failure.case:
-            notes.append(f"This input was shrunk from {_described(first)}.")
+            notes.append(f"This input was shrunk from {_described(inputs, first)}.")
         if failure.case.origin:
             notes.append(f"It is the output of: {printable(failure.case.origin)}")
         if not is_whole(failure.case.text):
             notes.append("It is shown in part; --save FILE keeps all of it.")
     else:
         lines = [f"passed: no failure in {plural(findings.runs, 'run')}"]
-        shapes = ", and every shape at" if len(inputs.shapes) > 1 else " up to"
-        tried = f"inputs{shapes} n = {inputs.sizes[-1]:,}"
-        notes.append(f"So did random {tried}." if notes else f"It passed random {tried}.")
+        largest = f"{inputs.size_name} = {inputs.sizes[-1]:,}"
+        if inputs.is_listable:
+            tried = f"random inputs, and every shape at {largest}"
+        else:
+            longest = plural(findings.longest, "byte")
+            tried = f"the generator's inputs up to {largest}; the longest had {longest}"
+        notes.append(f"So did {tried}." if notes else f"It passed {tried}.")
         if slowest := findings.slowest:
-            notes.append(
-                f"The slowest run took {_measured(slowest)}, on {_described(slowest.case)}."
-            )
-    notes += [f"Warning: {warning}." for warning in _warnings(findings)]
+            case = _described(inputs, slowest.case)
+            notes.append(f"The slowest run took {_measured(slowest)}, on {case}.")
+    notes += [f"Warning: {warning}." for warning in _warnings(inputs, findings)]
     return "\n".join([*lines, "", *notes] if notes else lines)
 
 
@@ -79,14 +82,15 @@ def _reason(failure: Trial) -> str:
     return f"{failure.reason}; it {end} {_measured(failure)}"
 
 
-def _warnings(findings: Findings) -> list[str]:
+def _warnings(inputs: Inputs, findings: Findings) -> list[str]:
     warnings = []
     if findings.unchecked:
-        n, why = findings.unchecked
+        (n, why), name = findings.unchecked, inputs.size_name
         warnings.append(
-            f"answers were compared only up to n = {findings.compared_n:,}. At n = {n:,} {why}, "
-            "so from there only crashes and limits were checked"
+            f"answers were compared only up to {name} = {findings.compared_n:,}. "
+            f"At {name} = {n:,} {why}, so from there only crashes and limits were checked"
         )
+    warnings += findings.doubts
     if passed := _passing_reruns(findings):
         warnings.append(
             f"the failure comes and goes: this input passed {passed} of "
@@ -135,8 +139,9 @@ def _texts(failure: Trial, answer: bytes | None) -> list[str]:
     return lines
 
 
-def _described(case: Case) -> str:
-    return f"{f'the shape {case.shape}' if case.shape else 'an input'} with n = {case.n:,}"
+def _described(inputs: Inputs, case: Case) -> str:
+    kind = f"the shape {case.shape}" if case.shape else "an input"
+    return f"{kind} with {inputs.size_name} = {case.n:,}"
 
 
 def _measured(trial: Trial) -> str:

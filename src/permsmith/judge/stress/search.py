@@ -15,8 +15,8 @@ from permsmith.judge.excerpts import section
 from permsmith.judge.run.messages import Limits, Program, Verdict
 from permsmith.judge.run.runner import Runner
 from permsmith.judge.stress.shrink import Shrinker, widened
-from permsmith.judge.stress.trials import Trial, Trials
-from permsmith.problems.protocol import Case, Problem
+from permsmith.judge.stress.trials import NoVerdict, Trial, Trials
+from permsmith.problems.protocol import Case, Inputs, Problem
 
 # Takes a label, the number of steps if known, and their unit. Gives a function that advances.
 Progress: TypeAlias = Callable[
@@ -52,6 +52,8 @@ class Findings:
     compared_n: int = 0  # The largest size at which an answer was checked.
     unchecked: tuple[int, str] | None = None  # From which size none was, and why.
     slowest: Trial | None = None  # Of those that passed.
+    longest: int = 0  # Bytes of the longest input that passed.
+    doubts: list[str] = field(default_factory=list)  # About the inputs.
     lapses: int = 0  # Runs that broke the time limit, but not when repeated.
     first: Case | None = None  # The first input that failed.
     failure: Trial | None = None
@@ -78,7 +80,15 @@ def stress(
     findings.compared_n = max((n for n in search.passed if n < trials.unchecked_from), default=0)
     if trials.why_unchecked:
         findings.unchecked = int(trials.unchecked_from), trials.why_unchecked
+        if not failure and not findings.compared_n:
+            raise _nothing_compared(trials, problem.inputs())
+    findings.doubts = problem.inputs().doubts(failure.case if failure else None)
     return findings
+
+
+def _nothing_compared(trials: Trials, inputs: Inputs) -> Error:
+    size = f"{inputs.size_name} = {trials.unchecked_from:,}"
+    return Error(f"no answer can be compared: {trials.why_unchecked}, even at {size}")
 
 
 def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
@@ -94,7 +104,7 @@ def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
         if any((t.verdict, t.output) == (Verdict.PASSED, failure.output) for t in reruns):
             cause = "the reference or checker is unsteady: one output was wrong, and then right"
             shown = section("input", failure.case.text) + section("output", failure.output)
-            raise Error("\n".join([cause, *shown]))
+            raise NoVerdict([cause, *shown], failure.case.text)
     if stop != trials.limits:
         failure = next((trial for trial in reruns if trial.verdict == failure.verdict), failure)
     return failure, reruns
@@ -171,10 +181,12 @@ class _Search:
         def share(sizes: range, remaining: int) -> Iterator[Case]:
             deadline = time.monotonic() + (end - time.monotonic()) / remaining
             rng = random.Random(f"{self._seed} {sizes[0]} {most}")
-            cases = self._trials.fresh(self._drawn(sizes, rng), _MOST_REPEATS)
-            cases = itertools.islice(cases, most)
-            yield from itertools.islice(cases, 1)
-            yield from _while(lambda: time.monotonic() < deadline, cases)
+            drawn = self._drawn(sizes, rng)
+            # Repeats count against the time too: a generator may print little else.
+            timely = itertools.chain(
+                itertools.islice(drawn, 1), _while(lambda: time.monotonic() < deadline, drawn)
+            )
+            yield from itertools.islice(self._trials.fresh(timely, _MOST_REPEATS), most)
 
         shares = map(share, ranges, range(len(ranges), 0, -1))
         with self._progress("random inputs", None, "runs") as advance:
@@ -210,10 +222,10 @@ class _Search:
                 if trial.verdict != Verdict.PASSED:
                     return trial
                 if self._trials.unchecked_from <= self._inputs.sizes[0]:
-                    cause = f"no answer can be compared: {self._trials.why_unchecked}"
-                    raise Error(f"{cause}, even at n = {self._trials.unchecked_from}")
+                    raise _nothing_compared(self._trials, self._inputs)
                 if not findings.slowest or trial.ending.seconds > findings.slowest.ending.seconds:
                     findings.slowest = trial
+                findings.longest = max(findings.longest, len(trial.case.text))
                 self.passed.add(min(trial.case.n, self._inputs.sizes[-1]))
                 advance(1)
         return None

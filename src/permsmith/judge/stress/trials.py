@@ -8,12 +8,21 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-from permsmith._core.errors import Undecided
+from permsmith._core.errors import Error, Undecided
 from permsmith.judge.run.messages import Ending, Limits, Program, Request, Verdict
 from permsmith.judge.run.runner import Runner
 from permsmith.problems.protocol import MALFORMED, RIGHT, Case, Problem
 
 _FREOPEN = "; it printed nothing, so a likely cause is freopen: use standard input and output"
+_LOST_THREAD = "; one of its threads died of an exception"
+
+
+class NoVerdict(Error):
+    """A generator, reference or checker failed, so nothing can be said of the solution."""
+
+    def __init__(self, lines: Iterable[str], text: bytes | None) -> None:
+        super().__init__("\n".join(lines))
+        self.text = text  # The input on which it did, if there is one.
 
 
 class Trial(NamedTuple):
@@ -58,7 +67,9 @@ class Trials:
             return trial
         if status == MALFORMED:
             reason = f"malformed output: {reason}"
-        if not output.strip():
+        if ending.has_lost_thread:
+            reason += _LOST_THREAD
+        elif not output.strip():
             reason += _FREOPEN
         return Trial(case, Verdict.WRONG_ANSWER, reason, output, ending, checker.blamed)
 

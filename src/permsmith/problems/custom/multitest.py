@@ -24,6 +24,7 @@ class Multitest(Inputs):
     def __init__(self, single: Inputs) -> None:
         self._single = single
         self.sizes, self.is_listable = single.sizes, single.is_listable
+        self.size_name = single.size_name
         self.caveat = ", ".join(filter(None, ["single cases", single.caveat]))
         self.shapes = {
             **single.shapes,
@@ -65,6 +66,9 @@ class Multitest(Inputs):
     def plainer(self, case: Case, start: int, stop: int) -> Iterator[Case]:
         assert isinstance(case, _Batch)
         return _within(self._single.plainer, case, start, stop)
+
+    def doubts(self, failed: Case | None) -> list[str]:
+        return [] if failed else self._single.doubts(None)
 
 
 def _touched(batch: _Batch, start: int, stop: int) -> tuple[int, int]:
