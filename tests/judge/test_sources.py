@@ -81,6 +81,17 @@ def test_a_source_is_built_and_run_elsewhere(stress, write, tmp_path, monkeypatc
     assert {path.name for path in tmp_path.rglob("*")} == {"scratch", "beside.py", name}
 
 
+def test_freopen_is_named_if_it_takes_the_input_away(stress, refused, write):
+    code = """#include <stdio.h>
+    int main() { int n = 0; %s freopen("in", "r", stdin); scanf("%%d", &n); printf("%%d", n); }"""
+    deaf = write(need("deaf.c"), code % "")
+    careful = write("careful.c", code % 'if (fopen("in", "r"))')
+    options = f"--inputs permutations {PATIENT} --reference"
+    assert "freopen" in stress("custom", f"{options} {careful}", deaf)["reason"]
+    assert "freopen" not in stress("custom", f"{options} cat", careful)["reason"]
+    assert "reference failed: it prints the same" in refused("custom", f"{options} {deaf}", careful)
+
+
 @pytest.mark.parametrize("suffix", TOOLS)
 def test_a_compile_error_is_no_verdict(refused, write, suffix):
     message = refused("gifts", "", write(need(f"bad.{suffix}"), "\nnot a program ) ("))
@@ -96,6 +107,7 @@ def test_a_compile_error_is_no_verdict(refused, write, suffix):
         ("", ["java", "-jar", "missing.jar"], "'missing.jar': No such file"),
         ("", ["java", "Main"], "'Main.class': No such file"),
         ("", ["folder"], "it is a directory"),
+        ("", ["my work/missing.cpp"], "'my work/missing.cpp': No such file"),
         ("", [sys.executable, "folder"], "it is a directory"),
         ("", ["python3 'sol.py"], "no closing quotation"),
         ("", ["sol.rs"], "needs rustc"),
@@ -106,6 +118,7 @@ def test_a_compile_error_is_no_verdict(refused, write, suffix):
 def test_what_cannot_run_is_no_verdict(
     refused, write, tmp_path, monkeypatch, options, command, message
 ):
+    (tmp_path / "my work").mkdir()
     monkeypatch.setenv("PATH", "/nowhere")
     monkeypatch.delenv("CLASSPATH", raising=False)
     (tmp_path / "folder").mkdir()

@@ -13,10 +13,9 @@ from permsmith.cli.progress import progress_bar
 from permsmith.judge import custom
 from permsmith.judge.run.build import prepare, split
 from permsmith.judge.run.messages import Limits
-from permsmith.judge.run.runner import Runner
+from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.stress import report
 from permsmith.judge.stress.search import Settings, stress
-from permsmith.judge.stress.trials import NoVerdict
 from permsmith.problems.custom import LARGEST_VALUE, MEMORY_LIMIT, TIME_LIMIT, ValueRange
 
 _MOST_JOBS = 64  # Each holds three descriptors, and some systems allow only 256.

@@ -4,8 +4,7 @@ from permsmith._core.errors import InvalidInput
 from permsmith.judge.excerpts import printable, section
 from permsmith.judge.run.build import prepare
 from permsmith.judge.run.messages import MIB, Ending, Limits, Request, Verdict
-from permsmith.judge.run.runner import Runner
-from permsmith.judge.stress.trials import NoVerdict
+from permsmith.judge.run.runner import NoVerdict, Runner
 
 MOST_OUTPUT = 256 * MIB
 

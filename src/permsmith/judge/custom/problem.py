@@ -22,7 +22,7 @@ _EXCEPTION = re.compile(
 )
 _REJECTION = re.compile(rb"\s*(wrong|incorrect|WA)\b", re.I)
 _LONGEST_REASON = 300
-_SIZES_TO_SPEAK = 12  # A reference that prints nothing for so many sizes never will.
+_SIZES_TO_SPEAK = 12  # A reference that ignores the input at so many sizes always will.
 
 
 class CustomProblem(Problem):
@@ -54,20 +54,21 @@ class CustomProblem(Problem):
         return _TokenChecker(answer or b"")
 
     def _answer(self, reference: Helper, text: bytes) -> bytes:
-        answer = self._ask(reference, text)
-        if not self._has_spoken and not answer.strip():
+        ending, answer = self._ask(reference, text)
+        if not self._has_spoken and (ending.seems_redirected or not answer.strip()):
             sizes = self._inputs.sizes[:_SIZES_TO_SPEAK]
             others = (
                 self._inputs.generate("random", sizes[seed % len(sizes)], seed + 1)
                 for seed in range(2 * _SIZES_TO_SPEAK)
             )
-            if not any(self._ask(reference, case.text).strip() for case in others):
-                cause = "it prints nothing for any input; a likely cause is freopen"
+            if all(self._ask(reference, case.text)[1].split() == answer.split() for case in others):
+                printed = "the same" if answer.strip() else "nothing"
+                cause = f"it prints {printed} for any input; a likely cause is freopen"
                 raise reference.failure(cause, b"", input=text)
         self._has_spoken = True
         return answer
 
-    def _ask(self, reference: Helper, text: bytes) -> bytes:
+    def _ask(self, reference: Helper, text: bytes) -> tuple[Ending, bytes]:
         ending, answer = reference.run(stdin=text)
         if ending.verdict == Verdict.TIME_LIMIT:
             raise Undecided(f"the reference needed over {reference.limits.seconds:g} s")
@@ -76,7 +77,7 @@ class CustomProblem(Problem):
         if ending.verdict != Verdict.PASSED:
             hint = ". If this input is too large for it, lower --max-n" if self._has_spoken else ""
             raise reference.failure(ending.reason + hint, ending.stderr, input=text)
-        return answer
+        return ending, answer
 
 
 class _TokenChecker(Checker):

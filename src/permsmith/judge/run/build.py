@@ -44,17 +44,21 @@ def prepare(
         if script := _script(first, arguments):
             _require_file(script)
         program = Program((first, *arguments))
-    is_sanitized = _is_sanitized(program.command[0])
+    code = _machine_code(program.command[0])
+    is_sanitized = any(symbol in code for symbol in _SANITIZER_SYMBOLS)
     if sanitize and not is_sanitized:
         raise InvalidInput(
             f"--sanitize builds a .c or .cpp file, but the program is {quoted(first, 200)}"
         )
-    return program._replace(is_sanitized=is_sanitized)
+    # With further words, the symbol may be an interpreter's.
+    calls_freopen = len(program.command) == 1 and b"\0freopen" in code
+    return program._replace(is_sanitized=is_sanitized, calls_freopen=calls_freopen)
 
 
 def split(words: Sequence[str]) -> list[str]:
     """Return a program's words. A lone one that names no file is a command line."""
-    if len(words) > 1 or os.path.exists(words[0]):
+    folder = os.path.dirname(words[0])
+    if len(words) > 1 or os.path.exists(words[0]) or (" " in folder and os.path.isdir(folder)):
         return list(words)
     try:
         parts = shlex.split(words[0])
@@ -99,12 +103,11 @@ def _require_file(path: str) -> None:
         raise InvalidInput(f"cannot run {quoted(path, 200)}: {cause}")
 
 
-def _is_sanitized(command: str) -> bool:
+def _machine_code(command: str) -> bytes:
     try:
-        content = Path(shutil.which(command) or "").read_bytes()
+        return Path(shutil.which(command) or "").read_bytes()
     except OSError:
-        return False
-    return any(symbol in content for symbol in _SANITIZER_SYMBOLS)
+        return b""
 
 
 class _Build:

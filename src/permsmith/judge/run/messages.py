@@ -27,6 +27,7 @@ class Program(NamedTuple):
     command: tuple[str, ...]
     is_isolated: bool = False  # It runs in a scratch directory, not in the current one.
     is_sanitized: bool = False
+    calls_freopen: bool = False
 
     def given(self, *arguments: str) -> "Program":
         return self._replace(command=(*self.command, *arguments))
@@ -52,6 +53,7 @@ class Ending(NamedTuple):
     memory: float  # MiB; 0 if there was too little to measure.
     stderr: bytes  # Its end, or the start of a sanitizer's report.
     has_finding: bool  # Of a sanitizer.
+    seems_redirected: bool = False  # It calls freopen, and has not read the input that we gave it.
 
     @property
     def has_lost_thread(self) -> bool:

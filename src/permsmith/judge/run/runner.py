@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 from permsmith._core.errors import Error, InvalidInput, quoted
@@ -18,6 +18,14 @@ from permsmith.judge.run.messages import Ending, Request
 
 class Cancelled(Exception):
     """The run is no longer wanted."""
+
+
+class NoVerdict(Error):
+    """A generator, reference or checker failed, so nothing can be said of the solution."""
+
+    def __init__(self, lines: Iterable[str], text: bytes | None) -> None:
+        super().__init__("\n".join(lines))
+        self.text = text  # The input on which it did, if there is one.
 
 
 class Runner(contextlib.ExitStack):

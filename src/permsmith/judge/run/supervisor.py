@@ -84,7 +84,10 @@ class _Supervisor:
             verdict, reason = breach or stalled or _exit(tree, capture, stack)
         said = finding[:_STDERR_KEPT] or capture.stderr
         memory = tree.peak_bytes / MIB
-        return Ending(verdict, reason, status, tree.seconds, memory, said, bool(finding))
+        redirected = request.program.calls_freopen and not os.lseek(self._stdin, 0, os.SEEK_CUR)
+        return Ending(
+            verdict, reason, status, tree.seconds, memory, said, bool(finding), redirected
+        )
 
     def _watch(
         self, tree: ProcessTree, capture: "_Capture", request: Request

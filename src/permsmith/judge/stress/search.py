@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeAlias
 from permsmith._core.errors import Error, Undecided
 from permsmith.judge.excerpts import section
 from permsmith.judge.run.messages import Limits, Program, Verdict
-from permsmith.judge.run.runner import Runner
+from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.stress.shrink import Shrinker, widened
-from permsmith.judge.stress.trials import NoVerdict, Trial, Trials
+from permsmith.judge.stress.trials import Trial, Trials
 from permsmith.problems.protocol import Case, Inputs, Problem
 
 # Takes a label, the number of steps if known, and their unit. Gives a function that advances.

@@ -8,21 +8,14 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-from permsmith._core.errors import Error, Undecided
+from permsmith._core.errors import Undecided
 from permsmith.judge.run.messages import Ending, Limits, Program, Request, Verdict
 from permsmith.judge.run.runner import Runner
 from permsmith.problems.protocol import MALFORMED, RIGHT, Case, Problem
 
 _FREOPEN = "; it printed nothing, so a likely cause is freopen: use standard input and output"
+_REDIRECTED = "; it calls freopen and seems not to read standard input"
 _LOST_THREAD = "; one of its threads died of an exception"
-
-
-class NoVerdict(Error):
-    """A generator, reference or checker failed, so nothing can be said of the solution."""
-
-    def __init__(self, lines: Iterable[str], text: bytes | None) -> None:
-        super().__init__("\n".join(lines))
-        self.text = text  # The input on which it did, if there is one.
 
 
 class Trial(NamedTuple):
@@ -54,6 +47,8 @@ class Trials:
         request = Request(self._solution, self.limits, self._problem.most_output(case.n), stop)
         ending, output = self._runner.run(request, case.text)
         trial = Trial(case, ending.verdict, ending.reason, output, ending)
+        if trial.verdict != Verdict.PASSED and ending.seems_redirected:
+            return trial._replace(reason=trial.reason + _REDIRECTED)
         if trial.verdict != Verdict.PASSED or case.n >= self.unchecked_from:
             return trial
         try:
@@ -71,6 +66,8 @@ class Trials:
             reason += _LOST_THREAD
         elif not output.strip():
             reason += _FREOPEN
+        elif ending.seems_redirected:
+            reason += _REDIRECTED
         return Trial(case, Verdict.WRONG_ANSWER, reason, output, ending, checker.blamed)
 
     def each(
