@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -58,6 +59,14 @@ def test_a_flag_gives_an_old_column_its_new_meaning(run):
     assert {("Greta", "Hugo"), ("Hugo", "Greta")} < set(roster.load("e.json").rules.never)
     run("amend", "e.json", "--people", "office.csv", "--column", "Spouse=ignore", "-o", "f.json")
     assert roster.load("f.json").rules.never == (("Greta", "Lars"),)
+
+
+@pytest.mark.parametrize("name", ["plain", "amended"])
+def test_a_draw_that_the_release_pickled_opens_as_its_saved_file_does(name):
+    draw = pickle.loads((RELEASED / f"{name}.pickle").read_bytes())
+    saved = roster.load(RELEASED / f"{name}.json")
+    assert draw == saved and draw.rules == saved.rules and draw.notes == []
+    assert draw.amend(join=["Zed"], rng=1) == saved.amend(join=["Zed"], rng=1)
 
 
 def test_a_released_draw_avoids_a_stranger_who_joins(run):

@@ -30,6 +30,7 @@ class Draw:
     """
 
     __module__ = "permsmith.roster"
+    _notes: tuple[str, ...] = ()  # A draw pickled by version 1.0 has none.
 
     def __init__(self, record: Record, notes: Sequence[str] = ()) -> None:
         self._record, self._notes = record, tuple(notes)
