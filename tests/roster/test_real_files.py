@@ -84,6 +84,22 @@ def read(text, **options):
         ("Ada,Student\nBen,Teacher\nCy,Helper\n", "taken for a header"),
         ("Ada\nBen\nCy\nKids: Di, Eli\n", "skipped in row 4"),
         ("Name,\nAda,Cy\nBen,Di\n", "may list more people"),
+        ("Guest,Ada\nLi,Ben\nWu,Cy\n", "taken for a header"),
+        ("Cousins\nAda Li\nBen Wu\nCy Oz\n", "'Cousins' is unlike the rows below"),
+        ("Name   Email\nAda   a@x.org\nBen   b@x.org\nCy   c@x.org\n", "unlike the rows below"),
+        ("Smiths\n  Ada\n  Ben\nWus\n  Cy\n", "read as a person: 'Smiths' and 'Wus'"),
+        ("Add your name!\n1. Ada\n2. Ben\n", "read as a person: 'Add your name!'"),
+        ("Ada\nBen\n\nCy\nDi\n", "in 2 blocks"),
+        ("Name,Age\nAda,1\nBen,2\n,\nCy,3\n,\nDi,4\n", "in 3 blocks"),
+        ("Ada\nBen\n---\nCy\nDi\n# Wus\nEli\n", "in 3 blocks"),
+        ("Adults:\nAda\nBen\nCy\nKids:\nDi\n", "in 2 blocks"),
+        ("Name,Email\nAda Li,ben.li@x.org\nBen Li,ada.li@x.org\n", "looks like Ben Li's"),
+        ("Name,Email\nAda Li,bwu@x.org\nBen Wu,\n", "looks like Ben Wu's"),
+        ("Name,Gives to 2025\nAda,Ben\nBen,\n", "--column 'Gives to 2025=not-to'"),
+        ("Name,Family\nAda,Li\nBen,ditto\nCy,Wu\nDi,ditto\n", "'ditto' is read as the name"),
+        ("Name,Family\nAda,Jones\nBen,The Joneses\nCy,Wu\nDi,Wu\n", "are different groups"),
+        ("Name,Ada,Ben,Cy\nAda,,x,\nBen,,,x\nCy,,,\n", "headed by people"),
+        ("Name;Macht mit\nAda;ja\nBen;nein\n", "Ben ('nein')"),
     ],
 )
 def test_warnings(text, warning):
@@ -98,6 +114,13 @@ def test_warnings(text, warning):
         'Name,Group\nAda,"Li, Ada and Ben"\nBen,"Li, Ada and Ben"\nCy,Li\n',
         "Name\nLi, Ada\nWu, Ben\nCher\n",
         "Mary-Jane O'Neil\nJosé de la Cruz\nKim Li, Jr.\nAl (vegan)\n",
+        "Guest,Diet\nAda,Fish\nBen,Fish\nCy,Vegan\n",
+        "Ada\n\nBen\n\nCy\n",
+        "Ada\nBen\n Cy\n\nDi\n",
+        "Name,Family\nAda,Li\nBen,Li\n\nCy,Wu\nDi,Wu\n",
+        "Name,Email\nAda Li,ada@x.org\nTim Li,ada@x.org\nRobert,bob@x.org\nBob,bob2@x.org\n",
+        "Name,City,Birthday\nJune Li,Austin,3 May\nAustin Wu,Rome,1 June\n",
+        "Name,Partner\nAda,Ben\nBen,Ada\nCy,keiner\n",
     ],
 )
 def test_no_needless_warning(text):
@@ -112,6 +135,7 @@ def test_no_needless_warning(text):
         "Who, One, Two\nAda Li, -, Ben\nBen, Cy, -",
         "Who\tOne\tTwo\nAda Li\t-\tBen\nBen\tCy\t-",
         "Ada\xa0bought\xa0for Ben\nBen bought for Cy",
+        "An;Von\nBen;Ada\nCy;Ben",
         "Name,Received from\nBen,Ada\nCy,Ben",
         "Year,Ada,Ben,Cy\n2024,Ben,,\n2025,,Cy,",
         ",Ada,Ben,Cy\nAda,,x,\nBen,0,,1",
@@ -120,6 +144,15 @@ def test_no_needless_warning(text):
 def test_histories(history):
     people = read("Ada Li\nBen\nCy\n", avoid=[io.BytesIO(history.encode())])
     assert set(people.rules.never) == {("Ada Li", "Ben"), ("Ben", "Cy")} and not people.warnings
+
+
+@pytest.mark.parametrize("text", ["1. Ada\n2. Ben\n3.\n4.\n", "Name,€\nAda,1\nBen,2\nSumme,3\n"])
+def test_an_empty_place_and_a_sum_are_not_people(text):
+    assert list(read(text)) == ["Ada", "Ben"]
+
+
+def test_no_groups_settles_what_blank_lines_mean():
+    assert read("Ada\nBen\n\nCy\nDi\n", groups=[]).warnings == []
 
 
 def test_a_full_column_of_relatives_does_not_replace_the_names():

@@ -116,7 +116,8 @@ _RULE_WORDS = re.compile(
 
 _TAKING_PART = re.compile(
     r"\b(tak(e|es|ing) part|particip|join|attend|rsvp|opt(ed)? in|(you|me) in\b|in$|play|coming"
-    r"|active|includ|confirm|sign(ed)? up|enroll?ed|secret santa|mitmach|teiln|dabei|doet mee)"
+    r"|active|includ|confirm|sign(ed)? up|enroll?ed|secret santa|mitmach|teiln|dabei|doet mee"
+    r"|macht mit|nimmt teil|deelna|delta[gr]|partecip|udzia|участ)"
 )
 _SEVERAL = re.compile(
     r"\b(members|people|names|participants|guests|adults|child(ren)?|kids?|plus one)\b"
@@ -183,6 +184,12 @@ def means_taking_part(heading: str) -> bool | None:
 def lists_people(heading: str) -> bool:
     """Say whether a heading stands for several people, as "Members" and "Child 2" do."""
     return bool(_SEVERAL.search(words_of(heading)))
+
+
+def is_a_place_or_date(heading: str) -> bool:
+    """Under such a heading, "Austin" and "June" are not people."""
+    about = r"\b(city|town|location|street|(postal|home|shipping|mailing) address|month|birthday)\b"
+    return bool(re.search(about, words_of(heading))) and not is_somebody_elses(heading)
 
 
 def suggests_a_rule(heading: str) -> bool:

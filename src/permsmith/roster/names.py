@@ -49,6 +49,13 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(text.lower() if text.isascii() else unaccented(text))
 
 
+def looks_like_a_name(cell: str) -> bool:
+    """A few words that begin with capitals, or are of a script without any."""
+    words = cell.replace(",", " ").split()
+    is_cased = all(word[0].isalpha() and not word[0].islower() for word in words[:1] + words[-1:])
+    return 0 < len(words) <= 4 and is_cased and not re.search(r"[\d@:]", cell)
+
+
 def checked_name(name: object, place: str) -> str:
     """Return `name` if it can serve as one."""
     if not isinstance(name, str):

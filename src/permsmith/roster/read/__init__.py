@@ -132,7 +132,7 @@ def read_people(
     rules = tuple(sets_in_cells(people + sitting_out, read))
     plan = Plan(people, rules, sitting_out=sitting_out, columns=read)
     plan = plan.with_rules(column_rules(plan, rows, layout.source, summary))
-    _conclude(plan, layout, len(rows), summary)
+    _conclude(plan, layout, rows, summary)
     files = _files(avoid, "avoid"), _files(apart, "apart")
     return People(plan.with_rules(history.rules_in(plan, *files, encoding, summary)), summary)
 
@@ -144,7 +144,7 @@ def read_export(plan: Plan, file: File, options: Options) -> People:
     read = roles.of_new_export(layout, rows, options.name, plan)
     rows = roles.with_plain_cells(rows, read, summary, plan.everybody)
     turnover = exports.applied(plan, rows, layout, read, summary)
-    _conclude(turnover.plan, layout, len(rows), summary)
+    _conclude(turnover.plan, layout, rows, summary)
     return People(turnover.plan, summary, (plan, turnover))
 
 
@@ -184,11 +184,11 @@ def _listed(
     return layout._replace(addresses=addresses), rows
 
 
-def _conclude(plan: Plan, layout: Layout, count: int, summary: Summary) -> None:
-    who = "1 person" if count == 1 else f"{count:,} people"
+def _conclude(plan: Plan, layout: Layout, rows: Listed, summary: Summary) -> None:
+    who = "1 person" if len(rows) == 1 else f"{len(rows):,} people"
     summary.notes.insert(0, f"Read {who} from {layout.source}.")
     summary.note(*roles.notes(plan, layout))
-    summary.warn(*doubts(plan, layout))
+    summary.warn(*doubts(plan, layout, rows))
 
 
 def _files(files: Iterable[File], place: str) -> list[File]:

@@ -1,9 +1,10 @@
 """Decides which columns hold each person's own address. A secret goes nowhere else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
+from permsmith.roster.model import Person
 from permsmith.roster.names import key, listing, shown, words_in
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import NOBODY
@@ -64,15 +65,33 @@ def _addresses(layout: Layout, rows: Sequence[Row], column: int) -> list[tuple[s
     )
 
 
+def misplaced(people: Sequence[Person]) -> Iterator[str]:
+    """Yield the addresses that fit another person, as after sorting one column alone."""
+    if not any(person.email for person in people):
+        return
+    named = ((person, _beginnings(person.plain_name)) for person in people)
+    misfits = [(person, starts) for person, starts in named if not _fits(starts, person.email)]
+    owners = {start: person for person, starts in misfits for start in starts}
+    for person, _ in misfits:
+        words = words_in(person.email.partition("@")[0])
+        owner = owners.get("".join(words)) or owners.get("".join(words[:1]))
+        if owner and key(owner.email) != key(person.email):
+            yield f"{person.name} has {person.email}, which looks like {owner.name}'s"
+
+
+def _beginnings(name: str) -> tuple[str, ...]:
+    """The given name, alone or before a surname. A surname alone could be a parent's."""
+    given, *rest = words_in(" ".join(name.split(",")[::-1])) or ["@"]
+    return given, *[start + word for word in rest for start in (given, given[0])]
+
+
+def _fits(beginnings: tuple[str, ...], address: str) -> bool:
+    local = "".join(words_in(address.partition("@")[0]))
+    return beginnings[0] in local or local.startswith(beginnings)
+
+
 def _fit_the_names(sample: list[tuple[str, str]]) -> bool:
-    """Most begin like the person's given name. A surname alone could be a parent's."""
-
-    def fits(name: str, address: str) -> bool:
-        given, *rest = words_in(" ".join(name.split(",")[::-1])) or ["@"]
-        local = "".join(words_in(address.partition("@")[0]))
-        return given in local or any(local.startswith(given[0] + word) for word in rest)
-
-    return 2 * sum(fits(*pair) for pair in sample) > len(sample)
+    return 2 * sum(_fits(_beginnings(name), address) for name, address in sample) > len(sample)
 
 
 def _differ(sample: list[tuple[str, str]]) -> bool:

@@ -1,18 +1,22 @@
 """Finds what the cells say that no rule has taken up."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise, product
 
 from permsmith.roster import headings
 from permsmith.roster.headings import Role
-from permsmith.roster.model import Person, Plan
-from permsmith.roster.names import key, listing, shown, words_in
-from permsmith.roster.read.layout import Layout, looks_like_a_name
+from permsmith.roster.model import SETS, Person, Plan
+from permsmith.roster.names import key, listing, looks_like_a_name, shown, words_in
+from permsmith.roster.read.addresses import misplaced
+from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import NOBODY, Mentions
+from permsmith.roster.read.people import Listed
 from permsmith.roster.read.roles import unused
 from permsmith.roster.read.summary import flag
+from permsmith.roster.read.tables import ENOUGH, YEAR
 
 _YES = re.compile(r"(yes|y|x|true|1|ja|oui|si|sim|tak)\b.*|[✓✔✅]")
 _NO = re.compile(r"(no|n|nope|false|0|nein|non|nee|nej|nie|nao|not|maybe|out)\b.*|[✗❌]")
@@ -20,6 +24,8 @@ _GONE = re.compile(
     r"\b(withdr[ae]wn?|dropped|declined|cancell?ed|inactive|terminated|left the|opt(ed|s)? out"
     r"|not (taking part|participating|playing|coming|attending|this year)|sit(s|ting) out)\b"
 )
+_DITTO = re.compile(r"\"+|''|,,|[〃↑^„]+|ditto|dito|idem|same|(same |see |as )+above|s\. ?o\.")
+_HOUSE_WORDS = {"the", "family", "household", "familie", "famille", "familia", "s"}
 _NAMES_APART = re.compile("[,;&]| and ")
 _TWO_PEOPLE = re.compile(r"\w\s+(and|und|et|och|\+)\s+\w|\w\s*&\s*\w|\w{2}\s*[/;|\t]\s*\w{2}")
 _SUFFIX = re.compile(r",\s*(jr|sr|i{2,3}|iv|ph\.?d|m\.?d|esq)\.?$", re.IGNORECASE)
@@ -28,16 +34,32 @@ _TYPED_RULE = re.compile(
 )
 
 
-def doubts(plan: Plan, layout: Layout) -> Iterator[str]:
+def doubts(plan: Plan, layout: Layout, rows: Listed) -> Iterator[str]:
     """Yield a warning for each name and column that may mean more than was made of it."""
     judge = _Judge(plan, layout)
     yield from judge.of_names()
+    yield from judge.of_first_row([person for _, person in rows])
+    if plan.columns.default_groups and not plan.columns.having(*SETS, Role.APART):
+        yield from judge.of_blocks({row for row, _ in rows})
+    if wrong := list(misplaced(plan.everybody)):
+        yield f"addresses may be in the wrong rows: {listing(wrong, 3)}."
+    for heading in plan.columns.having(Role.GIVES_TO):
+        if YEAR.search(heading) and heading not in plan.columns.chosen:
+            yield (
+                f"column {shown(heading)} is read as pins, which must happen. If it is an earlier "
+                f"draw, give {flag(heading, Role.NOT_TO)}; else the role gives-to."
+            )
     for heading in plan.columns.having(Role.GROUP):
         yield from judge.of_groups(heading)
-    for heading in unused(plan, layout):
-        column = layout.headings.index(heading)
-        if column not in layout.chosen:
-            yield from judge.of_unused(heading, layout.role(column))
+    idle = [heading for heading in unused(plan, layout) if heading not in plan.columns.chosen]
+    for heading in idle:
+        yield from judge.of_unused(heading, layout.role(layout.headings.index(heading)))
+    people = (h for h in idle if plan.directory.matches(h) or plan.directory.resembling(h))
+    if len(grid := [shown(heading) for heading in people if not heading.isdigit()]) > 1:
+        yield (
+            f"columns are headed by people ({listing(grid, 3)}), but no rule was made of them. If "
+            "they mark pairs to avoid, give the grid to --avoid; else give them the role ignore."
+        )
 
 
 class _Judge:
@@ -74,6 +96,35 @@ class _Judge:
                 "Give each person a row under the heading 'Name', and a 'Household' beside it."
             )
 
+    def of_first_row(self, people: list[Person]) -> Iterator[str]:
+        """A header in unknown words lacks what all the others have: a surname or an address."""
+        first, *others = [(" " in person.name, bool(person.email)) for person in people[:ENOUGH]]
+        lacks = any(not first[i] and all(other[i] for other in others) for i in (0, 1))
+        if self.layout.header is None and len(others) > 2 and lacks and not people[0].email:
+            yield (
+                f"{shown(people[0].name)} is unlike the rows below it, but is read as a person. If "
+                "it is a header, delete it; if not, put a header with 'Name' above it."
+            )
+
+    def of_blocks(self, listed: set[int]) -> Iterator[str]:
+        """Blank lines, rules and subheadings may set households apart."""
+        sizes, last, has_words = [0], 0, False
+        for row in self.layout.rows:
+            is_divider = row.number not in listed and len(row.cells) == 1
+            if sizes[-1] and (is_divider or row.number > last + 1):
+                sizes.append(0)
+            has_words |= is_divider and row.cells[0].endswith(":")
+            sizes[-1] += row.number in listed
+            last = row.number
+        sizes = list(filter(None, sizes))
+        is_stray = len(sizes) == 2 and min(sizes) == 1 and not has_words
+        if 1 < len(sizes) < sum(sizes) and not (is_stray or self.layout.columns(Role.SUBMITTED)):
+            yield (
+                f"the list is in {len(sizes):,} blocks, but blank lines and subheadings make no "
+                "groups. If they are households, put them in a column headed Household; else give "
+                "--no-groups."
+            )
+
     def _has_a_rule(self, person: Person) -> bool:
         remark = re.search(r"[(\[:]|\s[-–—]\s", person.plain_name)
         if remark and remark.start():
@@ -98,6 +149,21 @@ class _Judge:
                     )
                     return
         labels = [person.columns.get(heading, "") for person in self.plan.people]
+        alike: dict[str, dict[str, str]] = defaultdict(dict)
+        for label in dict.fromkeys(labels):
+            words = [word for word in words_in(label) if word not in _HOUSE_WORDS]
+            if words and len(words[-1]) > 2:
+                alike[re.sub("(?<=s)es$|s$", "", " ".join(words)).rstrip("s")][key(label)] = label
+        if odd := [list(map(shown, like.values())) for like in alike.values() if len(like) > 1]:
+            yield (
+                f"in column {shown(heading)}, {listing(odd[0])} are different groups. If they "
+                "are one, spell them alike."
+            )
+        if ditto := next((label for label in set(labels) if _DITTO.fullmatch(key(label))), None):
+            yield (
+                f"in column {shown(heading)}, {shown(ditto)} is read as the name of a group. If it "
+                "means the same as above, fill it in."
+            )
         heads = [label for label, below in pairwise(labels) if label and not below]
         if labels[0] and len([label for label in heads if key(label) not in groups]) > 1:
             yield (
@@ -118,7 +184,9 @@ class _Judge:
                 f"{column} may say that somebody takes no part, but all are in the draw: "
                 f"{listing(out, 5)}. Give --sit-out NAME, or {flag(heading, Role.IGNORE)}."
             )
-        if role in (Role.ID, Role.SUBMITTED, Role.FIRST, Role.LAST):
+        if role in (Role.ID, Role.SUBMITTED, Role.FIRST, Role.LAST) or headings.is_a_place_or_date(
+            heading
+        ):
             return
         wordy = {cell for cell, value in values.items() if value not in NOBODY}
         # Any number may happen to be an ID, so that counts only where the heading agrees.

@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 from permsmith.roster.headings import Role, role
-from permsmith.roster.names import PLACEHOLDERS, key
+from permsmith.roster.names import PLACEHOLDERS, key, looks_like_a_name
 from permsmith.roster.read.plain_lists import ADDRESS, is_remark, remarks
 from permsmith.roster.read.tables import ENOUGH, HEADER_WITHIN, Row
 
@@ -80,9 +80,14 @@ def count_titles(rows: list[Row]) -> int:
     return [*remarks(rows[:ENOUGH]), False].index(False)
 
 
-def may_be_a_person(header: Row, named: set[str]) -> bool:
+def may_be_a_person(header: Row, rows: list[Row], named: set[str]) -> bool:
     """One word such as "Team" or "Student" may be data. "Name" and "E-mail" never are."""
     roles = [role(cell) for cell in header.cells if cell]
     is_sure = {Role.NAME, Role.FIRST, Role.LAST, Role.EMAIL}.intersection(roles)
     is_named = any(key(cell) in named and not cell.isdigit() for cell in header.cells)
-    return not (is_sure or is_named or roles[0] or len(set(roles) - {None}) > 1)
+    if is_sure or is_named or len(set(roles) - {None}) > 1:
+        return False
+    # It is a surname in "Guest, Ada" above "Li, Ben".
+    beside = [row.cell(1) for row in (header, *rows[:ENOUGH])]
+    are_names = all(map(looks_like_a_name, beside)) and 4 * len(set(beside)) > 3 * len(beside)
+    return not roles[0] or (roles[:2] == [Role.PERSON, None] and are_names)

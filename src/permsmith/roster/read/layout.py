@@ -9,9 +9,15 @@ from typing import NamedTuple
 from permsmith._core.errors import InvalidInput
 from permsmith.roster.headings import Role, role
 from permsmith.roster.model import Columns
-from permsmith.roster.names import key, listing, shown, tidy, words_in
+from permsmith.roster.names import key, listing, looks_like_a_name, shown, tidy, words_in
 from permsmith.roster.read.header import MOST_COLUMNS, count_titles, header_place, may_be_a_person
-from permsmith.roster.read.plain_lists import ADDRESS, as_list, is_remark, without_bullets
+from permsmith.roster.read.plain_lists import (
+    ADDRESS,
+    as_list,
+    is_remark,
+    outdented,
+    without_bullets,
+)
 from permsmith.roster.read.summary import Summary
 from permsmith.roster.read.tables import ENOUGH, Row, Table
 
@@ -75,13 +81,18 @@ def find_layout(
     named = {*map(key, (*naming, *chosen, *others)), *spelled} - {""}
     place = header_place(rows, named)
     if place is None:
+        if heads := [shown(line) for line in outdented(table)]:
+            summary.warn(
+                f"a line may be a title or a subheading, but is read as a person: "
+                f"{listing(heads, 3)}. If it is no person, end it with a colon."
+            )
         rows = rows if name or chosen else as_list(table)
         header, above = None, rows[: count_titles(rows)]
         rows = rows[len(above) :]
     else:
         header, above, rows = rows[place], rows[:place], rows[place + 1 :]
         rows = _fitted(table, header, rows)
-        if may_be_a_person(header, named):
+        if may_be_a_person(header, rows, named):
             summary.warn(
                 f"row {header.number:,} ({shown(', '.join(header.cells))}) is taken for a header, "
                 "not a person. If it is one, put a header with 'Name' above it; if not, give "
@@ -114,13 +125,6 @@ def _names(layout: Layout, name: str | None, earlier: str | None, is_first: bool
     names = (_fuller_names(layout, names) if is_first else names) or _evident_names(layout)
     _refuse_families(layout, names)
     return names
-
-
-def looks_like_a_name(cell: str) -> bool:
-    """A few words that begin with capitals, or are of a script without any."""
-    words = cell.replace(",", " ").split()
-    is_cased = all(word[0].isalpha() and not word[0].islower() for word in words[:1] + words[-1:])
-    return 0 < len(words) <= 4 and is_cased and not re.search(r"[\d@:]", cell)
 
 
 def _fuller_names(layout: Layout, names: list[int]) -> list[int]:

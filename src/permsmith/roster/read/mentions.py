@@ -17,7 +17,8 @@ from permsmith.roster.names import (
 from permsmith.roster.read.plain_lists import ADDRESS
 from permsmith.roster.read.summary import Summary
 
-NOBODY = PLACEHOLDERS | {"nobody", "no one", "noone", "no", "na", "nil", "single", "–"}
+NOBODY = PLACEHOLDERS | {"nobody", "no one", "noone", "no", "nope", "na", "nil", "single", "–"}
+NOBODY |= {"keine", "keiner", "niemand", "nein", "geen", "aucun", "personne", "nadie", "ninguno"}
 _MOST_HINTS = 5
 _PARTS, _WORD = re.compile("[,;|\n]"), re.compile(r"[^\W_]+")
 _JOINING = re.compile(r"\s+(?:and|or|und|et)\s+|\s*[&/+]\s*")

@@ -16,20 +16,19 @@ from permsmith.roster.read.decoding import is_unicode
 from permsmith.roster.read.mentions import NOBODY, names_in_cell
 from permsmith.roster.read.plain_lists import is_remark
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.tables import ENOUGH, HEADER_WITHIN, Row, Table, read_tables
+from permsmith.roster.read.tables import ENOUGH, HEADER_WITHIN, YEAR, Row, Table, read_tables
 from permsmith.roster.turnover import same_people
 
 Written = tuple[str, str, str]  # A giver and a receiver as the file spells them, and where.
 Purpose = Literal["verify", "avoid", "apart"]
 
-_YEAR = re.compile(r"\b(19|20)\d\d\b")
 _GIVER = re.compile(
     "(giver|((received|got|gets|gift) )*from|(drawn|picked|reviewed) by|(secret )?santa|reviewer"
-    "|sender|gifter)s?( name)?"
+    "|sender|gifter|von|van|schenker(in)?|wichtel|gever|donneur)s?( name)?"
 )
 _RECEIVER = re.compile(
-    r"(receiver|recipient|to|(gives|giving|gave) to|reviewee|reviews|author|giftee)s?"
-    r"( name)?( ?\d+)?"
+    r"(receiver|recipient|to|(gives|giving|gave) to|reviewee|reviews|author|giftee"
+    r"|an|fur|voor|beschenkter?|empfanger(in)?|ontvanger|destinataire)s?( name)?( ?\d+)?"
 )
 
 
@@ -209,7 +208,7 @@ class _Reader:
         is_plain = bool(givers and receivers) or len(filled) == 2
         givers = givers or [named.pop(0) for _ in named[:1]]
         if not receivers:
-            years = [c for c, h in enumerate(header.cells if header else ()) if _YEAR.search(h)]
+            years = [c for c, h in enumerate(header.cells if header else ()) if YEAR.search(h)]
             receivers, named = sorted({*named, *years} - {*givers}), []
         if (
             len(givers) != 1
@@ -229,7 +228,8 @@ class _Reader:
             return listing([shown(header.cell(c)) if header else str(c + 1) for c in columns])
 
         if not is_plain or (header and not _is_header(header)):
-            told = f"column {titles(givers)} is paired with {titles(receivers)}"
+            verb = "is paired with" if self.purpose == "apart" else "is taken to give to"
+            told = f"column {titles(givers)} {verb} {titles(receivers)}"
             if self.purpose == "apart" and header is None:
                 told = "all who share a row are kept apart"
             self.summary.note(f"In {source}, {told}.")
@@ -245,7 +245,7 @@ def _is_header(row: Row) -> bool:
 
 def _headed(row: Row) -> tuple[list[int], list[int]]:
     """Return the columns whose headings say giver, and those that say receiver."""
-    words = [" ".join(_YEAR.sub("", words_of(cell)).split()) for cell in row.cells]
+    words = [" ".join(YEAR.sub("", words_of(cell)).split()) for cell in row.cells]
     givers, receivers = (
         [column for column, word in enumerate(words) if pattern.fullmatch(word)]
         for pattern in (_GIVER, _RECEIVER)

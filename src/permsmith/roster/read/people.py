@@ -17,8 +17,8 @@ from permsmith.roster.read.tables import ERROR, Row
 
 Listed = list[tuple[int, Person]]  # Each with the number of their row.
 
-_NOT_PEOPLE = frozenset(
-    {"total", "totals", "grand total", "average", "overall average", "points possible"}
+_NOT_PEOPLE = re.compile(
+    "((grand |sub)?totals?|(overall )?average|points possible|summe|gesamt|tota(le|al)|итого):*"
 )
 _TEST_STUDENT = frozenset({"student, test", "test student"})
 _HAS_WORDS = re.compile(r"^(?!.*(Manual Posting|Muted)).*([^\W\d_]{2}|#)", re.DOTALL)
@@ -66,7 +66,7 @@ def people_in(layout: Layout, summary: Summary) -> tuple[Listed, list[int]]:
 
 
 def _losses(skipped: list[tuple[Row, str]]) -> Iterator[str]:
-    """Warn where a skipped row may have been a person, or have made a group."""
+    """Warn where a skipped row may have been a person."""
     lost = [
         str(row.number)
         for row, why in skipped
@@ -75,12 +75,6 @@ def _losses(skipped: list[tuple[Row, str]]) -> Iterator[str]:
     ]
     if lost:
         yield f"somebody may be missing from the draw: see what was skipped in row {listing(lost)}."
-    subheadings = [shown(_gist(row)) for row, _ in skipped if _gist(row).endswith(":")]
-    if len(subheadings) > 1:
-        yield (
-            f"subheadings make no groups: {listing(subheadings, 3)}. If they are households, put "
-            "them in a column headed Household."
-        )
 
 
 def _gist(row: Row) -> str:
@@ -116,7 +110,7 @@ def _excuses(layout: Layout) -> list[str | None]:
             return f"{shown(_gist(row))} has no name"
         if key(row.cell(layout.names[0])) in header and [key(cell) for cell in row.cells] == header:
             return "it repeats the header"
-        if folded.rstrip(":") in _NOT_PEOPLE and not ADDRESS.search(_gist(row)):
+        if _NOT_PEOPLE.fullmatch(folded) and not ADDRESS.search(_gist(row)):
             return f"{shown(name)} is not a person"
         if (from_canvas and folded in _TEST_STUDENT) or "_previewuser" in folded:
             return f"{shown(name)} is the course's test student"

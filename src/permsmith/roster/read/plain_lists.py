@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from permsmith.roster.read.tables import Row, Table
 
 ADDRESS = re.compile(
     r"(?<![^\s<>(),;:\"])[^\s<>(),;:\"@]+@[^\s<>(),;:\"@.]+(?:\.[^\s<>(),;:\"@.]+)+"
 )
-_BULLET = re.compile(r"([-*•–]|\d{1,6}[.)]|- \[[ xX]\])\s+")
+_BULLET = re.compile(r"([-*•–]|\d{1,6}[.)]|- \[[ xX]\])(\s+|$)")
 _REMARK = re.compile(
     r"^(#(\s|$|#)|//|```|[-=_*]{3,}$)|:$|: "
     r"|\b(secret santa|gift exchange|peer review|(class|name|guest) list|list of"
@@ -59,12 +60,24 @@ def as_list(table: Table, *, headed: bool = False) -> list[Row]:
 
 
 def without_bullets(rows: list[Row]) -> list[Row]:
-    """Drop the dashes or numbers that begin most rows."""
+    """Drop the dashes or numbers that begin most rows, and rows that hold no more."""
     bulleted = [_BULLET.match(row.cells[0]) for row in rows]
     if 2 * sum(map(bool, bulleted)) > len(rows):
         for row, bullet in zip(rows, bulleted, strict=True):
             row.cells[0] = row.cells[0][bullet.end() if bullet else 0 :]
-    return rows
+    return [row for row in rows if any(row.cells)]
+
+
+def outdented(table: Table) -> list[str]:
+    """Return the lines that stand above an indented or bulleted one, as a subheading does."""
+
+    def depth(row: Row) -> int:
+        line = (table.lines[row.number - 1] if table.lines else row.cells[0]).expandtabs()
+        return len(line) - len(line.lstrip()) + 2 * bool(_BULLET.match(row.cells[0]))
+
+    steps = pairwise((row, depth(row)) for row in table.rows)
+    heads = (table.line(row) for (row, here), (_, below) in steps if below > here + 1)
+    return [line for line in heads if "@" not in line and not is_remark(line)]
 
 
 def _is_an_address_list(table: Table) -> bool:

@@ -21,6 +21,7 @@ HEADER_WITHIN = 30  # Rows that are not blank.
 ENOUGH = 500  # Rows to judge a column by.
 # What a spreadsheet shows in place of a value that it could not work out.
 ERROR = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я/0]{3,}[!?]|#N/A|#NV\b|Err:\d{3}")
+YEAR = re.compile(r"\b(19|20)\d\d\b")
 _SEPARATORS = "\t;,|"
 _SAMPLE = 100_000
 
