@@ -1,10 +1,11 @@
 """Who is who, and which rules hold, when a list is read against an earlier one."""
 
+import io
 from pathlib import Path
 
 import pytest
 
-from permsmith import roster
+from permsmith import InvalidInput, roster
 
 OTHERS = "Ben,b@x.org,2,\nCy,c@x.org,3,\nDi,d@x.org,4,\nEli,e@x.org,5,\n"
 
@@ -117,3 +118,17 @@ def test_a_new_export_takes_its_names_from_the_same_column(run, nicknames):
     before = roster.load("d.json").people
     amend(run, export_with(["Ada", "Ben", "Cy", "Di" * (not nicknames[-1])]))
     assert roster.load("d.json").people == (before[:3] if nicknames[-1] else before)
+
+
+@pytest.mark.parametrize(
+    ("export", "is_kept"),
+    [(b"Name,Email\nAda,a@x.org\nBen,\n", False), (b"Name\nAda\nBen\n", True)],
+)
+def test_an_address_goes_with_its_cell_but_not_with_its_column(export, is_kept):
+    first = roster.draw(roster.read_people(io.BytesIO(b"Name,Email\nAda,a@x.org\nBen,b@x.org\n")))
+    later = first.amend(people=io.BytesIO(export))
+    if is_kept:
+        assert "  Ben <b@x.org>" in later.mail("a@x.org", dry_run=True).notes
+    else:
+        with pytest.raises(InvalidInput, match="no usable e-mail address for Ben"):
+            later.mail("a@x.org", dry_run=True)

@@ -98,7 +98,10 @@ def with_new_list(
     for person in listed:
         was = earlier.get(person.name, person)
         cells = {h: cell for h, cell in was.columns.items() if key(h) not in replaced}
-        email, number = person.email or was.email, person.id or was.id
+        # An address that was deleted from its cell may have been somebody else's.
+        now = " ".join([*cells.values(), *person.columns.values()])
+        is_deleted = was.email not in now and any(was.email in c for c in was.columns.values())
+        email, number = person.email or ("" if is_deleted else was.email), person.id or was.id
         people.append(Person(person.name, email, number, cells | dict(person.columns)))
     idle = {names.get(person.name) for person in plan.sitting_out}
     playing = [person for person in people if person.name not in idle]
