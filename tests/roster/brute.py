@@ -5,9 +5,10 @@ import math
 from collections import Counter
 
 import numpy as np
+import pytest
 from scipy.stats import chisquare
 
-from permsmith import roster
+from permsmith import Infeasible, roster
 from permsmith.assignment.clock import Clock
 from permsmith.roster.model import Person, Plan
 from permsmith.roster.rules import planned
@@ -72,6 +73,22 @@ def all_draws(people, rules):
 
 def changed_between(old, new, stayers):
     return {giver for giver, _ in set(old) ^ set(new) if giver in stayers}
+
+
+def amended_by_fewest(first, valid_after, leave, join, lock):
+    """Check an amendment against every draw for the new people. Return how many changed."""
+    stayers = set(first.people) - set(leave)
+    changes = {draw: changed_between(first.pairs, draw, stayers) for draw in valid_after}
+    changes = {draw: who for draw, who in changes.items() if who.isdisjoint(lock)}
+    if not changes:
+        with pytest.raises(Infeasible):
+            first.amend(leave=leave, join=join, lock=lock, rng=2)
+        return None
+    later = first.amend(leave=leave, join=join, lock=lock, rng=2)
+    assert set(later.changed) == changes[frozenset(later.pairs)]
+    assert len(later.changed) == min(map(len, changes.values())), (first.rules, leave, join, lock)
+    assert later.fewest_proved
+    return len(later.changed)
 
 
 def random_rules(people, random):

@@ -9,7 +9,7 @@ import pytest
 
 from permsmith import Infeasible, roster
 from permsmith.assignment import amending, sampling, search, tuning
-from tests.roster.brute import NAMES, all_draws, changed_between, random_rules
+from tests.roster.brute import NAMES, all_draws, amended_by_fewest, random_rules
 
 
 @pytest.fixture(params=["as shipped", "solvers only"])
@@ -59,7 +59,7 @@ def test_a_draw_is_found_exactly_when_one_exists(route):
 
 def test_amend_changes_the_fewest(route):
     seen = set()
-    for people, rules, valid, chance in cases(600, route, largest=6):
+    for people, rules, valid, chance in cases(1200, route, largest=6):
         if not valid:
             continue
         first = roster.draw(people, rules, rng=1)
@@ -70,20 +70,7 @@ def test_amend_changes_the_fewest(route):
         if not stayers + join:
             continue
         lapsed = replace(rules, pins=[pin for pin in rules.pins if not set(pin) & set(leave)])
-        changes = {
-            draw: changed_between(first.pairs, draw, stayers)
-            for draw in all_draws(stayers + join, lapsed)
-        }
-        changes = {draw: who for draw, who in changes.items() if who.isdisjoint(lock)}
-        if not changes:
-            with pytest.raises(Infeasible):
-                first.amend(leave=leave, join=join, lock=lock, rng=2)
-            continue
-        later = first.amend(leave=leave, join=join, lock=lock, rng=2)
-        assert set(later.changed) == changes[frozenset(later.pairs)]
-        assert len(later.changed) == min(map(len, changes.values())), (rules, leave, join, lock)
-        assert later.fewest_proved
-        seen.add(len(later.changed))
+        seen.add(amended_by_fewest(first, all_draws(stayers + join, lapsed), leave, join, lock))
     assert seen >= {0, 1, 2, 3}
 
 

@@ -16,8 +16,8 @@ from permsmith.roster import Rules
 from tests.roster.brute import (
     NAMES,
     all_draws,
+    amended_by_fewest,
     assert_uniform,
-    changed_between,
     chunks,
     crowd,
     instance_for,
@@ -207,17 +207,7 @@ def test_amend_changes_the_fewest(make, route):
         lock = chance.sample(stayers, chance.choice([0, 0, 1]))
         pins = [(a, b) for a, b in rules.pins if a in stayers and (b in stayers or b in teams)]
         after = all_valid(stayers + join, replace(rules, pins=pins, teams=teams))
-        changes = {draw: changed_between(first.pairs, draw, stayers) for draw in after}
-        changes = {draw: who for draw, who in changes.items() if who.isdisjoint(lock)}
-        if not changes:
-            with pytest.raises(Infeasible):
-                first.amend(leave=leave, join=join, lock=lock, rng=2)
-            continue
-        later = first.amend(leave=leave, join=join, lock=lock, rng=2)
-        assert set(later.changed) == changes[frozenset(later.pairs)]
-        assert len(later.changed) == min(map(len, changes.values())), (rules, leave, join, lock)
-        assert later.fewest_proved
-        seen.add(len(later.changed))
+        seen.add(amended_by_fewest(first, after, leave, join, lock))
     assert seen >= {0, 1, 2}
 
 

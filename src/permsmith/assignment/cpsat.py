@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
@@ -102,6 +101,8 @@ class Model:
             yield item
 
     def _run(self, effort: float | None) -> tuple["CpSolver", str]:
+        from concurrent.futures import ThreadPoolExecutor
+
         from ortools.sat.python import cp_model
 
         solver = cp_model.CpSolver()

@@ -26,7 +26,7 @@ def mix(instance: Instance, matching: Ints, rng: Rng) -> bool:
     # Long cycles mostly clash, so they are kept for rules that may need them.
     is_loose = (
         instance.mutual
-        and instance.size > tuning.TINY_CHAIN
+        and tuning.TINY_CHAIN < instance.size <= tuning.SMALL_CHAIN
         and overlap(instance, matching, moves, tuning.SHORT_PATH, rng) > tuning.WIDE_OVERLAP
     )
     if small and not is_loose and not instance.ring:
@@ -75,8 +75,11 @@ def overlap(instance: Instance, matching: Ints, moves: Ints, steps: int, rng: Rn
 
 
 def _doeblin(graph: Bools, steps: int) -> float:
-    there, back = (side / side.sum(axis=1, keepdims=True) for side in (graph, graph.T))
-    chances = np.linalg.matrix_power(there @ back, steps)
+    there, back = (side / side.sum(axis=1, keepdims=True) for side in (graph, graph.T.copy()))
+    # Not `@`, whose threads spin for longer than the product takes.
+    chances = np.einsum("ij,jk", there, back, dtype=np.float32, casting="same_kind")
+    for _ in range(steps.bit_length() - 1):
+        chances = np.einsum("ij,jk", chances, chances)
     return float((chances.min(axis=0) / chances.mean(axis=0)).min())
 
 

@@ -38,13 +38,14 @@ def by_labels(instance: Instance, rng: Rng) -> Ints | None:
     given, stub_of = np.full((2, len(labels)), -1)
     given[~is_open], stub_of[is_free] = np.flatnonzero(~is_free), receiving.argsort(kind="stable")
     positions = np.flatnonzero(is_open)[giving.argsort(kind="stable").argsort()]
-    family = LabelDerangements(labels)
+    family, pins = LabelDerangements(labels), None if is_open.all() else given
     is_slow = _has_slow_labels(np.sort(gives * receives), size, instance.largest_group[1])
-    cost = tuning.SLOW_LABEL_COST * size**1.5 if is_slow else tuning.LABEL_COST * size
+    slow_cost = tuning.SLOW_CLASH_COST if instance.supply.max() > 1 else tuning.SLOW_LABEL_COST
+    cost = slow_cost * size**1.5 if is_slow else tuning.LABEL_COST * size
     tries = int(tuning.LABEL_BUDGET / (cost + tuning.LABEL_OVERHEAD))
 
     def propose(count: int) -> Ints:
-        return np.take(stub_of, family.sample(count, given=given, rng=rng)[:, positions])
+        return np.take(stub_of, family.sample(count, given=pins, rng=rng)[:, positions])
 
     return _first_valid(instance, propose, tries, _luck(instance))
 
@@ -96,7 +97,7 @@ def _first_valid(
     tried, faults, fewest_expected = 0, 0, 0.0
     # Faults are nearly Poisson: with a mean of m, one proposal in e^m has none.
     while tried < tries and fewest_expected <= math.log(tries / luck) + 1:
-        count = max(tuning.FIRST_STUBS // instance.size, tuning.TRIES_GROWTH * tried)
+        count = max(tuning.FIRST_STUBS // instance.size, int(tuning.TRIES_GROWTH * tried))
         count = max(1, min(count, tries - tried, tuning.STUBS_AT_ONCE // instance.size))
         try:
             matchings = propose(count).astype(np.int64, copy=False)
