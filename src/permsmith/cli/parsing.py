@@ -77,6 +77,19 @@ def add_seed(parser: Parser, default: int | None = None) -> None:
     )
 
 
+def add_repeatable(parser: Parser, flag: str, metavar: str, meaning: str) -> None:
+    """Add a flag that may be given many times. Two words in `metavar` make it take two."""
+    names = tuple(metavar.split())
+    parser.add_argument(
+        flag,
+        action="append",
+        default=[],
+        nargs=2 if len(names) == 2 else None,
+        metavar=names if len(names) == 2 else metavar,
+        help=f"{meaning} (repeatable)",
+    )
+
+
 def add_force(parser: Parser) -> None:
     """Add --force."""
     parser.add_argument("--force", action="store_true", help="replace existing files")

@@ -15,7 +15,7 @@ from permsmith.roster.limits import LARGEST_DRAW, File, read_file
 from permsmith.roster.lineage import descended
 from permsmith.roster.model import Fairness, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
-from permsmith.roster.read import Options, People, plan_of, read_export, turnover_of
+from permsmith.roster.read import People, plan_of, read_export, turnover_of
 from permsmith.roster.read.plain_lists import ADDRESS
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned, rules_of
 from permsmith.roster.turnover import accounted, unchanged, with_changes
@@ -94,9 +94,7 @@ class Draw:
         >>> draw(["Ada", "Ben"]).pairs_of("ada")
         [('Ada', 'Ben')]
         """
-        plan = self._record.plan
-        if (name := plan.directory.find(checked_name(giver, "giver"), "giver")) not in plan.places:
-            raise InvalidInput(f"{name} sits this draw out; name somebody who takes part")
+        name = self._record.plan.giver(checked_name(giver, "giver"), "giver")
         return [pair for pair in self._record.pairs if pair[0] == name]
 
     def exposed(self, seconds: float = 3.0) -> list[str]:
@@ -131,7 +129,7 @@ class Draw:
         >>> first.amend(people=export).joined
         ['Di']
         """
-        return read_export(self._record.plan, file, Options(name, sheet, encoding, columns))
+        return read_export(self._record.plan, file, name, sheet, encoding, columns)
 
     def amend(
         self,

@@ -211,6 +211,12 @@ class Plan:
         """The headings under which somebody has a cell."""
         return list(dict.fromkeys(h for person in self.everybody for h in person.columns))
 
+    def giver(self, text: str, place: str) -> str:
+        """Return the name that a user means by `text`, of somebody who takes part."""
+        if (name := self.directory.find(text, place)) not in self.places:
+            raise InvalidInput(f"{place}: {name} sits this draw out; name somebody who takes part")
+        return name
+
     def heading(self, text: str) -> str:
         """Return the heading that a user means by `text`."""
         for heading in self.headings:

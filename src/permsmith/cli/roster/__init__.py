@@ -4,7 +4,15 @@ from argparse import ArgumentTypeError
 from importlib import import_module
 
 from permsmith._core.errors import quoted
-from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, seconds, whole_number
+from permsmith.cli.parsing import (
+    Parser,
+    add_command,
+    add_force,
+    add_repeatable,
+    add_seed,
+    seconds,
+    whole_number,
+)
 from permsmith.cli.roster.delivery_flags import add_delivery_commands
 
 _PEOPLE = "a CSV file, an xlsx, xls or ods workbook, or a plain list of names"
@@ -50,9 +58,9 @@ def build_parser() -> Parser:
     )
     amend.add_argument("draw", metavar="DRAW.json", nargs="?", default="-", help="a saved draw")
     amend.add_argument("-o", "--output", metavar="NEW.json", required=True, help="where to save")
-    _add_repeatable(amend, "--leave", "NAME", "somebody who leaves")
-    _add_repeatable(amend, "--join", "NAME", "somebody who joins, as NAME or 'NAME <E-MAIL>'")
-    _add_repeatable(amend, "--lock", "NAME", "somebody who must keep their receivers")
+    add_repeatable(amend, "--leave", "NAME", "somebody who leaves")
+    add_repeatable(amend, "--join", "NAME", "somebody who joins, as NAME or 'NAME <E-MAIL>'")
+    add_repeatable(amend, "--lock", "NAME", "somebody who must keep their receivers")
     amend.add_argument(
         "--into", metavar="NAME", help="the joiners' team or pool, by its name or by a member"
     )
@@ -87,18 +95,6 @@ def main(words: list[str]) -> int:
     return status
 
 
-def _add_repeatable(parser: Parser, flag: str, metavar: str, meaning: str) -> None:
-    names = tuple(metavar.split())
-    parser.add_argument(
-        flag,
-        action="append",
-        default=[],
-        nargs=2 if len(names) == 2 else None,
-        metavar=names if len(names) == 2 else metavar,
-        help=f"{meaning} (repeatable)",
-    )
-
-
 def _add_solving(parser: Parser) -> None:
     add_seed(parser)
     parser.add_argument(
@@ -112,7 +108,7 @@ def _add_solving(parser: Parser) -> None:
 
 
 def _add_rules(parser: Parser) -> None:
-    _add_repeatable(
+    add_repeatable(
         parser,
         "--group",
         "COLUMN",
@@ -120,14 +116,14 @@ def _add_rules(parser: Parser) -> None:
         "default: Household, Family, Group or Team",
     )
     parser.add_argument("--no-groups", action="store_true", help="use no column as a group")
-    _add_repeatable(parser, "--pin", "A B", "A gives to B")
-    _add_repeatable(parser, "--never", "A B", "A does not give to B")
-    _add_repeatable(parser, "--apart", "A B", "neither gives to the other")
-    _add_repeatable(
+    add_repeatable(parser, "--pin", "A B", "A gives to B")
+    add_repeatable(parser, "--never", "A B", "A does not give to B")
+    add_repeatable(parser, "--apart", "A B", "neither gives to the other")
+    add_repeatable(
         parser, "--avoid", "FILE", "repeat no pair of an earlier draw or CSV; oldest first"
     )
-    _add_repeatable(parser, "--apart-file", "FILE", "keep the pairs of this file apart, both ways")
-    _add_repeatable(parser, "--sit-out", "NAME", "somebody on the list who takes no part")
+    add_repeatable(parser, "--apart-file", "FILE", "keep the pairs of this file apart, both ways")
+    add_repeatable(parser, "--sit-out", "NAME", "somebody on the list who takes no part")
     parser.add_argument(
         "--review",
         metavar="COLUMN",

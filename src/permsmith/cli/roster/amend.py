@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
         if options.people is not None:
             columns = dict(options.column)
             export = before.read_export(file(options.people), columns=columns, **reading)
-            say(export.notes)
+            say(*export.notes)
             warnings.add(export.warnings)
         draw = before.amend(
             people=export,
@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
         )
         warnings.add(secrecy_warnings(draw, options))
         draw.save(options.output, force=options.force)
-        say([*draw.notes, f"Saved in {options.output}."])
+        say(*draw.notes, f"Saved in {options.output}.")
     told = [(name, "changed") for name in draw.changed] + [(name, "joined") for name in draw.joined]
     print_rows([("tell", "why"), *told])
     return DONE

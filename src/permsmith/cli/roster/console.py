@@ -44,7 +44,7 @@ class Warnings:
         return self
 
     def __exit__(self, *_: object) -> None:
-        say(f"Warning: {warning}" for warning in self._held)
+        say(*(f"Warning: {warning}" for warning in self._held))
 
     def add(self, warnings: Iterable[str]) -> None:
         """Add warnings, which under --strict are an error."""
@@ -65,18 +65,13 @@ def load(path: str) -> Record:
 
 
 def print_rows(rows: Iterable[Sequence[str]]) -> None:
-    """Print CSV."""
-    print_data(to_csv(rows))
-
-
-def print_data(text: str) -> None:
-    """Data is UTF-8 whatever the locale, so that no name is lost."""
+    """Print CSV. It is UTF-8 whatever the locale, so that no name is lost."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.write(to_csv(rows).encode())
     sys.stdout.flush()
 
 
-def say(lines: Iterable[str]) -> None:
+def say(*lines: str) -> None:
     """Print lines of the summary."""
     for line in lines:
         print(printable(line), file=sys.stderr)

@@ -1,6 +1,6 @@
 """The flags of the commands that deliver a draw."""
 
-from permsmith.cli.parsing import Commands, Parser, add_command, add_force
+from permsmith.cli.parsing import Commands, Parser, add_command, add_force, add_repeatable
 
 PASSWORD = "PERMSMITH_SMTP_PASSWORD"
 
@@ -51,25 +51,15 @@ def add_delivery_commands(commands: Commands) -> None:
 
 
 def _add_choices(parser: Parser) -> None:
-    parser.add_argument(
-        "--show",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="add this column of the receiver, such as an address (repeatable)",
+    add_repeatable(
+        parser, "--show", "COLUMN", "add this column of the receiver, such as an address"
     )
     parser.add_argument(
         "--message",
         metavar="FILE",
         help="your own text, with {giver} and {receiver}, in place of the English",
     )
-    parser.add_argument(
-        "--only",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="for this giver only, even if they were told before (repeatable)",
-    )
+    add_repeatable(parser, "--only", "NAME", "for this giver only, even if they were told before")
     parser.add_argument(
         "--changed",
         action="store_true",

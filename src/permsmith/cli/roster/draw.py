@@ -18,8 +18,8 @@ def run(options: Namespace) -> int:
         warnings.add(secrecy_warnings(draw, options))
         if options.output is None:
             print_rows([("giver", "receiver"), *draw.pairs])
-            say(draw.notes)
+            say(*draw.notes)
         else:
             draw.save(options.output, force=options.force)
-            say([*draw.notes, f"Saved in {options.output}."])
+            say(*draw.notes, f"Saved in {options.output}.")
     return DONE

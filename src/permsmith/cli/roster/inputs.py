@@ -26,7 +26,7 @@ def people_and_rules(options: Namespace, warnings: Warnings) -> tuple[roster.Peo
         avoid=map(file, options.avoid),
         apart=map(file, options.apart_file),
     )
-    say(people.notes)
+    say(*people.notes)
     warnings.add(people.warnings)
 
     def spelled(flag: str) -> list[list[str]]:

@@ -8,9 +8,9 @@ from argparse import Namespace
 from permsmith._core.errors import InvalidInput
 from permsmith.cli import DONE, NO
 from permsmith.cli.progress import progress_bar
-from permsmith.cli.roster.console import load
+from permsmith.cli.roster.console import load, say
 from permsmith.cli.roster.delivery_flags import PASSWORD
-from permsmith.cli.roster.slips import choices, tell
+from permsmith.cli.roster.slips import choices
 from permsmith.roster.delivery.mail import Mailing, Route
 
 
@@ -20,7 +20,7 @@ def run(options: Namespace) -> int:
     beside = os.path.relpath(os.path.dirname(path))
     is_file = options.draw != "-" and os.path.isfile(path)
     route = Route(options.smtp, beside if is_file else None, options.user, options.eml)
-    mailing = Mailing(load(options.draw), choices(options), options.sender, options.subject, tell)
+    mailing = Mailing(load(options.draw), choices(options), options.sender, options.subject, say)
     delivery = mailing.deliver(
         route,
         dry_run=options.dry_run,

@@ -27,7 +27,7 @@ def output_held(options: Namespace, *tables: str | None) -> Iterator[None]:
             "'roster show' prints it as CSV"
         )
     refuse_existing(output, force=options.force, inputs=() if _is_a_draw(output) else tables)
-    with locked(output, waiting=lambda: say([f"Waiting for another change to {output}."])):
+    with locked(output, waiting=lambda: say(f"Waiting for another change to {output}.")):
         yield
 
 

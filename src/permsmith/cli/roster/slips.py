@@ -13,9 +13,7 @@ from permsmith.roster.limits import MIB, read_file
 def run(options: Namespace) -> int:
     """Run the command."""
     inputs = [options.draw, options.message]
-    write_slips(
-        load(options.draw), options.directory, choices(options), tell, options.force, inputs
-    )
+    write_slips(load(options.draw), options.directory, choices(options), say, options.force, inputs)
     return DONE
 
 
@@ -23,9 +21,5 @@ def choices(options: Namespace) -> Choices:
     """Return what the flags of both `slips` and `mail` say."""
     message = None
     if options.message is not None:
-        message = message_in(*read_file(file(options.message), MIB), tell)
+        message = message_in(*read_file(file(options.message), MIB), say)
     return Choices(options.show, message, options.only, options.changed)
-
-
-def tell(line: str) -> None:
-    say([line])

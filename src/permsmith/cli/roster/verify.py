@@ -16,12 +16,12 @@ def run(options: Namespace) -> int:
     with Warnings(strict=options.strict) as warnings:
         people, rules = people_and_rules(options, warnings)
         pairs, notes, doubts = people.read_pairs(file(options.pairs), encoding=options.encoding)
-        say(notes)
+        say(*notes)
         warnings.add(doubts)
         if not (found := roster.verify(people, pairs, rules)):
-            say([f"Valid: {plural(len(pairs), 'pair')} obey every rule."])
+            say(f"Valid: {plural(len(pairs), 'pair')} obey every rule.")
             return DONE
         if len(found) > _MOST_FAULTS:
             found[_MOST_FAULTS:] = ["and more"]
-        say(["Not valid:", *(f"  {line}" for line in found)])
+        say("Not valid:", *(f"  {line}" for line in found))
         return NO

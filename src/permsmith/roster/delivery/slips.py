@@ -9,7 +9,7 @@ from permsmith._core.errors import InvalidInput
 from permsmith.roster.delivery.wording import Say, Wording
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import file_stems
-from permsmith.roster.model import Person, Plan, Record
+from permsmith.roster.model import Person, Record
 from permsmith.roster.names import listing, shown
 
 
@@ -75,7 +75,7 @@ class Slips:
         for giver, receiver in record.pairs:
             drawn[giver].append(receivers[receiver])
         self.all = [Slip(person, drawn[person.name], stems[person.name]) for person in plan.people]
-        self.named = {_giver(plan, text) for text in choices.only}
+        self.named = {plan.giver(text, "--only") for text in choices.only}
         names = self.named | set(_changed(record, self.headings, say) if choices.changed else ())
         is_everybody = not (choices.only or choices.changed)
         self.chosen = [slip for slip in self.all if is_everybody or slip.giver.name in names]
@@ -88,12 +88,6 @@ def _wording(message: str | None, say: Say) -> Wording | None:
     if "receiver" not in wording.blanks:
         raise InvalidInput("the message has no {receiver}; write that where the name belongs")
     return wording
-
-
-def _giver(plan: Plan, text: str) -> str:
-    if (name := plan.directory.find(text, "--only")) not in plan.places:
-        raise InvalidInput(f"--only: {name} sits this draw out; name somebody who takes part")
-    return name
 
 
 def _changed(record: Record, headings: list[str], say: Say) -> Iterable[str]:

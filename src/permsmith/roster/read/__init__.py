@@ -1,15 +1,14 @@
 """Reading people and their rules from the files that organisers bring."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput
 from permsmith.roster import store
 from permsmith.roster.headings import CHOICES, Role
 from permsmith.roster.limits import LARGEST_DRAW, LARGEST_TABLE, MOST_PEOPLE, File, read_file
-from permsmith.roster.model import Columns, Pair, Plan, directory, sets_in_cells
+from permsmith.roster.model import Pair, Plan, directory, sets_in_cells
 from permsmith.roster.names import key, listing, shown
 from permsmith.roster.read import exports, history, roles
 from permsmith.roster.read.doubts import doubts
@@ -18,20 +17,11 @@ from permsmith.roster.read.pairs import pairs_in_file
 from permsmith.roster.read.people import Listed, people_in, too_many
 from permsmith.roster.read.rule_columns import column_rules
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.tables import chosen_sheet, read_tables
+from permsmith.roster.read.tables import Table, chosen_sheet, read_tables
 from permsmith.roster.rules import Rules, names_in, rules_of
 from permsmith.roster.turnover import Turnover
 
 _MOST_ROWS = 2 * MOST_PEOPLE  # Leaves room for rows that are skipped.
-
-
-class Options(NamedTuple):
-    """What the user says about a people file."""
-
-    name: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    columns: Mapping[str, str] | None = None
 
 
 class People:
@@ -120,8 +110,9 @@ def read_people(
     summary = Summary()
     sets = [(text, Role.GROUP) for text in names_in(() if groups is None else groups, "groups")]
     sets += [(str(t), role) for t, role in ((review, Role.TEAM), (within, Role.POOL)) if t]
-    options = Options(name, sheet, encoding, columns)
-    layout, rows = _listed(file, options, None, [text for text, _ in sets], summary)
+    chosen, table = _roles(columns), _table(file, sheet, encoding, summary)
+    layout = find_layout(table, name, chosen, None, [text for text, _ in sets], summary)
+    layout, rows = people_in(layout, summary)
     read = roles.of_first_list(layout, rows, name, sets, default_groups=groups is None)
     rows = roles.with_plain_cells(rows, read, summary)
     listed = [person for _, person in rows]
@@ -137,11 +128,19 @@ def read_people(
     return People(plan.with_rules(history.rules_in(plan, *files, encoding, summary)), summary)
 
 
-def read_export(plan: Plan, file: File, options: Options) -> People:
+def read_export(
+    plan: Plan,
+    file: File,
+    name: str | None,
+    sheet: str | None,
+    encoding: str | None,
+    columns: Mapping[str, str] | None,
+) -> People:
     """Read a new export of a plan's people."""
     summary = Summary()
-    layout, rows = _listed(file, options, plan.columns, [], summary)
-    read = roles.of_new_export(layout, rows, options.name, plan)
+    chosen, table = _roles(columns), _table(file, sheet, encoding, summary)
+    layout, rows = people_in(find_layout(table, name, chosen, plan.columns, [], summary), summary)
+    read = roles.of_new_export(layout, rows, name, plan)
     rows = roles.with_plain_cells(rows, read, summary, plan.everybody)
     turnover = exports.applied(plan, rows, layout, read, summary)
     _conclude(turnover.plan, layout, rows, summary)
@@ -160,10 +159,7 @@ def turnover_of(export: People, plan: Plan) -> Turnover:
     return export._export[1]
 
 
-def _listed(
-    file: File, options: Options, earlier: Columns | None, others: Sequence[str], summary: Summary
-) -> tuple[Layout, Listed]:
-    name, sheet, encoding, columns = options
+def _roles(columns: Mapping[str, str] | None) -> dict[str, Role]:
     if not isinstance(columns, Mapping | None):
         raise InvalidInput(f"columns must map headings to roles, not be a {type(columns).__name__}")
     chosen = {}
@@ -172,6 +168,10 @@ def _listed(
             known = listing(list(CHOICES), len(CHOICES), last="or")
             raise InvalidInput(f"--column: {shown(str(role))} is not a role; give {known}")
         chosen[str(heading)] = CHOICES[key(role)]
+    return chosen
+
+
+def _table(file: File, sheet: str | None, encoding: str | None, summary: Summary) -> Table:
     content, source = read_file(file, LARGEST_TABLE)
     if store.looks_like_json(content):
         raise InvalidInput(f"{source} is JSON; give the people as CSV, a workbook or a plain list")
@@ -179,9 +179,7 @@ def _listed(
     table = chosen_sheet(tables, sheet, summary)
     if len(table.rows) > _MOST_ROWS:
         raise too_many(source)
-    layout = find_layout(table, name, chosen, earlier, others, summary)
-    rows, addresses = people_in(layout, summary)
-    return layout._replace(addresses=addresses), rows
+    return table
 
 
 def _conclude(plan: Plan, layout: Layout, rows: Listed, summary: Summary) -> None:

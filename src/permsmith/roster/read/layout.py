@@ -133,15 +133,11 @@ def _fuller_names(layout: Layout, names: list[int]) -> list[int]:
     if len(named) in (0, len(layout.rows)):
         return names
 
-    def text(row: Row, columns: list[int]) -> str:
-        return " ".join(map(row.cell, columns))
-
     joined = layout.columns(Role.FIRST)[:1] + layout.columns(Role.LAST)[:1]
     for other in (joined, *([column] for column in layout.columns(None, Role.PERSON, Role.ID))):
-        same = [{*words_in(text(r, names))} <= {*words_in(text(r, other))} for r in named[:ENOUGH]]
-        if 2 * sum(same) >= len(same) and all(
-            looks_like_a_name(text(r, other)) for r in layout.rows
-        ):
+        old, new = layout._replace(names=names).name, layout._replace(names=other).name
+        same = [{*words_in(old(row))} <= {*words_in(new(row))} for row in named[:ENOUGH]]
+        if 2 * sum(same) >= len(same) and all(looks_like_a_name(new(row)) for row in layout.rows):
             return other
     return names
 

@@ -31,8 +31,8 @@ def too_many(source: str) -> InvalidInput:
     return InvalidInput(f"{source} lists more than {MOST_PEOPLE:,} people, which is the limit")
 
 
-def people_in(layout: Layout, summary: Summary) -> tuple[Listed, list[int]]:
-    """Return the people in the order of the list, and the columns of their addresses."""
+def people_in(layout: Layout, summary: Summary) -> tuple[Layout, Listed]:
+    """Return the layout with its columns of addresses, and the people in the order of the list."""
     spellings = {tuple(map(row.cell, layout.names)) for row in layout.rows}
     if len(spellings) > MOST_PEOPLE + 1000:  # Too many to be made up of rows that are skipped.
         raise too_many(layout.source)
@@ -62,7 +62,7 @@ def people_in(layout: Layout, summary: Summary) -> tuple[Listed, list[int]]:
             "delete their row or give --sit-out NAME."
         )
     summary.note(*_skips(skipped))
-    return people, emails
+    return layout._replace(addresses=emails), people
 
 
 def _losses(skipped: list[tuple[Row, str]]) -> Iterator[str]:

@@ -109,22 +109,20 @@ def _from_text(
         text, separator = text[hint.end() :], hint[1]
     else:
         separator = _separator(text[:_SAMPLE])
+    too_large = InvalidInput(f"{source} has over {MOST_CELLS:,} cells, which is the limit")
     if text.count(separator) + 4 * text.count("\n") > 4 * MOST_CELLS:
-        raise InvalidInput(f"{source} has over {MOST_CELLS:,} cells, which is the limit")
+        raise too_large
     rows, widths, cells = [], {}, 0
     for number, record in enumerate(_records(text, separator, source), 1):
         if row := _cleaned(record):
             rows.append(Row(number, row))
             widths[number] = len(record)
             if (cells := cells + len(row)) > MOST_CELLS:
-                raise InvalidInput(f"{source} has over {MOST_CELLS:,} cells, which is the limit")
+                raise too_large
             if len(rows) > most_rows:
                 return Table(source, rows)
-    lines = (
-        None
-        if separator + '"' in text or text.startswith('"') or '\n"' in text
-        else text.split("\n")
-    )
+    is_quoted = separator + '"' in text or text.startswith('"') or '\n"' in text
+    lines = None if is_quoted else text.split("\n")
     return Table(source, rows, text, lines, separator, widths)
 
 

@@ -38,13 +38,8 @@ def sheets(content: bytes, source: str) -> dict[str, tuple[list[list[str]], list
                 f"{source} unpacks to {unpacked // MIB:,} MiB; the limit is "
                 f"{LARGEST_UNPACKED // MIB} MiB"
             )
-    command = [
-        sys.executable,
-        "-P",
-        workbook_process.__file__,
-        str(MOST_CELLS),
-        str(LARGEST_UNPACKED),
-    ]
+    limits = str(MOST_CELLS), str(LARGEST_UNPACKED)
+    command = [sys.executable, "-P", workbook_process.__file__, *limits]
     try:
         done = subprocess.run(command, input=content, capture_output=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
