@@ -99,6 +99,11 @@ def read(text, **options):
         ("Name,Family\nAda,Li\nBen,ditto\nCy,Wu\nDi,ditto\n", "'ditto' is read as the name"),
         ("Name,Family\nAda,Jones\nBen,The Joneses\nCy,Wu\nDi,Wu\n", "are different groups"),
         ("Name,Ada,Ben,Cy\nAda,,x,\nBen,,,x\nCy,,,\n", "headed by people"),
+        ("ID,Name,Email\n1,Ada,a@x.org\n2,Ben,b@x.org\n3,Ada,a@x.org\n", "in the draw twice"),
+        ("Aika,Name,Email\n2.11.2026 10.00,Ada,a@x.fi\n3.11.2026 9.15,Ada,a@y.fi\n", "twice"),
+        ("Name,Email\nBen Wu,b@x.org\nBen W.,b@x.org\n", "in the draw twice"),
+        ("Ada\nBen (maybe)\nCy - dropped out\n~Di~\n", "'Cy - dropped out' and '~Di~'"),
+        ("Name,Team\nAda,a\nBen,a\nNot playing this year\nCy,b\n", "takes no part"),
         ("Name;Macht mit\nAda;ja\nBen;nein\n", "Ben ('nein')"),
     ],
 )
@@ -135,6 +140,7 @@ def test_no_needless_warning(text):
         "Who, One, Two\nAda Li, -, Ben\nBen, Cy, -",
         "Who\tOne\tTwo\nAda Li\t-\tBen\nBen\tCy\t-",
         "Ada\xa0bought\xa0for Ben\nBen bought for Cy",
+        "Author,Reviewer 1,Reviewer 2\nBen,Ada,\nCy,,Ben",
         "An;Von\nBen;Ada\nCy;Ben",
         "Name,Received from\nBen,Ada\nCy,Ben",
         "Year,Ada,Ben,Cy\n2024,Ben,,\n2025,,Cy,",
@@ -149,6 +155,21 @@ def test_histories(history):
 @pytest.mark.parametrize("text", ["1. Ada\n2. Ben\n3.\n4.\n", "Name,€\nAda,1\nBen,2\nSumme,3\n"])
 def test_an_empty_place_and_a_sum_are_not_people(text):
     assert list(read(text)) == ["Ada", "Ben"]
+
+
+def test_a_form_in_another_language_counts_responses_not_people():
+    form = "ID;Startzeit;E-Mail;Name\n1;9:00;a@x.de;Ada\n2;9:05;b@x.de;Ben\n3;9:30;a@x.de;Ada\n"
+    assert list(read(form)) == ["Ada", "Ben"]
+
+
+def test_those_who_live_alone_are_no_household():
+    people = read("Name,Household\nAda,single\nBen,single\nCy,Wu\nDi,Wu\n")
+    assert people.rules.groups == (("Cy", "Di"),)
+
+
+def test_people_whose_names_are_headings_keep_their_pair():
+    people = read("Van Le\nAn Vo\nCy Wu\n", avoid=[io.BytesIO(b"Van,An\nAn,Cy\n")])
+    assert people.rules.never == (("Van Le", "An Vo"), ("An Vo", "Cy Wu"))
 
 
 def test_no_groups_settles_what_blank_lines_mean():

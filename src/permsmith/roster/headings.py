@@ -105,7 +105,10 @@ _PATTERNS = {
         rf"|({_RECEIVER} )?(last|previous|prior) year( ?s)?( {_RECEIVER})?|previous {_RECEIVER}"
         r"|letztes jahr|vorjahr|vorig jaar)( ?\d+)?"
     ),
-    Role.SUBMITTED: "timestamp|(start|completion) time|submitted( at| on)?|zeitstempel|horodateur",
+    Role.SUBMITTED: (
+        "timestamp|(start|completion) time|submitted( at| on)?|zeitstempel|startzeit|horodateur"
+        "|heure de debut|marca temporal|hora de inicio|tijdstempel|begintijd"
+    ),
     Role.OTHER: "department|section|phone( number)?|address|notes?|comments?|class|role|city",
 }
 _RULE_WORDS = re.compile(

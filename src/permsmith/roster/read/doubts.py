@@ -24,6 +24,7 @@ _GONE = re.compile(
     r"\b(withdr[ae]wn?|dropped|declined|cancell?ed|inactive|terminated|left the|opt(ed|s)? out"
     r"|not (taking part|participating|playing|coming|attending|this year)|sit(s|ting) out)\b"
 )
+_STRUCK = re.compile(rf"{_GONE.pattern}|\((maybe|out|no|\?)\)|^~.*~$|[✗❌]")
 _DITTO = re.compile(r"\"+|''|,,|[〃↑^„]+|ditto|dito|idem|same|(same |see |as )+above|s\. ?o\.")
 _HOUSE_WORDS = {"the", "family", "household", "familie", "famille", "familia", "s"}
 _NAMES_APART = re.compile("[,;&]| and ")
@@ -80,6 +81,13 @@ class _Judge:
             yield (
                 "rules seem to be typed after the names, and are read as part of them: "
                 f"{listing(typed, 3)}. Put them in a column headed 'Not to' or 'Gives to'."
+            )
+        idle = {person.name for person in self.plan.sitting_out}
+        lines = (name for name in map(self.layout.name, self.layout.rows) if name not in idle)
+        if out := [shown(line) for line in lines if _STRUCK.search(line.lower())]:
+            yield (
+                "a line may say that somebody takes no part, but all are in the draw: "
+                f"{listing(out, 5)}. Delete it and them, or give --sit-out NAME."
             )
         commas = [p for p in odd if "," in _SUFFIX.sub("", p.plain_name)]
         header = self.layout.header

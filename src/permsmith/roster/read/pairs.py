@@ -24,7 +24,7 @@ Purpose = Literal["verify", "avoid", "apart"]
 
 _GIVER = re.compile(
     "(giver|((received|got|gets|gift) )*from|(drawn|picked|reviewed) by|(secret )?santa|reviewer"
-    "|sender|gifter|von|van|schenker(in)?|wichtel|gever|donneur)s?( name)?"
+    r"|sender|gifter|von|van|schenker(in)?|wichtel|gever|donneur)s?( name)?( ?\d+)?"
 )
 _RECEIVER = re.compile(
     r"(receiver|recipient|to|(gives|giving|gave) to|reviewee|reviews|author|giftee"
@@ -77,7 +77,7 @@ class _Reader:
         self.table, self.purpose, self.summary = table, purpose, summary
         self.people = plan.receiver_directory
         self.rows = table.rows
-        self.header = next((row for row in self.rows[:HEADER_WITHIN] if _is_header(row)), None)
+        self.header = next(filter(self._heads, self.rows[:HEADER_WITHIN]), None)
         if self.header is None:
             self.rows = self._grid() or sentences.as_rows(table, self._meant, summary)
             self.header = self._row_above_the_names()
@@ -137,6 +137,11 @@ class _Reader:
         if found or not any(map(self._meant, names)):
             names = [] if key(cell) in NOBODY else [tidy(cell)]
         return [checked_name(name, place) for name in names]
+
+    def _heads(self, row: Row) -> bool:
+        """Words such as "Van" and "An" are headings, unless they are on the list."""
+        is_own = row.cells == ["giver", "receiver"]
+        return is_own or (_is_header(row) and not all(map(self._meant, row.cells)))
 
     def _meant(self, text: str) -> list[str]:
         return self.people.matches(text) or self.people.resembling(text)
@@ -201,6 +206,8 @@ class _Reader:
         givers, receivers = _headed(header) if header else ([], [])
         if len(givers) > 1 and len(givers) == len(receivers):  # A pair of columns for each year.
             return {giver: [receiver] for giver, receiver in zip(givers, receivers, strict=True)}
+        if len(givers) > len(receivers) == 1:  # As in "Author, Reviewer 1, Reviewer 2".
+            return dict.fromkeys(givers, receivers)
         named = [column for column in self.marks if column not in givers + receivers]
         filled = sorted({c for row in self.rows for c, cell in enumerate(row.cells) if cell})
         if len(filled) == 2 and not (givers and receivers):
@@ -240,7 +247,11 @@ class _Reader:
 
 def _is_header(row: Row) -> bool:
     givers, receivers = _headed(row)
-    return bool(receivers) and len(givers) in (1, len(receivers))
+    return (
+        bool(receivers)
+        and bool(givers)
+        and (len(givers) in (1, len(receivers)) or len(receivers) == 1)
+    )
 
 
 def _headed(row: Row) -> tuple[list[int], list[int]]:

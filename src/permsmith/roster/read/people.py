@@ -23,6 +23,7 @@ _NOT_PEOPLE = re.compile(
 _TEST_STUDENT = frozenset({"student, test", "test student"})
 _HAS_WORDS = re.compile(r"^(?!.*(Manual Posting|Muted)).*([^\W\d_]{2}|#)", re.DOTALL)
 _HAS_PEOPLE = re.compile(r"\w@\w|: [A-ZÀ-Þ][a-zà-ÿ]+(,| and| &) [A-ZÀ-Þ]")
+_STAMP = re.compile(r"^\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\b.* \d\d?[:.]\d\d")  # As a form has.
 _MOST_SKIPS_SHOWN = 20
 
 
@@ -158,7 +159,7 @@ def _without_repeats(
     is_a_form = bool(layout.columns(Role.SUBMITTED))
     by_name: dict[str, dict[object, int]] = defaultdict(dict)
     standing: Listed = []
-    merged, namesakes = [], []
+    merged, namesakes, twice = [], [], []
     for row, person in people:
         marks = (key(person.email), key(person.id)) if person.email or person.id else len(standing)
         if (place := by_name[key(person.name)].setdefault(marks, len(standing))) < len(standing):
@@ -172,23 +173,28 @@ def _without_repeats(
         for place, name in zip(places, names, strict=True):
             standing[place] = standing[place][0], standing[place][1]._replace(name=name)
         namesakes += names
+        rows = [standing[place][1] for place in places]
+        emails = [key(person.email) for person in rows if person.email]
+        is_stamped = all(any(map(_STAMP.search, person.columns.values())) for person in rows)
+        if is_a_form or is_stamped or len(set(emails)) < len(emails):
+            twice += names
     if namesakes:
         distinct([person for _, person in standing])  # Somebody may be called "Sam (1)" already.
         summary.note(f"People who share a name: {listing(namesakes)}.")
     if merged:
         summary.warn(f"rows that differ are read as one person, by the later: {listing(merged)}.")
-    if twice := [*(namesakes if is_a_form else ()), *_respelled(standing)]:
+    if twice := [*twice, *_respelled(standing)]:
         summary.warn(f"somebody may be in the draw twice: {listing(twice)}. Delete the older row.")
     return standing
 
 
 def _respelled(people: Listed) -> Iterator[str]:
-    """Yield those at one address whose names differ only by accents, order or added words."""
+    """Yield those at one address whose names differ only by accents, order or shortening."""
     first: dict[str, Person] = {}
     for _, person in people:
         if person.email and (other := first.setdefault(key(person.email), person)) is not person:
-            shorter, longer = sorted((set(words_in(p.name)) for p in (person, other)), key=len)
-            if shorter <= longer:
+            one, two = (set(words_in(p.name)) for p in (person, other))
+            if one <= two | {word[0] for word in two} or two <= one | {word[0] for word in one}:
                 yield from (other.name, person.name)
 
 

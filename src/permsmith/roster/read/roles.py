@@ -24,7 +24,10 @@ _LABELS = {
     Role.WISHES: "Wish lists",
 }
 _YES_OR_NO = {"yes", "no", "true", "false"}
-_NO_SET = re.compile(r"unassigned|ungrouped|tb[ad]|no (team|household|family)|–|\(none\)|n\.a\.")
+_NO_SET = re.compile(
+    r"unassigned|ungrouped|tb[ad]|no (team|household|family)|–|\(none\)|n\.a\.|single|alone"
+    r"|keine?r?|geen|aucune?|ningun[oa]"
+)
 _FLAGS = {Role.GROUP: "--group", Role.TEAM: "--review", Role.POOL: "--within"}
 
 
