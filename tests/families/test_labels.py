@@ -24,7 +24,7 @@ from permsmith import (
 )
 from permsmith.families import huber_law
 from permsmith.families.arguments import generator_state
-from permsmith.families.classes import samplers
+from permsmith.families.classes import samplers, tables
 from tests.definitions import completions
 from tests.families.frequencies import assert_mean, assert_uniform
 
@@ -61,8 +61,16 @@ def test_labels_that_all_differ_give_the_derangements():
 
 
 @pytest.mark.parametrize("labels", ["aabbc", "aabbcc", "aaabbcd", "abcabca", "aabcdef", "aaabbbc"])
-def test_huber_and_laws_draws_are_uniform(monkeypatch, labels):
+@pytest.mark.parametrize(
+    "in_table", [0, 1, 2, 3], ids=lambda k: f"table-of-{k}" if k else "Huber-Law"
+)
+def test_each_method_of_drawing_is_uniform(monkeypatch, labels, in_table):
+    def large_classes(positions, values):
+        largest = np.argsort(-positions * values)[:in_table]
+        return largest[(positions + values)[largest] > 0] if in_table else None
+
     monkeypatch.setattr(samplers, "_FEW_CLASHES", -1)
+    monkeypatch.setattr(tables, "large_classes", large_classes)
     agreeing = completions("LabelDerangements", tuple(labels))
     roomy = [given for given, members in agreeing.items() if len(members) > 3]
     for given in [(-1,) * len(labels), *random.Random(1).sample(roomy, 12)]:
@@ -84,6 +92,7 @@ def test_no_proposal_is_kept_with_more_than_certainty(monkeypatch, seed):
         (huber_law, "expected_steps", record),
         (huber_law, "MAX_STEPS", 1),
         (samplers, "_FEW_CLASHES", -1),
+        (tables, "large_classes", lambda *_: None),
     ]:
         monkeypatch.setattr(module, name, value)
     rng = np.random.default_rng(seed)
@@ -101,6 +110,8 @@ def test_no_proposal_is_kept_with_more_than_certainty(monkeypatch, seed):
         ((119, 70, 30, 20, 1), 0),
         ((90, 40, 40, 40, *[2] * 20), 0.3),
         ((4,) * 60, 0),
+        ((130, 100, 15, *[1] * 55), 0.2),
+        ((70, 70, 70, 70), 0),
     ],
 )
 def test_exact_chances_where_rejection_is_hopeless(sizes, pinned):

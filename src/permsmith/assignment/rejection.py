@@ -13,6 +13,7 @@ from permsmith.assignment import tuning
 from permsmith.assignment.edges import Bools, Ints, Rng
 from permsmith.assignment.instance import Impossible, Instance, is_single_cycle
 from permsmith.families.arguments import Array
+from permsmith.families.classes.tables import large_classes
 from permsmith.families.label_derangements import LabelDerangements
 from permsmith.families.permutations import Permutations
 from permsmith.families.restricted import Restricted
@@ -39,7 +40,9 @@ def by_labels(instance: Instance, rng: Rng) -> Ints | None:
     given[~is_open], stub_of[is_free] = np.flatnonzero(~is_free), receiving.argsort(kind="stable")
     positions = np.flatnonzero(is_open)[giving.argsort(kind="stable").argsort()]
     family, pins = LabelDerangements(labels), None if is_open.all() else given
-    is_slow = _has_slow_labels(np.sort(gives * receives), size, instance.largest_group[1])
+    is_slow = large_classes(gives, receives) is None and _has_slow_labels(
+        np.sort(gives * receives), size, instance.largest_group[1]
+    )
     slow_cost = tuning.SLOW_CLASH_COST if instance.supply.max() > 1 else tuning.SLOW_LABEL_COST
     cost = slow_cost * size**1.5 if is_slow else tuning.LABEL_COST * size
     tries = int(tuning.LABEL_BUDGET / (cost + tuning.LABEL_OVERHEAD))

@@ -11,6 +11,7 @@ from permsmith._kernels import rejection
 from permsmith.families import huber_law
 from permsmith.families.arguments import Array, State
 from permsmith.families.choices import Draw, relabelled
+from permsmith.families.classes import tables
 
 _FEW_CLASHES = 4.5  # Expected in a shuffle, of which one in e to this power has none.
 _NO_MATRIX = np.empty((0, 0), np.uint8)
@@ -43,6 +44,8 @@ def _foreign(labels: Array, class_of: Array, size: int) -> Draw:
         sizes = np.array([values[fullest], positions[fullest]], np.int32)
         return relabelled(within(sizes), by_class(labels == fullest), by_class(class_of != fullest))
     if -(positions * np.log1p(-values / n)).sum() > _FEW_CLASHES:
+        if (large := tables.large_classes(positions, values)) is not None:
+            return tables.by_tables(labels, class_of, large)
         return _huber_law(labels, class_of, positions, values)
     return huber_law.drawing(
         lambda state: rejection.Shuffles(
