@@ -293,3 +293,13 @@ def test_labels(n, size, more, fairness):
     assert (
         roster.draw(people, Rules(groups=chunks(people, size), **more), rng=0).fairness == fairness
     )
+
+
+@pytest.mark.parametrize("sizes", [(400, 350, 250), (300, 300, 200, 200)])
+def test_a_ring_over_a_few_large_groups_is_uniform(sizes):
+    people = [f"P{i}" for i in range(sum(sizes))]
+    ends = np.cumsum(sizes)
+    groups = [people[end - size : end] for size, end in zip(sizes, ends, strict=True)]
+    last_year = list(zip(people, people[500:] + people[:500], strict=True))
+    rules = roster.Rules(groups=groups, never=last_year, ring=True)
+    assert [roster.draw(people, rules, rng=seed).fairness for seed in range(3)] == ["uniform"] * 3

@@ -352,3 +352,45 @@ def shuffle_blocks(rows: Rows, sizes: Ints, state: Words) -> None:
                     rows[row, position] = rows[row, other]
                     rows[row, other] = position
                 start += sizes[block]
+
+
+def deal_rows(rows: Rows, tables: Rows, lists: Sequence[Ints], state: Words) -> None:
+    """Fill each row uniformly from its table of how many values each class takes from each.
+
+    Places and values are listed class by class, from their starts. Both are shuffled in place.
+    """
+    places: Ints = lists[0]
+    place_starts: Ints = lists[1]
+    values: Ints = lists[2]
+    value_starts: Ints = lists[3]
+    dealt: Ints = lists[4]  # Where the unused values of each class begin.
+    columns: cython.int = len(dealt)
+    row: cython.Py_ssize_t
+    cell: cython.int
+    _turn: cython.int
+    with cython.nogil:
+        for row in range(rows.shape[0]):
+            filled: cython.int = 0
+            for cell in range(columns):
+                dealt[cell] = value_starts[cell]
+            for cell in range(tables.shape[1]):
+                taker: cython.int = cell // columns
+                giver: cython.int = cell % columns
+                for _turn in range(tables[row, cell]):
+                    place: cython.int = _draw_out(places, filled, place_starts[taker + 1], state)
+                    rows[row, place] = _draw_out(
+                        values, dealt[giver], value_starts[giver + 1], state
+                    )
+                    filled += 1
+                    dealt[giver] += 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _draw_out(pool: Ints, start: cython.int, stop: cython.int, state: Words) -> cython.int:
+    """Move a uniform one of pool[start:stop] to the start, and return it."""
+    other: cython.int = start + below(state, stop - start)
+    pool[start], pool[other] = pool[other], pool[start]
+    return pool[start]

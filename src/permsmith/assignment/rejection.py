@@ -40,11 +40,12 @@ def by_labels(instance: Instance, rng: Rng) -> Ints | None:
     given[~is_open], stub_of[is_free] = np.flatnonzero(~is_free), receiving.argsort(kind="stable")
     positions = np.flatnonzero(is_open)[giving.argsort(kind="stable").argsort()]
     family, pins = LabelDerangements(labels), None if is_open.all() else given
-    is_slow = large_classes(gives, receives) is None and _has_slow_labels(
-        np.sort(gives * receives), size, instance.largest_group[1]
-    )
-    slow_cost = tuning.SLOW_CLASH_COST if instance.supply.max() > 1 else tuning.SLOW_LABEL_COST
-    cost = slow_cost * size**1.5 if is_slow else tuning.LABEL_COST * size
+    cost: float = tuning.LABEL_COST * size
+    if instance.supply.max() == 1 and large_classes(gives, receives) is not None:
+        cost = tuning.TABLE_COST * size
+    elif _has_slow_labels(np.sort(gives * receives), size, instance.largest_group[1]):
+        slow_cost = tuning.SLOW_CLASH_COST if instance.supply.max() > 1 else tuning.SLOW_LABEL_COST
+        cost = slow_cost * size**1.5
     tries = int(tuning.LABEL_BUDGET / (cost + tuning.LABEL_OVERHEAD))
 
     def propose(count: int) -> Ints:

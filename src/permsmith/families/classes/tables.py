@@ -42,29 +42,23 @@ def by_tables(labels: Array, class_of: Array, large: Counts) -> Draw:
     """Draw permutations q with class_of[q[i]] != labels[i], where no class is tight."""
     merged = np.full(max(labels.max(), class_of.max()) + 1, len(large), np.uint8)
     merged[large] = np.arange(len(large))
-    places, codes = (np.argsort(merged[side], kind="stable") for side in (labels, class_of))
-    positions, values = (
-        np.bincount(merged[side], minlength=len(large) + 1) for side in (labels, class_of)
-    )
-    allowed = ~np.diag(np.arange(len(positions)) < len(large))
-    tables = _Tables(
-        allowed[positions > 0][:, values > 0], positions[positions > 0], values[values > 0]
-    )
+    sides = merged[labels], merged[class_of]
+    positions, values = (np.bincount(side, minlength=len(large) + 1) for side in sides)
+    allowed = ~np.diag(np.arange(len(positions)) < len(large))[positions > 0][:, values > 0]
+    positions, values = positions[positions > 0], values[values > 0]
+    tables = _Tables(allowed, positions, values)
+    places, codes = (np.argsort(side, kind="stable") for side in sides)
+    lists = places, np.r_[0, positions.cumsum()], codes, np.r_[0, values.cumsum()], values
 
     def draw(rows: Array, state: State) -> None:
-        done, n = 0, len(labels)
+        done, scratch = 0, [entries.astype(np.int32) for entries in lists]
         while done < len(rows):
-            drawn = tables.draw(min(len(rows) - done, _ENTRIES_AT_ONCE // n + 1), state)
-            givers, takers = np.empty((2, len(drawn), n), np.int32)
-            rejection.shuffle_blocks(givers, positions.astype(np.int32), state)
-            rejection.shuffle_blocks(takers, values.astype(np.int32), state)
-            # A cell's positions follow one another row by row, and its values column by column.
-            cells, by_column = drawn.ravel(), drawn.transpose(0, 2, 1)
-            ends = by_column.cumsum().reshape(by_column.shape).transpose(0, 2, 1).ravel()
-            partners = np.arange(givers.size) + np.repeat(ends - cells.cumsum(), cells)
-            found = np.empty_like(givers)
-            np.put_along_axis(found, places[givers], codes[takers.take(partners)].reshape(-1, n), 1)
-            found = found[(class_of[found] != labels).all(axis=1)]
+            drawn = tables.draw(min(len(rows) - done, _ENTRIES_AT_ONCE // len(labels) + 1), state)
+            found = rows[done : done + len(drawn)]
+            rejection.deal_rows(
+                found, drawn.reshape(len(drawn), -1).astype(np.int32), scratch, state
+            )
+            found = found[(class_of.take(found) != labels).all(axis=1)]
             rows[done : done + len(found)] = found
             done += len(found)
 
