@@ -3,11 +3,16 @@
 Start-up is most of a contest-sized run, so this module imports next to nothing.
 """
 
+import gc
 import io
 import os
 import sys
 
 from permsmith._core.errors import Error, Infeasible, Undecided
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
 
 DONE, NO, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
@@ -21,6 +26,8 @@ def run() -> None:
     _prepare_streams()
     words = sys.argv[1:]
     is_brief = words[:1] == ["solve"] or words[:2] == ["judge", "check-answer"]
+    if is_brief:
+        gc.disable()  # Its passes over what the imports made would free nothing.
     status = main(words, watch=not is_brief)
     if is_brief or status == _INTERRUPTED:
         os._exit(status)  # Tearing the interpreter down would add a tenth to a small run.
@@ -63,6 +70,13 @@ def complain(message: object, status: int) -> int:
     except OSError:
         return status
     return status
+
+
+def open_input(path: str) -> "BinaryIO":
+    """Open a file, or standard input for `-`. Closing the result leaves standard input open."""
+    if path == "-":
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    return open(path, "rb")
 
 
 def _dispatch(words: list[str]) -> int:

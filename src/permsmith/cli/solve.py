@@ -4,8 +4,7 @@ import os
 import sys
 
 from permsmith._core.errors import InvalidInput, quoted
-from permsmith.cli import DONE
-from permsmith.cli.streams import open_input
+from permsmith.cli import DONE, open_input
 from permsmith.problems import NAMES, load
 
 TYPE_CHECKING = False

@@ -16,9 +16,8 @@ from numpy.typing import NDArray
 
 from permsmith._core.buffers import MAX_N
 from permsmith._core.errors import InvalidInput, plural, quoted
-from permsmith.cli import DONE, complain
+from permsmith.cli import DONE, complain, open_input
 from permsmith.cli.families.text import Numbering, named_file
-from permsmith.cli.streams import open_input
 from permsmith.families.boards.reading import MAX_SIZE, require_size
 
 _LONGEST_LINE = 1 << 28

@@ -10,7 +10,7 @@ import sys
 
 from permsmith import problems
 from permsmith._core.errors import Error, InvalidInput
-from permsmith.cli.streams import open_input
+from permsmith.cli import open_input
 from permsmith.judge import checks
 from permsmith.judge.checks import FAILED
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Problem
