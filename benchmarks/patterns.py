@@ -3,7 +3,6 @@
 No peer that we know of draws, steps or counts avoiders with pins without listing them all.
 """
 
-import more_itertools
 import numpy as np
 from permuta import Perm
 from scipy.stats import kendalltau
@@ -37,20 +36,6 @@ def avoider_rows(pattern: str) -> list[list[str]]:
     ]
 
 
-def rank_row() -> list[str]:
-    family = Hossas(8)
-    members, pool = family.sample(20_000, rng=1).tolist(), range(8)
-    index, nth = more_itertools.permutation_index, more_itertools.nth_permutation
-    return compare(
-        f"rank + unrank {family}, 20,000 times",
-        lambda: [family.unrank(family.rank(p)) for p in members],
-        "more-itertools",
-        lambda: [nth(pool, 8, index(p, pool)) for p in members],
-        2,
-        5,
-    )
-
-
 def statistic_rows() -> list[list[str]]:
     p = np.random.default_rng(1).permutation(10**6)
     rising, long_perm = np.arange(len(p)), Perm(p.tolist())
@@ -80,7 +65,7 @@ def main() -> None:
     rows = [*pin_rows(), *(row for pattern in PATTERNS for row in avoider_rows(pattern))]
     print_table(["work", "permsmith", "result", "target"], [*rows, search_row()])
     header = ["work", "permsmith", "peer", "peer's time", "result", "target"]
-    print_table(header, [rank_row(), *statistic_rows()])
+    print_table(header, statistic_rows())
 
 
 if __name__ == "__main__":

@@ -28,6 +28,8 @@ def run() -> None:
     is_brief = words[:1] == ["solve"] or words[:2] == ["judge", "check-answer"]
     if is_brief:
         gc.disable()  # Its passes over what the imports made would free nothing.
+    elif words[:1] != ["judge"]:  # A judged program would inherit it.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle threads spin as NumPy loads.
     status = main(words, watch=not is_brief)
     if is_brief or status == _INTERRUPTED:
         os._exit(status)  # Tearing the interpreter down would add a tenth to a small run.
