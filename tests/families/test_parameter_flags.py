@@ -48,6 +48,7 @@ def test_operations(run, command, expected):
         ("label-derangements sample --labels a,b,a", 1, r"'a' is at 2 open positions \(1, 3\)"),
         ("label-derangements check --labels a,b 2 3 1", 1, "expected 2 values but got 3"),
         ("label-derangements count --labels a,,b", 2, "label 2 is empty"),
+        ("label-derangements count --labels \xa0", 2, "there are no labels"),
         ("label-derangements count --labels matrix.txt", 2, "write @matrix.txt"),
         ("label-derangements count --labels @missing", 2, "missing: No such file"),
         ("multiset-derangements check --values 5,7 5 7", 1, "position 1 holds 5, as it did"),

@@ -86,7 +86,7 @@ def _labels(word: str) -> object:
         lines.pop()
     if len(lines) == 1:
         line = lines[0].strip().rstrip(_SEPARATORS)
-        if line[0] + line[-1] in ("[]", "()") and _is_balanced(line[1:-1]):
+        if line[:1] + line[-1:] in ("[]", "()") and _is_balanced(line[1:-1]):
             line = line[1:-1]
         labels = _cells(line, otherwise=" ")
     else:
