@@ -171,6 +171,8 @@ def test_a_failure_of_the_checker_is_never_a_verdict(files, monkeypatch, error):
     ],
 )
 def test_the_checks_import_little(files, words, unwanted):
+    if os.environ.get("PERMSMITH_BUILD") == "checked":  # Its memory views need this one.
+        unwanted = unwanted.removesuffix(" collections")
     script = (
         "import sys; before = set(sys.modules); from permsmith.cli import main; "
         "main(sys.argv[1:]); print(*set(sys.modules) - before)"
