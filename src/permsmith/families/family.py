@@ -216,8 +216,7 @@ class Family(ABC):
             if (rank := ranker.rank(plain)) >= 0:
                 return rank
         values = self._entries_of_member(p)
-        if flaw := self._flaw(values):
-            raise InvalidInput(flaw)
+        self._refuse_non_member(values)
         if ranker:
             return ranker.rank(values.tolist())
         return self._rank(values) if self.n else 0
@@ -431,6 +430,10 @@ class Family(ABC):
         if flaw := self._emptiness():
             raise InvalidInput(flaw)
         return values
+
+    def _refuse_non_member(self, values: Array) -> None:
+        if flaw := self._flaw(values):
+            raise InvalidInput(flaw)
 
     def _require_members(self) -> None:
         if flaw := self._emptiness():

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core import hossas
-from permsmith._core.errors import InvalidInput
 from permsmith._core.flaws import Flaw
 from permsmith._kernels import sampling, words
 from permsmith.families.arguments import Array, State
@@ -55,10 +54,8 @@ class Hossas(Family):
         return np.arange(self.n - 1, -1, -1, dtype=np.int32)
 
     def _walker(self, values: Array) -> Walker:
-        prices = values.data
-        if flaw := hossas.flaw(prices):
-            raise InvalidInput(flaw)
-        return hossas.Walker(prices)
+        self._refuse_non_member(values)
+        return hossas.Walker(values.data)
 
     def _choices(self, given: Array | None) -> Choices:
         if given is None:

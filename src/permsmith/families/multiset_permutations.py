@@ -3,7 +3,6 @@
 import numpy as np
 
 from permsmith._core import lexicographic
-from permsmith._core.errors import InvalidInput
 from permsmith._kernels import ranking
 from permsmith.families.arguments import Array
 from permsmith.families.classes.multisets import MultisetFamily
@@ -29,8 +28,7 @@ class MultisetPermutations(MultisetFamily):
         return (np.sort(self._values),)
 
     def _walker(self, values: Array) -> Walker:
-        if flaw := self._flaw(values):
-            raise InvalidInput(flaw)
+        self._refuse_non_member(values)
         return lexicographic.Walker(values.data)
 
     # Of the members with m entries to go, each of the m begins an equal share.

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permsmith._core.buffers import OPEN
-from permsmith._core.errors import Infeasible, InvalidInput, plural
+from permsmith._core.errors import Infeasible, plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, Placement
 from permsmith._kernels.matchings import Matching
@@ -116,8 +116,7 @@ class Restricted(Family):
         return self.n - 1 - mirrored
 
     def _walker(self, values: Array) -> Walker:
-        if flaw := self._flaw(values):
-            raise InvalidInput(flaw)
+        self._refuse_non_member(values)
         return _Walker(self, values)
 
     def _choices(self, given: Array | None) -> Choices:

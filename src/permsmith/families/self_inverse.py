@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
-from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, NO_FIXED_POINT, Placement
 from permsmith._kernels import involutions as kernel
@@ -76,8 +76,7 @@ class SelfInverseFamily(Family):
         return np.arange(self.n - 1, -1, -1, dtype=np.int32)
 
     def _walker(self, values: Array) -> Walker:
-        if flaw := self._flaw(values):
-            raise InvalidInput(flaw)
+        self._refuse_non_member(values)
         return _Walker(values, self._may_fix)
 
     def _choices(self, given: Array | None) -> Choices:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
-from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw
 from permsmith._kernels.labels import Arrangement
 from permsmith.families.arguments import Array
@@ -146,8 +146,7 @@ class ClassFamily(Family):
         return self._decoded(self._classes.mirror(codes))
 
     def _walker(self, values: Array) -> Walker:
-        if flaw := self._flaw(values):
-            raise InvalidInput(flaw)
+        self._refuse_non_member(values)
         return _Walker(self, self._encoded(values))
 
 
