@@ -15,6 +15,7 @@ TYPE_CHECKING = False  # As typing's, without the cost of importing it.
 if TYPE_CHECKING:
     from permsmith import rules as rules
     from permsmith import stats as stats
+    from permsmith._core.doubts import Ambiguous as Ambiguous
     from permsmith.families.avoiders import Avoiders as Avoiders
     from permsmith.families.block_permutations import BlockPermutations as BlockPermutations
     from permsmith.families.derangements import Derangements as Derangements
@@ -45,6 +46,7 @@ else:
         return {
             **{entry.name: entry.module for entry in FAMILIES},
             **dict.fromkeys(("Error", "Infeasible", "InvalidInput", "Undecided"), __name__),
+            "Ambiguous": "permsmith._core.doubts",
             "Violation": "permsmith.families.violation",
             "shuffle": "permsmith.shuffling",
             "solve_classroom": "permsmith.problems.classroom",

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 
 from permsmith._core.errors import InvalidInput, plural
-from permsmith.cli.summary import printable_errors, say
+from permsmith.cli.summary import conversation, say
 from permsmith.roster.safe_csv import to_csv
 from permsmith.tables.limits import File
 
@@ -24,7 +24,7 @@ def running(options: Namespace) -> Iterator[None]:
     thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
-        with printable_errors():
+        with conversation():
             yield
     finally:
         gc.set_threshold(*thresholds)

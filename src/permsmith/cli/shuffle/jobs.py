@@ -18,7 +18,7 @@ from permsmith.cli import DONE, NO
 from permsmith.cli.shuffle.conditions import Conditions, conditions_on
 from permsmith.cli.shuffle.items import Items, read_items
 from permsmith.cli.shuffle.output import Output
-from permsmith.cli.summary import printable_errors, say
+from permsmith.cli.summary import conversation, say
 from permsmith.families.base.arguments import Array
 from permsmith.families.base.long_numbers import factorials
 from permsmith.families.violation import flaw_of
@@ -28,7 +28,7 @@ from permsmith.rules.narrowed import is_uniform
 _MOST_ENTRIES = 1 << 24  # In one batch of orders.
 
 
-@printable_errors()
+@conversation()
 def run(options: Namespace) -> int:
     """Read the table, and do the job that the flags ask for."""
     if options.output is not None and (options.count or options.check):
