@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
+from permsmith._core.doubts import Accept, Doubt, settle
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import key, listing, shown
 from permsmith.roster import headings
@@ -70,8 +71,8 @@ class People:
         return list(self._summary.notes)
 
     @property
-    def warnings(self) -> list[str]:
-        """Each doubt about who takes part, who may draw whom, or where a secret goes."""
+    def warnings(self) -> list[Doubt]:
+        """The doubts that were accepted."""
         return list(self._summary.warnings)
 
     def find(self, text: str, place: str = "name") -> str:
@@ -97,8 +98,8 @@ class People:
         return self._plan.receiver_directory.find(text, place)
 
     def read_pairs(
-        self, file: File, *, encoding: str | None = None
-    ) -> tuple[list[Pair], list[str], list[str]]:
+        self, file: File, *, encoding: str | None = None, accept: Accept = ()
+    ) -> tuple[list[Pair], list[str], list[Doubt]]:
         """Read a file of pairs among these people, to check them with `verify`.
 
         Cost: linear in the size of the file.
@@ -124,7 +125,7 @@ class People:
             *read_file(file, LARGEST_DRAW), self._plan, "verify", encoding, summary
         )
         pairs = [(find(giver, at), self.find(receiver, at)) for giver, receiver, at in written]
-        return pairs, summary.notes, summary.warnings
+        return pairs, summary.notes, list(settle(summary.warnings, accept))
 
 
 def read_people(
@@ -140,6 +141,7 @@ def read_people(
     sit_out: Iterable[str] = (),
     avoid: Iterable[File] = (),
     apart: Iterable[File] = (),
+    accept: Accept = (),
 ) -> People:
     """Read the people in a CSV file, a workbook or a plain list, for `draw` or `verify`.
 
@@ -187,8 +189,7 @@ def read_people(
     read = roles.of_first_list(layout, rows, name, sets, default_groups=groups is None)
     rows = roles.with_plain_cells(rows, read, summary)
     listed = [person for _, person in rows]
-    find = directory(listed).find
-    idle = {find(text, option("sit_out")) for text in names_in(sit_out, "sit_out")}
+    idle = _sitting_out(names_in(sit_out, "sit_out"), layout, rows)
     people = tuple(person for person in listed if person.name not in idle)
     sitting_out = tuple(person for person in listed if person.name in idle)
     rules = tuple(sets_in_cells(people + sitting_out, read))
@@ -196,7 +197,21 @@ def read_people(
     plan = plan.with_rules(column_rules(plan, rows, layout.source, summary))
     _conclude(plan, layout, rows, summary)
     files = _files(avoid, "avoid"), _files(apart, "apart")
-    return People(plan.with_rules(history.rules_in(plan, *files, encoding, summary)), summary)
+    plan = plan.with_rules(history.rules_in(plan, *files, encoding, summary))
+    settle(summary.warnings, accept)
+    return People(plan, summary)
+
+
+def _sitting_out(texts: Iterable[str], layout: Layout, rows: Listed) -> set[str]:
+    people, idle = directory([person for _, person in rows]), set()
+    for text in texts:
+        if "=" in text and not people.matches(text):
+            column, _, value = text.partition("=")
+            heading = layout.headings[layout.find(column)]
+            idle |= {p.name for _, p in rows if key(p.columns.get(heading, "")) == key(value)}
+        else:
+            idle.add(people.find(text, option("sit_out")))
+    return idle
 
 
 def read_export(
@@ -206,6 +221,7 @@ def read_export(
     sheet: str | None,
     encoding: str | None,
     columns: Mapping[str, str] | None,
+    accept: Accept = (),
 ) -> People:
     """Read a new export of a plan's people."""
     summary = Summary()
@@ -215,6 +231,7 @@ def read_export(
     rows = roles.with_plain_cells(rows, read, summary, plan.everybody)
     revision = exports.applied(plan, rows, layout, read, summary)
     _conclude(revision.plan, layout, rows, summary)
+    settle(summary.warnings, accept)
     return People(revision.plan, summary, (plan, revision))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from permsmith._core.doubts import Doubt
 from permsmith._core.errors import option
 from permsmith._core.spelling import listing, shown
 from permsmith.roster.headings import Role
@@ -23,7 +24,7 @@ class Summary:
     """Notes say what was done. A warning says that the draw may not be the one that was meant."""
 
     notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Doubt] = field(default_factory=list)
 
     def note(self, *sentences: str) -> None:
         """Add notes."""
@@ -31,7 +32,7 @@ class Summary:
 
     def warn(self, *sentences: str) -> None:
         """Add warnings, which begin in lower case."""
-        self.warnings += sentences
+        self.warnings += (Doubt("people", sentence) for sentence in sentences)
 
     def note_skips(self, skips: Iterable[Skip], where: str = "") -> None:
         """Add one note for each reason."""
