@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from permsmith._core.errors import InvalidInput
-from permsmith.families.base.arguments import Array, Seed
+from permsmith.engine.arrays import Array, Seed
 from permsmith.families.family import Family
 from permsmith.families.permutations import Permutations
 from permsmith.rules.labels import MAX_LABELS, Column, hashable_labels, shown, suggestion

@@ -16,8 +16,9 @@ from permsmith._core.buffers import MAX_N
 from permsmith._core.errors import InvalidInput, Undecided
 from permsmith._core.interruptible import interruptibly
 from permsmith._kernels import stats as kernel
+from permsmith.engine.arrays import Array
 from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Array, Values
+from permsmith.families.base.arguments import Values
 from permsmith.families.base.rows import Rows, integer_rows, narrowed
 from permsmith.families.patterns.pattern import PATTERNS, bad_pattern, repeat
 from permsmith.families.permutations import Permutations

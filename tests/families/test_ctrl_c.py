@@ -12,7 +12,7 @@ from permsmith import Derangements, LabelDerangements, Permutations, Restricted,
 from permsmith._core import interruptible
 from permsmith._core.interruptible import LONG, interruptibly
 from permsmith._kernels import _signals
-from permsmith.families.base import long_numbers
+from permsmith.engine import long_numbers
 from tests.definitions import DEFINITIONS, instances
 
 

@@ -22,9 +22,10 @@ from permsmith import (
     MultisetPermutations,
     Undecided,
 )
-from permsmith.families.base import budget
-from permsmith.families.base.arguments import generator_state
-from permsmith.families.classes import contingency, derangements, rook_counts, samplers
+from permsmith.engine import budget
+from permsmith.engine.arrays import generator_state
+from permsmith.engine.classes import contingency, rook_counts, samplers
+from permsmith.families.classes import derangements
 from tests.definitions import completions
 from tests.families.frequencies import assert_mean, assert_uniform
 

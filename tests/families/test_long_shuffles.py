@@ -6,7 +6,7 @@ from scipy.stats import chisquare
 
 from permsmith import BlockPermutations, Derangements, Permutations, SingleCycles
 from permsmith._kernels import sampling
-from permsmith.families.base.arguments import generator_state
+from permsmith.engine.arrays import generator_state
 
 CACHED = 2**16
 

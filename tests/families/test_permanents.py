@@ -16,9 +16,9 @@ from scipy.linalg import circulant
 from permsmith import Restricted, Undecided
 from permsmith._core.progress import display
 from permsmith._kernels import permanents as kernel
-from permsmith.families.base.budget import MAX_STEPS
-from permsmith.families.boards.permanent import Permanent
-from permsmith.families.boards.table import FrontierTable
+from permsmith.engine.boards.permanent import Permanent
+from permsmith.engine.boards.table import FrontierTable
+from permsmith.engine.budget import MAX_STEPS
 
 
 def random_board(n, density, seed=1):

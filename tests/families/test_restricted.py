@@ -11,10 +11,10 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from permsmith import Derangements, Infeasible, InvalidInput, Restricted, Undecided
-from permsmith.families.base.arguments import generator_state
-from permsmith.families.base.budget import MAX_STEPS
-from permsmith.families.boards import methods, table
-from permsmith.families.boards.matching import BipartiteGraph, block_numbers
+from permsmith.engine.arrays import generator_state
+from permsmith.engine.boards import methods, table
+from permsmith.engine.boards.matching import BipartiteGraph, block_numbers
+from permsmith.engine.budget import MAX_STEPS
 from tests.definitions import instances, members
 from tests.families.frequencies import assert_mean, assert_uniform
 

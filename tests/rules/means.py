@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from permsmith import Permutations
-from permsmith.families.base.arguments import generator_state
+from permsmith.engine.arrays import generator_state
 from permsmith.rules.chain import ChainSampler
 
 

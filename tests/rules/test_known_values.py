@@ -14,8 +14,8 @@ from permsmith import (
     Restricted,
     Undecided,
 )
-from permsmith.families.base.arguments import generator_state
-from permsmith.families.boards.kinds import kind_graph
+from permsmith.engine.arrays import generator_state
+from permsmith.engine.boards.kinds import kind_graph
 from permsmith.rules import balanced, before, max_run, min_gap, not_next, satisfying, together
 from permsmith.stats import contains_pattern
 from tests.families.frequencies import assert_uniform

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from permsmith import LabelDerangements, Pairings, Permutations, SingleCycles, Undecided
-from permsmith.families.base.arguments import generator_state
-from permsmith.families.machines import graph
+from permsmith.engine import graph
+from permsmith.engine.arrays import generator_state
 from permsmith.rules import (
     before,
     chain,

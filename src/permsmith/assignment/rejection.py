@@ -12,11 +12,10 @@ from permsmith._core.errors import Undecided
 from permsmith.assignment.edges import Ints, Rng
 from permsmith.assignment.instance import Impossible, Instance, is_single_cycle
 from permsmith.assignment.mixing import NEARLY_TIGHT
-from permsmith.families.base.arguments import empty_rows, generator_state
-from permsmith.families.base.completions import Draw
-from permsmith.families.boards import methods
-from permsmith.families.boards.matching import BipartiteGraph
-from permsmith.families.classes import samplers
+from permsmith.engine.arrays import Draw, empty_rows, generator_state
+from permsmith.engine.boards import methods
+from permsmith.engine.boards.matching import BipartiteGraph
+from permsmith.engine.classes import samplers
 from permsmith.families.permutations import any_order
 from permsmith.families.single_cycles import rings
 

@@ -10,8 +10,7 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels import dyck, small_ranks
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.completions import Completions
+from permsmith.engine.arrays import Array, Completions, State
 from permsmith.families.base.hooks import Walker
 from permsmith.families.family import Family
 from permsmith.families.hossas import Hossas, run_lengths

@@ -6,9 +6,8 @@ import numpy as np
 
 from permsmith._core.buffers import OPEN
 from permsmith._kernels.labels import BlockRanker
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.completions import Completions
-from permsmith.families.classes import samplers
+from permsmith.engine.arrays import Array, Completions
+from permsmith.engine.classes import samplers
 from permsmith.families.classes.labelled import LabelledFamily
 from permsmith.families.cycles.lexicographic import from_lehmer_code, smaller_later
 
@@ -51,7 +50,7 @@ class BlockPermutations(LabelledFamily):
         sizes = open_part.positions
 
         def total() -> int:
-            from permsmith.families.base import long_numbers
+            from permsmith.engine import long_numbers
 
             return int(long_numbers.factorials(sizes))
 

@@ -9,8 +9,7 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import NO_FIXED_POINT
 from permsmith._kernels import sampling
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.completions import Completions, unused_values
+from permsmith.engine.arrays import Array, Completions, State, unused_values
 from permsmith.families.cycles.lexicographic import LexicographicFamily
 
 

@@ -11,10 +11,12 @@ import numpy as np
 from permsmith._core.errors import InvalidInput, Undecided
 from permsmith._core.interruptible import interruptibly
 from permsmith._kernels import small_ranks
+from permsmith.engine import arrays
+from permsmith.engine.arrays import BATCH_ENTRIES, Array, Seed
 from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Array, Given, Seed, Values
+from permsmith.families.base.arguments import Given, Values
 from permsmith.families.base.hooks import Walker
-from permsmith.families.base.row_operations import BATCH_ENTRIES, RowOperations
+from permsmith.families.base.row_operations import RowOperations
 from permsmith.families.base.rows import draw_distinct, require_enough
 from permsmith.families.violation import Violation
 
@@ -348,8 +350,8 @@ class Family(RowOperations):
         draw = self._agreeing(pins).draw
         if not exact:
             draw = self._rough_draw(pins) or draw
-        rows = arguments.empty_rows(row_count, self._n)
-        state = arguments.generator_state(rng)
+        rows = arrays.empty_rows(row_count, self._n)
+        state = arrays.generator_state(rng)
         if not rows.size:
             require_enough(1, 1 if replace else row_count)
         elif replace:
@@ -393,7 +395,7 @@ class Family(RowOperations):
         begin = arguments.integer(start, "start")
         end = None if stop is None else arguments.integer(stop, "stop")
         if end is not None and end < 0:
-            raise IndexError(f"stop is {arguments.brief(end)}; ranks count from 0")
+            raise IndexError(f"stop is {arrays.brief(end)}; ranks count from 0")
         if begin:
             self._require_rankable()
             count = self._member_count()
@@ -407,7 +409,7 @@ class Family(RowOperations):
         if height > default:
             with contextlib.suppress(Undecided, InvalidInput):
                 height = self._count_up_to(height)
-        rows = arguments.empty_rows(height, self.n)
+        rows = arrays.empty_rows(height, self.n)
         member = self.unrank(begin) if begin else self.first()
         return self._list(interruptibly(self._n, self._walker, member), rows, wanted)
 
@@ -463,7 +465,7 @@ class Family(RowOperations):
             wanted = None if wanted is None else wanted - filled
             if not more or wanted == 0:
                 return
-            rows = arguments.empty_rows(min(filled, wanted or filled), self.n)
+            rows = arrays.empty_rows(min(filled, wanted or filled), self.n)
 
     def _neighbour(self, p: Values, back: bool) -> Array | None:
         walker = interruptibly(self._n, self._walker, self._entries_of_member(p))

@@ -9,8 +9,7 @@ from permsmith._core import hossas
 from permsmith._core.flaws import Flaw
 from permsmith._kernels import sampling, small_ranks
 from permsmith._kernels.listing import HossaLister
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.completions import Completions
+from permsmith.engine.arrays import Array, Completions, State
 from permsmith.families.base.hooks import Walker
 from permsmith.families.family import Family
 from permsmith.families.patterns.forest import PinForest

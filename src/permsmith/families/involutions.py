@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 from permsmith.families.cycles.lexicographic import from_lehmer_code, smaller_later
 from permsmith.families.cycles.self_inverse import SelfInverseFamily, cycle_by_cycle, from_cycles
 

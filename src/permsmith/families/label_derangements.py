@@ -2,7 +2,7 @@
 
 from permsmith._core.errors import plural
 from permsmith._core.flaws import Flaw, Kind
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 from permsmith.families.classes.derangements import ClassDerangementFamily
 from permsmith.families.classes.labelled import LabelledFamily
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from permsmith._core.lexicographic import ANY, NO_CHAINS
 from permsmith._kernels import ranking
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 from permsmith.families.base.hooks import Walker
 from permsmith.families.classes.multisets import MultisetFamily
 from permsmith.families.cycles.lexicographic import all_free, smaller_later, walker

@@ -3,7 +3,7 @@
 import numpy as np
 
 from permsmith._core.flaws import Flaw, sentence
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 from permsmith.families.cycles.lexicographic import from_lehmer_code, smaller_later
 from permsmith.families.cycles.self_inverse import SelfInverseFamily, cycle_by_cycle, from_cycles
 
@@ -38,7 +38,7 @@ class Pairings(SelfInverseFamily):
     def _total(self, m: int) -> int:
         from gmpy2 import comb
 
-        from permsmith.families.base.long_numbers import factorial, multiply
+        from permsmith.engine.long_numbers import factorial, multiply
 
         half = m // 2  # Choose one of each pair and then their partners, in 2^half ways a member.
         return 0 if m % 2 else int(multiply(comb(m, half), factorial(half)) >> half)

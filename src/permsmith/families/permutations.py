@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from permsmith._core.buffers import OPEN
 from permsmith._core.lexicographic import ANY
 from permsmith._kernels import sampling
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.completions import Completions, unused_values
+from permsmith.engine.arrays import Array, Completions, unused_values
 from permsmith.families.cycles.lexicographic import (
     LexicographicFamily,
     from_lehmer_code,
@@ -65,7 +64,7 @@ class Permutations(LexicographicFamily):
 
 
 def factorial(m: int) -> int:
-    from permsmith.families.base import long_numbers
+    from permsmith.engine import long_numbers
 
     return int(long_numbers.factorial(m))
 

@@ -7,14 +7,13 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, Placement
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.budget import MAX_STEPS
-from permsmith.families.base.completions import Completions, unused_values
+from permsmith.engine.arrays import Array, Completions, unused_values
+from permsmith.engine.boards import methods
+from permsmith.engine.boards.matching import BipartiteGraph, hall_violator
+from permsmith.engine.boards.reading import read_board
+from permsmith.engine.boards.table import FrontierTable, as_integer, as_words
+from permsmith.engine.budget import MAX_STEPS
 from permsmith.families.base.hooks import Walker, cached
-from permsmith.families.boards import methods
-from permsmith.families.boards.matching import BipartiteGraph, hall_violator
-from permsmith.families.boards.reading import read_board
-from permsmith.families.boards.table import FrontierTable, as_integer, as_words
 from permsmith.families.family import Family
 
 _BANNED = Kind("banned", "position {p[0]} holds {v[0]}, which is not allowed there")

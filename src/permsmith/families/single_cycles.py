@@ -10,8 +10,7 @@ from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ONE_CYCLE, Placement, counting_up
 from permsmith._kernels import ranking, sampling, small_ranks
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.completions import Completions
+from permsmith.engine.arrays import Array, Completions
 from permsmith.families.cycles.lexicographic import LexicographicFamily, all_free, smaller_later
 from permsmith.families.permutations import factorial
 

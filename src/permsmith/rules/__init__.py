@@ -10,7 +10,8 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, SupportsIndex, TypeAlias
 
 from permsmith._core.errors import InvalidInput
-from permsmith.families.base.arguments import Array, bounded
+from permsmith.engine.arrays import Array
+from permsmith.families.base.arguments import bounded
 from permsmith.rules import layout, membership, neighbours
 from permsmith.rules.rule import Rule, made_by
 

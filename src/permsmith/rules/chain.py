@@ -8,9 +8,9 @@ import numpy as np
 from permsmith._core.errors import Undecided
 from permsmith._core.progress import progress
 from permsmith._kernels.chain import Chain
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.machines.design import linked
-from permsmith.families.machines.graph import MAX_STEPS
+from permsmith.engine.arrays import Array, State
+from permsmith.engine.design import linked
+from permsmith.engine.graph import MAX_STEPS
 from permsmith.rules.proposals import from_direct
 from permsmith.rules.ruleset import RuleSet
 from permsmith.rules.search import Search

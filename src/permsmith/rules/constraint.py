@@ -15,10 +15,9 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels.machines import Machine
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.completions import Draw
-from permsmith.families.base.long_numbers import factorials
-from permsmith.families.machines.design import Design
+from permsmith.engine.arrays import Array, Draw
+from permsmith.engine.design import Design
+from permsmith.engine.long_numbers import factorials
 from permsmith.rules.labels import Column, Labels, shown
 
 FREE = 0  # The label of the entries that a rule does not apply to.

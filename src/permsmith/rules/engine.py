@@ -5,9 +5,8 @@ import functools
 from collections.abc import Iterator
 
 from permsmith._core.errors import Undecided, option
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.completions import Draw
-from permsmith.families.machines.graph import MAX_STEPS, Graph, TooLarge
+from permsmith.engine.arrays import Array, Draw, State
+from permsmith.engine.graph import MAX_STEPS, Graph, TooLarge
 from permsmith.rules import listing
 from permsmith.rules.chain import ChainSampler
 from permsmith.rules.ruleset import RuleSet

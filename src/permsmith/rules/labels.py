@@ -10,7 +10,7 @@ import numpy as np
 
 from permsmith._core.errors import InvalidInput
 from permsmith._core.spelling import listing, nearest
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 
 MAX_LABELS = 10**7
 

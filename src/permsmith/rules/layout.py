@@ -10,8 +10,8 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import plural
 from permsmith._core.flaws import Flaw
 from permsmith._kernels import machines
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.long_numbers import factorial, factorials
+from permsmith.engine.arrays import Array, State
+from permsmith.engine.long_numbers import factorial, factorials
 from permsmith.rules.constraint import FREE, Direct, Entries, LabelConstraint
 from permsmith.rules.labels import Column
 from permsmith.rules.neighbours import Names, PairConstraint

@@ -5,9 +5,8 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import progress
 from permsmith._kernels import sampling
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.row_operations import BATCH_ENTRIES
-from permsmith.families.machines.graph import MAX_STEPS, TooLarge
+from permsmith.engine.arrays import BATCH_ENTRIES, Array, State
+from permsmith.engine.graph import MAX_STEPS, TooLarge
 from permsmith.rules.ruleset import RuleSet
 from permsmith.rules.search import Search
 

@@ -13,15 +13,14 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import InvalidInput, Undecided, plural
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._kernels import machines
+from permsmith.engine.arrays import Array, Completions, State
+from permsmith.engine.design import Design, of_matrix
 from permsmith.families.avoiders import Avoiders
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.completions import Completions
 from permsmith.families.classes.arrangements import ClassFamily
 from permsmith.families.cycles.self_inverse import SelfInverseFamily
 from permsmith.families.derangements import Derangements
 from permsmith.families.family import Family
 from permsmith.families.hossas import Hossas
-from permsmith.families.machines.design import Design, of_matrix
 from permsmith.families.multiset_permutations import MultisetPermutations
 from permsmith.families.permutations import Permutations
 from permsmith.families.restricted import Restricted

@@ -7,7 +7,7 @@ import numpy as np
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import plural
 from permsmith._kernels import machines
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 from permsmith.rules import runs
 from permsmith.rules.constraint import Direct, Entries, LabelConstraint
 from permsmith.rules.labels import Column

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
-from permsmith.families.base.arguments import Array, State, empty_rows
-from permsmith.families.base.long_numbers import factorial, factorials
-from permsmith.families.machines.design import Design
-from permsmith.families.machines.graph import MAX_STEPS, Graph
+from permsmith.engine.arrays import Array, State, empty_rows
+from permsmith.engine.design import Design
+from permsmith.engine.graph import MAX_STEPS, Graph
+from permsmith.engine.long_numbers import factorial, factorials
 from permsmith.rules.constraint import Direct
 from permsmith.rules.sorting import random_orders
 

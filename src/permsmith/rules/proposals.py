@@ -7,9 +7,9 @@ import numpy as np
 
 from permsmith._core.buffers import OPEN
 from permsmith._kernels.machines import shuffle_until_valid
-from permsmith.families.base.arguments import Array, State, empty_rows
-from permsmith.families.machines.design import linked
-from permsmith.families.machines.graph import MAX_STEPS, Graph
+from permsmith.engine.arrays import Array, State, empty_rows
+from permsmith.engine.design import linked
+from permsmith.engine.graph import MAX_STEPS, Graph
 from permsmith.rules.constraint import Constraint, Direct
 from permsmith.rules.listing import Listing
 from permsmith.rules.ruleset import RuleSet

@@ -9,8 +9,8 @@ import numpy as np
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, Undecided, option
 from permsmith._core.spelling import listing
-from permsmith.families.base.arguments import Array
-from permsmith.families.machines.graph import Graph
+from permsmith.engine.arrays import Array
+from permsmith.engine.graph import Graph
 from permsmith.rules.constraint import Constraint, Entries
 
 _FILTER_STEPS = 50  # For one row, besides one for each entry.

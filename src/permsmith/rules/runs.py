@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import progress
 from permsmith._kernels.runs import Insertion
-from permsmith.families.base.arguments import Array, State, generator_state
+from permsmith.engine.arrays import Array, State, generator_state
 from permsmith.rules.constraint import FREE
 from permsmith.rules.sorting import sorted_at_random
 

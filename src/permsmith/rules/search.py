@@ -7,9 +7,8 @@ import numpy as np
 from permsmith._core.progress import progress
 from permsmith._kernels.backtracking import Backtracker
 from permsmith._kernels.states import StateSet
-from permsmith.families.base.arguments import Array, empty_rows
-from permsmith.families.base.row_operations import BATCH_ENTRIES
-from permsmith.families.machines.graph import MAX_STEPS
+from permsmith.engine.arrays import BATCH_ENTRIES, Array, empty_rows
+from permsmith.engine.graph import MAX_STEPS
 from permsmith.rules.ruleset import RuleSet
 
 _FIRST_EFFORT, _LARGEST_EFFORT = 1 << 12, 1 << 22

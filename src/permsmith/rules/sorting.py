@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import sampling
-from permsmith.families.base.arguments import Array, State, empty_rows
+from permsmith.engine.arrays import Array, State, empty_rows
 
 
 def random_orders(count: int, n: int, state: State) -> Array:

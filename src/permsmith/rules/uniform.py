@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from permsmith._core.errors import Undecided, option
 from permsmith._core.progress import progress
 from permsmith._core.threads import map_chunks
-from permsmith.families.base.arguments import Array, State, generator_state
-from permsmith.families.machines.graph import MAX_STEPS
+from permsmith.engine.arrays import Array, State, generator_state
+from permsmith.engine.graph import MAX_STEPS
 from permsmith.rules.proposals import Proposal, prepared_proposals, shuffles
 from permsmith.rules.ruleset import RuleSet
 

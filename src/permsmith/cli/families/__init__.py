@@ -10,7 +10,7 @@ from permsmith.cli.families import text
 from permsmith.cli.families.parameters import PARAMETERS
 from permsmith.cli.families.parser import SIZED, build_parser
 from permsmith.cli.families.text import Numbering
-from permsmith.families.base.arguments import MAX_ENTRIES, Array, brief
+from permsmith.engine.arrays import MAX_ENTRIES, Array, brief
 from permsmith.families.family import Family, count_up_to
 from permsmith.families.registry import BY_COMMAND, Entry
 from permsmith.families.violation import flaw_of

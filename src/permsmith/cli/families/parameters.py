@@ -18,7 +18,7 @@ from permsmith._core.buffers import MAX_N
 from permsmith._core.errors import InvalidInput, plural, quoted
 from permsmith.cli import DONE, complain, open_input
 from permsmith.cli.families.text import Numbering, named_file
-from permsmith.families.boards.reading import MAX_SIZE, require_size
+from permsmith.engine.boards.reading import MAX_SIZE, require_size
 
 _LONGEST_LINE = 1 << 28
 _LARGEST_ARRAY = 10**9

@@ -18,7 +18,7 @@ from permsmith._core.flaws import Flaw
 from permsmith._core.integer_text import LINE_END, read_values, write_rows
 from permsmith.cli import open_input
 from permsmith.cli.progress import progress_bar
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 
 Entries: TypeAlias = NDArray[np.int64]
 

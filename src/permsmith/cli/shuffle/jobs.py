@@ -19,8 +19,8 @@ from permsmith.cli.shuffle.conditions import Conditions, conditions_on
 from permsmith.cli.shuffle.items import Items, read_items
 from permsmith.cli.shuffle.output import Output
 from permsmith.cli.summary import conversation, say
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.long_numbers import factorials
+from permsmith.engine.arrays import Array
+from permsmith.engine.long_numbers import factorials
 from permsmith.families.violation import flaw_of
 from permsmith.rules.constraint import BROKEN
 from permsmith.rules.narrowed import is_uniform

@@ -1,35 +1,21 @@
 """Checks and conversions for the arguments that every family takes."""
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core import flaws
-from permsmith._core.buffers import MAX_N, OPEN, zeroed
+from permsmith._core.buffers import MAX_N, OPEN
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.iterables import to_int64
-from permsmith._kernels import sampling
+from permsmith.engine.arrays import Array, brief
 
-Array: TypeAlias = NDArray[np.int32]
-State: TypeAlias = NDArray[np.uint64]  # Of the kernels' generator.
 Values: TypeAlias = Iterable[SupportsIndex]
 Given: TypeAlias = Iterable[SupportsIndex | None] | Mapping[int, SupportsIndex | None]
-Seed: TypeAlias = (
-    int
-    | Sequence[int]
-    | NDArray[np.integer]
-    | np.random.SeedSequence
-    | np.random.BitGenerator
-    | np.random.Generator
-    | None
-)
-
-MAX_ENTRIES = 10**9  # In one result: 4 GB.
-
 _MOST_SHOWN = 100
 _NO_VALUE = Kind("no value", "position {p[0]} holds {f[0]}, which is outside 0..{f[1]}")
 
@@ -51,13 +37,6 @@ def bounded(number: object, name: str, lowest: int, highest: int | None = None) 
         top = "up" if highest is None else f"to {highest:,}"
         raise InvalidInput(f"{name} is {brief(value)}; it must be from {lowest} {top}")
     return value
-
-
-def brief(number: int) -> str:
-    """Return a number for a message, which is no place for a million digits."""
-    if number.bit_length() <= 100:
-        return f"{number:,}"
-    return f"a {'negative ' if number < 0 else ''}number of {number.bit_length():,} bits"
 
 
 def shown(parameter: object) -> str:
@@ -136,34 +115,3 @@ def pins(given: object, n: int, top: int | None = None) -> Array:
             spread[position] = entry
         given = spread
     return entries(given, n, top, allow_open=True)
-
-
-def empty_rows(size: int, n: int) -> Array:
-    """Allocate a result, or refuse one too large to hold."""
-    try:
-        if size * (n or 1) <= MAX_ENTRIES:
-            return np.empty((size, n), np.int32)
-        advice = f"; ask for at most {MAX_ENTRIES:,} entries at a time"
-    except MemoryError:
-        advice = " in the memory available"
-    raise InvalidInput(f"a result of {brief(size)} by {n:,} is too large to hold{advice}")
-
-
-def require_room(entries: int, bytes_each: int) -> None:
-    """Raise MemoryError unless a measured peak fits, since GMP aborts when an allocation fails."""
-    if entries > 10_000:
-        zeroed(entries * bytes_each)
-
-
-def generator_state(rng: Seed) -> State:
-    """Seed the kernels' generator from `rng`, which advances.
-
-    It reads the raw stream, the only one that NumPy keeps the same across its versions.
-    """
-    try:
-        generator = rng if type(rng) is np.random.Generator else np.random.default_rng(rng)
-    except (TypeError, ValueError) as error:
-        raise InvalidInput(f"rng must be a seed or a NumPy generator: {error}") from None
-    state = generator.bit_generator.random_raw(6)
-    sampling.seed(state)
-    return state

@@ -13,9 +13,9 @@ from permsmith._core.buffers import MAX_N, OPEN
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided
 from permsmith._core.flaws import Flaw
 from permsmith._core.interruptible import interruptibly
+from permsmith.engine import arrays
+from permsmith.engine.arrays import Array, Completions, Draw
 from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.completions import Completions, Draw
 
 MAX_COUNTED = 10**7  # Open positions.
 USE_SHUFFLE = "To put your own items in a random order, use permsmith.shuffle(items, *rules)"
@@ -176,9 +176,9 @@ class FamilyHooks(ABC):
             )
 
     def _out_of_range(self, rank: int, count: int) -> IndexError:
-        ranks = f"ranks run from 0 to {arguments.brief(count - 1)}"
+        ranks = f"ranks run from 0 to {arrays.brief(count - 1)}"
         reason = ranks if count else "the family has no members"
-        return IndexError(f"the rank is {arguments.brief(rank)}, but {reason}")
+        return IndexError(f"the rank is {arrays.brief(rank)}, but {reason}")
 
     def _first(self) -> Array:
         self._require_members()
@@ -207,7 +207,7 @@ class FamilyHooks(ABC):
             raise InvalidInput(
                 f"{open_count:,} positions are open; the limit for counting is {MAX_COUNTED:,}"
             )
-        arguments.require_room(open_count, 32)
+        arrays.require_room(open_count, 32)
         return interruptibly(self._n, completions.total)
 
     @cached

@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from permsmith._core.errors import InvalidInput
 from permsmith._core.interruptible import interruptibly
 from permsmith._kernels import small_ranks
+from permsmith.engine import arrays
+from permsmith.engine.arrays import BATCH_ENTRIES, Array
 from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Array, Values
+from permsmith.families.base.arguments import Values
 from permsmith.families.base.hooks import FamilyHooks, cached
 from permsmith.families.base.rows import Rows, integer_rows, narrowed
-
-BATCH_ENTRIES = 1 << 16  # A batch of this size stays in the cache.
 
 _INT64_LIMIT = 2**63
 
@@ -101,7 +101,7 @@ class RowOperations(FamilyHooks):
         """
         self._require_small_ranks()
         array = arguments.integer_array(ranks)
-        rows = arguments.empty_rows(len(array), self.n)
+        rows = arrays.empty_rows(len(array), self.n)
         if len(array):
             for rank in int(array.min()), int(array.max()):
                 if not 0 <= rank < self._member_count():

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._kernels import sampling
-from permsmith.families.base.arguments import MAX_ENTRIES, Array, State, empty_rows, integer_array
-from permsmith.families.base.completions import Draw
+from permsmith.engine.arrays import MAX_ENTRIES, Array, Draw, State, empty_rows
+from permsmith.families.base.arguments import integer_array
 
 Rows: TypeAlias = Iterable[Iterable[SupportsIndex]]
 

@@ -14,8 +14,8 @@ from gmpy2 import divexact, mpz
 
 from permsmith._core.buffers import int32s
 from permsmith._kernels import ranking
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.long_numbers import factorial, multiply
+from permsmith.engine.arrays import Array
+from permsmith.engine.long_numbers import factorial, multiply
 from permsmith.families.big_ranks import mixed_radix
 from permsmith.families.big_ranks.linear_steps import (
     NO_STEPS,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from gmpy2 import comb, divexact, mpz
 
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.long_numbers import power, product
+from permsmith.engine.arrays import Array
+from permsmith.engine.long_numbers import power, product
 
 
 def count(runs: Array) -> int:

@@ -9,8 +9,8 @@ import numpy as np
 from gmpy2 import mpz
 from numpy.typing import NDArray
 
-from permsmith.families.base.arguments import Array, require_room
-from permsmith.families.base.long_numbers import by_rows
+from permsmith.engine.arrays import Array, require_room
+from permsmith.engine.long_numbers import by_rows
 
 BigArray: TypeAlias = NDArray[Any]  # Of mpz objects.
 

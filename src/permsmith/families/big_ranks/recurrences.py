@@ -5,8 +5,8 @@ from gmpy2 import mpz
 from numpy.typing import NDArray
 
 from permsmith._core.progress import tracked
-from permsmith.families.base.arguments import require_room
-from permsmith.families.base.long_numbers import by_rows
+from permsmith.engine.arrays import require_room
+from permsmith.engine.long_numbers import by_rows
 from permsmith.families.big_ranks.mixed_radix import BigArray, to_big
 
 

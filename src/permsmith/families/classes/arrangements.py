@@ -9,59 +9,10 @@ from numpy.typing import NDArray
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw
-from permsmith._kernels.labels import Arrangement
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
+from permsmith.engine.classes import Classes
 from permsmith.families.base.hooks import Walker
 from permsmith.families.family import Family
-
-
-class Classes(NamedTuple):
-    """Position i has class `labels[i]`. Value v has class `class_of[v]`, and `supply[v]` copies.
-
-    A position takes a value of its own class if `alike`, and else of any other. The values here
-    are codes from 0, which a family may print as others.
-    """
-
-    labels: Array
-    class_of: Array
-    supply: Array
-    size: int  # The number of classes.
-    alike: bool
-
-    def mirrored(self) -> "Classes":
-        """The same with the values in falling order, so that the next member is the previous."""
-        return self._replace(class_of=self.class_of[::-1].copy(), supply=self.supply[::-1].copy())
-
-    def mirror(self, codes: Array) -> Array:
-        return len(self.supply) - 1 - codes
-
-    def breaks_rule(self, codes: Array) -> NDArray[np.bool]:
-        return np.asarray((self.class_of[codes] == self.labels) != self.alike)
-
-    def free(self, codes: Array) -> Array:
-        """The unused copies of each value, below 0 if too many are used."""
-        used = np.bincount(codes + 1, minlength=len(self.supply) + 1)[1:]
-        return self.supply - used.astype(np.int32)
-
-    def open_and_free(self, codes: Array, free: Array) -> tuple[Array, Array]:
-        """How many open positions and free values each class has."""
-        positions = np.bincount(self.labels[codes == OPEN], minlength=self.size)
-        values = np.bincount(self.class_of, free, self.size)
-        return positions.astype(np.int32), values.astype(np.int32)
-
-    def arrangement(self, codes: Array, free: Array, load: Array) -> Arrangement:
-        tight, following = np.zeros(len(codes) + 2, np.int32), np.empty_like(free)
-        lowest, cursor, highest = np.zeros((3, self.size), np.int32)
-        scratch = tight, following, lowest, cursor, highest
-        return Arrangement(codes, self.labels, self.class_of, self.alike, free, load, scratch)
-
-    def all_open(self) -> tuple[Array, Arrangement]:
-        codes = np.full(len(self.labels), OPEN, np.int32)
-        load = np.add(*self.open_and_free(codes, self.supply))
-        return codes, self.arrangement(codes, self.supply.copy(), load)
-
-    def member(self, codes: Array) -> Arrangement:
-        return self.arrangement(codes, np.zeros_like(self.supply), np.zeros(self.size, np.int32))
 
 
 class OpenPart(NamedTuple):

@@ -10,11 +10,10 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw
 from permsmith._kernels.labels import ClassDerangementRanker
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.budget import MAX_STEPS
-from permsmith.families.base.completions import Completions
+from permsmith.engine.arrays import Array, Completions, State
+from permsmith.engine.budget import MAX_STEPS
+from permsmith.engine.classes import samplers
 from permsmith.families.base.hooks import cached
-from permsmith.families.classes import samplers
 from permsmith.families.classes.arrangements import ClassFamily, OpenPart
 
 _LARGEST_TABLE = 1 << 22
@@ -53,7 +52,7 @@ class ClassDerangementFamily(ClassFamily):
         places, codes = np.flatnonzero(open_part.codes == OPEN), _spelled_out(open_part.free)
 
         def total() -> int:
-            from permsmith.families.classes import rook_counts
+            from permsmith.engine.classes import rook_counts
 
             return rook_counts.count(open_part.positions, open_part.values, open_part.free)
 
@@ -69,12 +68,12 @@ class ClassDerangementFamily(ClassFamily):
         return Completions(total, draw).placed(pins, places, self._decoded(codes))
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families.classes import rook_counts
+        from permsmith.engine.classes import rook_counts
 
         return rook_counts.rank(self._classes, self._encoded(member))
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families.classes import rook_counts
+        from permsmith.engine.classes import rook_counts
 
         return self._decoded(rook_counts.unrank(self._classes, rank))
 

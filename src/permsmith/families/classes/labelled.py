@@ -7,7 +7,8 @@ import numpy as np
 
 from permsmith._core import flaws
 from permsmith._core.flaws import Flaw, Kind
-from permsmith.families.classes.arrangements import Classes, ClassFamily
+from permsmith.engine.classes import Classes
+from permsmith.families.classes.arrangements import ClassFamily
 from permsmith.families.classes.labels import read_labels
 
 _CLASH = Kind("label clash", "position {p[0]} has the label {f[0]}, and holds {v[0]}, {f[1]}")

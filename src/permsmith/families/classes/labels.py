@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from permsmith._core.buffers import MAX_N
 from permsmith._core.errors import InvalidInput
 from permsmith._core.interruptible import interruptibly
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 
 _LONGEST_NAME = 40
 

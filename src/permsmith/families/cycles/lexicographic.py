@@ -13,7 +13,7 @@ from permsmith._core.lexicographic import Placement
 from permsmith._kernels import lexicographic as kernel
 from permsmith._kernels import ranking, small_ranks
 from permsmith._kernels.listing import LexicographicLister
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 from permsmith.families.base.hooks import Walker
 from permsmith.families.family import Family
 

@@ -12,8 +12,7 @@ from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, NO_FIXED_POINT, Placement
 from permsmith._kernels import involutions as kernel
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.completions import Completions
+from permsmith.engine.arrays import Array, Completions, State
 from permsmith.families.base.hooks import Walker
 from permsmith.families.family import Family
 

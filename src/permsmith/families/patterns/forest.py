@@ -11,7 +11,7 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels import dyck
-from permsmith.families.base.arguments import Array, State
+from permsmith.engine.arrays import Array, State
 from permsmith.families.patterns.pattern import OCCURRENCE, Pattern, repeat
 
 LOWEST, HIGHEST, RANDOM = 0, 1, 2  # The kernel's ways to fill a gap.

@@ -10,8 +10,7 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import InvalidInput, quoted
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels import avoiders as kernel
-from permsmith.families.base.arguments import Array
-from permsmith.families.base.completions import unused_values
+from permsmith.engine.arrays import Array, unused_values
 
 OCCURRENCE = Kind(
     "occurrence",

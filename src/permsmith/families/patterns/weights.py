@@ -17,9 +17,8 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import Undecided
 from permsmith._kernels import sampling
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.completions import Completions
-from permsmith.families.base.long_numbers import product
+from permsmith.engine.arrays import Array, Completions, State
+from permsmith.engine.long_numbers import product
 from permsmith.families.patterns.forest import RANDOM, PinForest
 
 BUDGET = 10**7  # Steps, each at most about a microsecond's work or 50 bytes kept.

@@ -6,8 +6,8 @@ import numpy as np
 
 from permsmith._core.buffers import OPEN
 from permsmith._kernels.states import Prefix
-from permsmith.families.base.arguments import Array
-from permsmith.families.machines.design import Design, linked, numbered
+from permsmith.engine.arrays import Array
+from permsmith.engine.design import Design, linked, numbered
 
 _LARGEST_EXPANSION = 2**26  # Kinds squared, which is about the bits in one state's children.
 _LONGEST = 2**16  # Entries. With more, the graph's bounds could overflow.

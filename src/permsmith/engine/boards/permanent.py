@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from permsmith._core.progress import tracked
 from permsmith._core.threads import map_chunks
 from permsmith._kernels import permanents as kernel
-from permsmith.families.boards.reading import Board
+from permsmith.engine.boards.reading import Board
 
 _LOW_COLUMNS, _MOST_ROWS, _BITS = 10, 36, 128  # Fixed by the kernel.
 _CHUNK_COLUMNS = 14  # A thread takes every subset of these and the low ones at once.

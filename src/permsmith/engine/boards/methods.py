@@ -10,17 +10,24 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import Undecided
 from permsmith._kernels import rejection
-from permsmith.families.base.arguments import Array, State, empty_rows, generator_state
-from permsmith.families.base.budget import STILL_WORKS, Method, by_rejection, expected_steps
-from permsmith.families.base.completions import Completions, Draw, relabelled
-from permsmith.families.boards.bans import RookCount
-from permsmith.families.boards.frontier import narrow_order
-from permsmith.families.boards.kinds import KindGraph, kind_graph
-from permsmith.families.boards.matching import block_numbers
-from permsmith.families.boards.permanent import Permanent
-from permsmith.families.boards.reading import Board
-from permsmith.families.boards.table import FrontierTable
-from permsmith.families.classes import huber_law
+from permsmith.engine.arrays import (
+    Array,
+    Completions,
+    Draw,
+    State,
+    empty_rows,
+    generator_state,
+    relabelled,
+)
+from permsmith.engine.boards.bans import RookCount
+from permsmith.engine.boards.frontier import narrow_order
+from permsmith.engine.boards.kinds import KindGraph, kind_graph
+from permsmith.engine.boards.matching import block_numbers
+from permsmith.engine.boards.permanent import Permanent
+from permsmith.engine.boards.reading import Board
+from permsmith.engine.boards.table import FrontierTable
+from permsmith.engine.budget import STILL_WORKS, Method, by_rejection, expected_steps
+from permsmith.engine.classes import huber_law
 
 _CHEAP = 10**6  # Steps for which no other method is looked for.
 _COSTLY = 5 * 10**7  # Steps from which the state graph is tried. Only growing it shows its size,

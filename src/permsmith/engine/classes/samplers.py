@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import rejection, sampling
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.budget import Method, by_rejection, expected_steps, too_slow_to_draw
-from permsmith.families.base.completions import Draw, relabelled
-from permsmith.families.classes import contingency, huber_law
-from permsmith.families.classes.contingency import Counts
+from permsmith.engine.arrays import Array, Draw, State, relabelled
+from permsmith.engine.budget import Method, by_rejection, expected_steps, too_slow_to_draw
+from permsmith.engine.classes import contingency, huber_law
+from permsmith.engine.classes.contingency import Counts
 
 _FEW_CLASHES = 4.5
 _STEPS_A_SWAP = 1 / 3

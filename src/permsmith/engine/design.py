@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from permsmith._kernels import machines
 from permsmith._kernels.machines import Machine
-from permsmith.families.base.arguments import Array
+from permsmith.engine.arrays import Array
 
 
 class Design(NamedTuple):

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import tracked
 from permsmith._kernels import frontiers as kernel
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.boards.frontier import Frontier
-from permsmith.families.boards.reading import Board
+from permsmith.engine.arrays import Array, State
+from permsmith.engine.boards.frontier import Frontier
+from permsmith.engine.boards.reading import Board
 
 Counts: TypeAlias = NDArray[np.uint64]  # A number a row, in words with the lowest first.
 

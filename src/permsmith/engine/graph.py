@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import progress
 from permsmith._kernels.states import Prefix, StateSet, Walk
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.machines.design import Design, linked
-from permsmith.families.machines.kinds import Kinds
+from permsmith.engine.arrays import Array, State
+from permsmith.engine.design import Design, linked
+from permsmith.engine.kinds import Kinds
 
 Counts: TypeAlias = NDArray[Any]  # Of int64 where that is enough, and else of Python's integers.
 
@@ -213,7 +213,7 @@ class _Descent:
     """A prefix that grows, for ranks. The graph counts each order `repeats` times."""
 
     def __init__(self, graph: Graph, values: Array) -> None:
-        from permsmith.families.base.long_numbers import factorials
+        from permsmith.engine.long_numbers import factorials
 
         self._graph, self._values, self._place = graph, values, 0
         self._prefix, self._is_unused = graph.kinds.prefix(), np.ones(len(values), bool)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from permsmith._core.buffers import OPEN
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.boards.reading import Board
-from permsmith.families.machines.design import of_matrix
-from permsmith.families.machines.graph import Graph
+from permsmith.engine.arrays import Array, State
+from permsmith.engine.boards.reading import Board
+from permsmith.engine.design import of_matrix
+from permsmith.engine.graph import Graph
 
 
 class KindGraph(NamedTuple):

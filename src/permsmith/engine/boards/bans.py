@@ -6,9 +6,9 @@ from collections import defaultdict
 import numpy as np
 
 from permsmith._core.progress import tracked
-from permsmith.families.boards.frontier import Frontier
-from permsmith.families.boards.reading import Board
-from permsmith.families.boards.table import MAX_BYTES
+from permsmith.engine.boards.frontier import Frontier
+from permsmith.engine.boards.reading import Board
+from permsmith.engine.boards.table import MAX_BYTES
 
 _WORDS_PER_STEP = 4  # Shifted and added in the time of a step of the budget.
 _STEPS_PER_SUM = 50  # The interpreter's share.
@@ -35,7 +35,7 @@ class RookCount:
     def count(self) -> int:
         from gmpy2 import mpz, unpack
 
-        from permsmith.families.classes.rook_counts import without_clashes
+        from permsmith.engine.classes.rook_counts import without_clashes
 
         layer = {0: mpz(1)}
         for position, row in enumerate(

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith.families.boards.reading import Board
+from permsmith.engine.boards.reading import Board
 
 
 class Frontier:

@@ -6,8 +6,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from permsmith._core.errors import Undecided
 from permsmith._kernels import rejection
-from permsmith.families.base.arguments import Array, State, generator_state
-from permsmith.families.base.completions import Draw
+from permsmith.engine.arrays import Array, Draw, State, generator_state
 
 MAX_STEPS = 2e9  # Expected for one count, or for one row of a sample.
 # A row gives up after this many budgets. That stops a wrong estimate, and hardly ever a right one.

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import matchings as kernel
-from permsmith.families.base.arguments import Array
-from permsmith.families.boards.reading import Board
+from permsmith.engine.arrays import Array
+from permsmith.engine.boards.reading import Board
 
 
 class BipartiteGraph:

@@ -13,10 +13,10 @@ import numpy as np
 from gmpy2 import divexact, mpz, pack, unpack
 
 from permsmith._core.errors import Undecided
-from permsmith.families.base.arguments import Array, require_room
-from permsmith.families.base.budget import STILL_WORKS
-from permsmith.families.base.long_numbers import divide, factorial, factorials, multiply
-from permsmith.families.classes.arrangements import Classes
+from permsmith.engine.arrays import Array, require_room
+from permsmith.engine.budget import STILL_WORKS
+from permsmith.engine.classes import Classes
+from permsmith.engine.long_numbers import divide, factorial, factorials, multiply
 
 MAX_BITS = 2**30  # Of the whole polynomial.
 

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import rejection, sampling
-from permsmith.families.base.arguments import Array, State
-from permsmith.families.base.budget import OVERRUN, Method, too_slow_to_draw
-from permsmith.families.base.completions import Draw
-from permsmith.families.classes.huber_law import Reals
+from permsmith.engine.arrays import Array, Draw, State
+from permsmith.engine.budget import OVERRUN, Method, too_slow_to_draw
+from permsmith.engine.classes.huber_law import Reals
 
 Counts: TypeAlias = NDArray[np.intp]
 
