@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 from xml.etree import ElementTree
 
-TOO_LARGE = 3
+TOO_LARGE, DAMAGED = 3, 4
 _MEMORY = 2 << 30
 _MARGIN = 100  # Rows or columns beyond the last value in which an error may stand.
 _MOST_REPEATS = 200_000
@@ -39,8 +39,11 @@ def _markings(content: bytes) -> Iterator[tuple[str, _Marks]]:
     manifest = zipfile.Path(archive, "META-INF/manifest.xml")
     if manifest.exists() and b"encryption-data" in manifest.read_bytes():
         raise ValueError("Workbook is encrypted")  # In xlrd's words.
-    is_ods = "content.xml" in archive.namelist()
-    return _ods_marks(archive.open("content.xml")) if is_ods else _xlsx_marks(content)
+    return _ods_marks(archive.open("content.xml")) if _is_ods(content) else _xlsx_marks(content)
+
+
+def _is_ods(content: bytes) -> bool:
+    return content[:2] == b"PK" and "content.xml" in zipfile.ZipFile(io.BytesIO(content)).namelist()
 
 
 def _xlsx_marks(content: bytes) -> Iterator[tuple[str, _Marks]]:
@@ -123,7 +126,7 @@ def _attributes(element: ElementTree.Element) -> dict[str, str]:
     return {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
 
 
-def _values(sheet: Any, marks: _Marks) -> list[list[Any]]:
+def _values(sheet: Any, marks: _Marks, is_ods: bool) -> list[list[Any]]:
     """Return the values with their errors. A merged cell holds for each of its rows."""
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     last_row, last_column = sheet.end or (0, 0)
@@ -132,7 +135,9 @@ def _values(sheet: Any, marks: _Marks) -> list[list[Any]]:
             rows += [[""] * (last_column + 1) for _ in range(top + 1 - len(rows))]
             rows[top] += [""] * (left + 1 - len(rows[top]))
             rows[top][left] = error
-    merges = [(top, left, end[0]) for (top, left), end in sheet.merged_cell_ranges or ()]
+    # For ods, old versions of calamine give None, and new ones raise an error.
+    ranges = () if is_ods else sheet.merged_cell_ranges or ()
+    merges = [(top, left, end[0]) for (top, left), end in ranges]
     for top, left, bottom in merges + marks.merges:
         for row in rows[top + 1 : bottom + 1] if left <= last_column else ():
             if set(row) != {""}:
@@ -152,21 +157,26 @@ def _main(most_cells: int, most_text: int) -> int:
     content = sys.stdin.buffer.read()
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    except CalamineError:
-        next(_markings(content))  # calamine gives no cause, and the other libraries may.
-        raise
-    sheets = [
-        workbook.get_sheet_by_name(about.name)
-        for about in workbook.sheets_metadata
-        if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-    ]
+        sheets = [
+            workbook.get_sheet_by_name(about.name)
+            for about in workbook.sheets_metadata
+            if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+        ]
+    except CalamineError as error:
+        try:
+            next(_markings(content))  # calamine gives no cause, and the other libraries may.
+        except Exception as cause:
+            print(cause, file=sys.stderr)
+        else:
+            print(error, file=sys.stderr)
+        return DAMAGED
     if sum((s.end[0] + 1) * (s.end[1] + 1) for s in sheets if s.end) > most_cells:
         return TOO_LARGE
     found, markings = [], {}
     with contextlib.suppress(Exception):  # The values are still of use, and the user is warned.
         markings = dict(_markings(content))
     for sheet in sheets:
-        rows = _values(sheet, marks := markings.get(sheet.name, _Marks()))
+        rows = _values(sheet, marks := markings.get(sheet.name, _Marks()), _is_ods(content))
         if (most_text := most_text - sum(len(str(value)) for row in rows for value in row)) < 0:
             return TOO_LARGE
         hidden = frozenset(top + 1 for top in marks.hidden) if sheet.name in markings else None

@@ -89,7 +89,12 @@ def _sheets(content: bytes) -> list[tuple[object, ...]]:
         )
     if last_line.startswith(("ImportError", "ModuleNotFoundError")):
         raise InvalidInput(f"a library did not load ({last_line}); install permsmith[roster] again")
-    raise InvalidInput(f"it is damaged or is another kind of file ({last_line}); save it as CSV")
+    if done.returncode == workbook_process.DAMAGED:
+        raise InvalidInput(f"it is damaged or another kind of file ({last_line}); save it as CSV")
+    raise InvalidInput(
+        f"permsmith or one of its libraries failed ({last_line}). The file may be fine; save it "
+        "as CSV, and please report this"
+    )
 
 
 def _unpacked_size(content: bytes) -> int:
