@@ -67,7 +67,7 @@ def main() -> None:
     ):
 
         def ten_samples(family: Family = family) -> None:
-            drain(family.sample(rng=rng) for _ in range(10))
+            drain(family.sample(rng=rng, dtype=np.int32) for _ in range(10))
 
         def ten_shuffles() -> None:
             drain(rng.permutation(10**6) for _ in range(10))
@@ -78,7 +78,7 @@ def main() -> None:
     rows.append(
         compare(
             "list Hossas(12)",
-            lambda: drain(Hossas(12).batches()),
+            lambda: drain(Hossas(12).batches(dtype=np.int32)),
             "Permuta",
             cold_permuta,
             1 / 200,

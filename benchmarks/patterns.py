@@ -17,7 +17,7 @@ WORST_PINS = {16: 283, 33: 266, 50: 249, 64: 235, 78: 222, 152: 74, 226: 148}
 
 
 def pin_rows() -> list[list[str]]:
-    member = Hossas(LONG).sample(rng=1)
+    member = Hossas(LONG).sample(rng=1, dtype=np.int32)
     many = np.where(np.random.default_rng(1).random(LONG) < 0.3, member, -1)
     worst = [WORST_PINS.get(position) for position in range(300)]
     return [
@@ -28,9 +28,9 @@ def pin_rows() -> list[list[str]]:
 
 def avoider_rows(pattern: str) -> list[list[str]]:
     family = Avoiders(LONG, pattern)
-    member = family.sample(rng=1)
+    member = family.sample(rng=1, dtype=np.int32)
     return [
-        in_g(f"draw {family}", lambda: Avoiders(LONG, pattern).sample(rng=2), 15),
+        in_g(f"draw {family}", lambda: Avoiders(LONG, pattern).sample(rng=2, dtype=np.int32), 15),
         in_g(f"step {family}", lambda: family.next(member), 15),
     ]
 

@@ -80,20 +80,25 @@ def permanents() -> Rows:
 
 def shuffles() -> Rows:
     rng = np.random.default_rng(1)
+    theirs = partial(rng.permutation, 10**7)
     for make, target in (Permutations, 0.2), (SingleCycles, None), (Derangements, None):
-        ours, theirs = partial(make(10**7).sample, rng=rng), partial(rng.permutation, 10**7)
+        ours = partial(make(10**7).sample, rng=rng, dtype=np.int32)
         yield race(f"sample {make(10**7)}", ours, "NumPy's permutation", theirs, target, 5)
+    ours = partial(Permutations(10**7).sample, rng=rng)
+    yield race(
+        f"sample {Permutations(10**7)} as int64", ours, "NumPy's permutation", theirs, 0.35, 5
+    )
     short = Permutations(10)
     yield race(
         f"sample {short}, 10,000 calls",
-        lambda: drain(short.sample(rng=rng) for _ in range(10_000)),
+        lambda: drain(short.sample(rng=rng, dtype=np.int32) for _ in range(10_000)),
         "NumPy's permutation",
         lambda: drain(rng.permutation(10) for _ in range(10_000)),
     )
     blocks = np.tile(np.arange(1000).reshape(10, 100), (5000, 1, 1))
     yield race(
         "5,000 draws within 10 blocks of 100",
-        lambda: BlockPermutations(np.arange(1000) // 100).sample(5000, rng=rng),
+        lambda: BlockPermutations(np.arange(1000) // 100).sample(5000, rng=rng, dtype=np.int32),
         "NumPy's permuted",
         lambda: rng.permuted(blocks, axis=2, out=blocks),
         0.5,
@@ -120,9 +125,9 @@ def listings() -> Rows:
         ("Derangements(10)", Derangements(10), 2.5),
         ("the splits of 12 + 12", MultisetPermutations([0] * 12 + [1] * 12), 4),
     ):
-        label, batch, first = f"list {name}", next(family.batches()), family.first()
-        ours = partial(lambda family: drain(family.batches()), family)
-        kept = list(family.batches())
+        ours = partial(lambda family: drain(family.batches(dtype=np.int32)), family)
+        kept = list(family.batches(dtype=np.int32))
+        label, batch, first = f"list {name}", kept[0].copy(), kept[0][0].copy()
         copy = partial(lambda kept: drain(map(np.copy, kept)), kept)
         yield race(label, ours, "copying the same arrays", copy, target, 21)
         yield race(label, ours, "copying one, in the cache", copying(batch, len(kept)), runs=41)

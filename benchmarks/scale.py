@@ -17,11 +17,11 @@ LINEAR = ("sample", "check", "complete", "repair", "next", "previous")
 
 def work(name: str, operation: str, n: int) -> Callable[[], object]:
     family = getattr(permsmith, name)(n)
-    p = family.sample(rng=1)
+    p = family.sample(rng=1, dtype=np.int32)
     given = np.where(np.arange(n, dtype=np.int32) < n // 2, p, -1)
     type(family)(5).rank(type(family)(5).unrank(3))  # Loads gmpy2.
     return {
-        "sample": lambda: family.sample(rng=2),
+        "sample": lambda: family.sample(rng=2, dtype=np.int32),
         "check": lambda: p in family,
         "complete": lambda: family.complete(given),
         "repair": lambda: family.repair(np.maximum(given, 0)),

@@ -1,7 +1,5 @@
 """Short permutations, one call at a time and in bulk, against NumPy and more-itertools."""
 
-from functools import partial
-
 import more_itertools
 import numpy as np
 
@@ -18,7 +16,7 @@ def derangements(n: int) -> list[str]:
 
     def ours() -> None:
         for _ in range(CALLS):
-            family.sample(rng=rng)
+            family.sample(rng=rng, dtype=np.int32)
 
     def theirs() -> None:
         for _ in range(CALLS):
@@ -50,7 +48,7 @@ def main() -> None:
     rows = [derangements(n) for n in (8, 64, 256)]
     rows += [round_trips(make(8)) for make in (Permutations, Derangements, SingleCycles, Hossas)]
     family = Permutations(8)
-    members = family.sample(ROWS, rng=1)
+    members = family.sample(ROWS, rng=1, dtype=np.int32)
     rows.append(
         compare(
             "rank_rows + unrank_rows, 10^6 permutations of 8",
@@ -61,11 +59,14 @@ def main() -> None:
             5,
         )
     )
-    for method, target in ("tuples", 1 / 6), ("batches", 1 / 100):
+    for method, work, target in (
+        ("tuples", lambda: drain(Derangements(10).tuples()), 1 / 6),
+        ("batches", lambda: drain(Derangements(10).batches(dtype=np.int32)), 1 / 100),
+    ):
         rows.append(
             compare(
                 f"list Derangements(10) by {method}",
-                partial(lambda name: drain(getattr(Derangements(10), name)()), method),
+                work,
                 "more-itertools",
                 lambda: drain(more_itertools.derangements(range(10))),
                 target,

@@ -178,6 +178,7 @@ def _check_pattern(pattern: object) -> None:
 
 
 def _permutation(p: object) -> Array:
+    arguments.refuse_reordered(p)
     array = arguments.integer_array(p)
     values, seen = np.empty(len(array), np.int32), bytearray(len(array))
     wide = np.ascontiguousarray(array, np.int64)

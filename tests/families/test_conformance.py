@@ -61,7 +61,7 @@ def name(request):
 def as_tuple(array):
     if array is None:
         return None
-    assert array.dtype == np.int32
+    assert array.dtype == np.int64
     return tuple(array.tolist())
 
 
@@ -155,7 +155,7 @@ def test_ranks_without_the_compiled_ranker(name, n):
         for rank in random.Random(n).sample(range(total), min(total, case.portion(400))):
             assert case.family._rank(np.array(case.members[rank], np.int32)) == rank, case.family
             if rank:
-                assert as_tuple(case.family._unrank(rank)) == case.members[rank], case.family
+                assert tuple(case.family._unrank(rank)) == case.members[rank], case.family
 
 
 @pytest.mark.parametrize("n", SMALL)
@@ -269,6 +269,15 @@ def test_seeds_and_shapes(name):
     for source in np.random.PCG64(1), np.random.MT19937(1):
         rng = np.random.Generator(source)
         assert not np.array_equal(family.sample(rng=rng), family.sample(rng=rng))
+
+
+def test_results_have_the_type_asked_for(name):
+    family = roomiest(name, 6).family
+    for dtype in np.int32, "u4", int, ">i8":
+        drawn, listed = family.sample(3, rng=1, dtype=dtype), next(family.batches(dtype=dtype))
+        assert drawn.dtype == listed.dtype == family.sample(dtype=dtype).dtype == np.dtype(dtype)
+        assert np.array_equal(drawn, family.sample(3, rng=1))
+        assert np.array_equal(listed, next(family.batches()))
 
 
 @pytest.mark.parametrize("n", [12, 20, 21, 22, 34, 35, 36, 64, 65, 257, 3000])

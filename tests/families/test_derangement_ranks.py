@@ -67,7 +67,7 @@ def test_near_ties_and_both_ends(shortcuts_everywhere, n):
     family = Derangements(n)
     for member in family.first(), family.last(), *itertools.islice(awkward_members(n, 1), 40):
         rank = rank_by_counting(member.tolist())
-        assert derangement_ranks.rank(member) == rank
+        assert derangement_ranks.rank(member.astype(np.int32)) == rank
         for step, expected in (-1, family.previous(member)), (0, member), (1, family.next(member)):
             if expected is not None:
                 assert np.array_equal(derangement_ranks.unrank(n, rank + step), expected)
@@ -76,7 +76,7 @@ def test_near_ties_and_both_ends(shortcuts_everywhere, n):
 def test_both_ends_at_a_size_that_needs_estimates():
     family = Derangements(9001)
     for rank, member in (0, family.first()), (family.count() - 1, family.last()):
-        assert derangement_ranks.rank(member) == rank
+        assert derangement_ranks.rank(member.astype(np.int32)) == rank
         assert np.array_equal(derangement_ranks.unrank(family.n, rank), member)
 
 

@@ -266,4 +266,5 @@ def test_ranks_on_words_for_long_multisets():
     family = MultisetPermutations([0] * 2000 + [1, 1, 2])
     ranks = [0, 12345678, family.count() - 1]
     rows = family.unrank_rows(ranks)
-    assert family.rank_rows(rows).tolist() == [family._rank(row) for row in rows] == ranks
+    assert family.rank_rows(rows).tolist() == ranks
+    assert [family._rank(row) for row in rows.astype(np.int32)] == ranks

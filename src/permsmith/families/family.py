@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from permsmith._core.errors import InvalidInput, Undecided
 from permsmith._core.interruptible import interruptibly
@@ -14,7 +15,7 @@ from permsmith._kernels import small_ranks
 from permsmith.engine import arrays
 from permsmith.engine.arrays import BATCH_ENTRIES, Array, Seed
 from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Given, Values
+from permsmith.families.base.arguments import Given, Result, Values
 from permsmith.families.base.hooks import Walker
 from permsmith.families.base.row_operations import RowOperations
 from permsmith.families.base.rows import draw_distinct, require_enough
@@ -35,7 +36,7 @@ class Family(RowOperations):
     `bool(family)` says whether there is one, and `for p in family` lists them. There is no `len()`,
     because most counts are too large for it: use `count`.
 
-    Methods take any sequence or array of integers and leave it unchanged. They return new int32
+    Methods take any sequence or array of integers and leave it unchanged. They return new int64
     arrays. A *pin* is an entry that is fixed in advance, and a position without a pin is *open*.
 
     Cost: each method states its usual cost, and each family says where it differs. If exact work
@@ -55,6 +56,7 @@ class Family(RowOperations):
 
     def __contains__(self, p: object) -> bool:
         """Whether p is a member; False for anything that is no integer sequence. O(n)."""
+        arguments.refuse_reordered(p)
         try:
             values = self._entries(p)
         except (InvalidInput, TypeError):
@@ -65,9 +67,9 @@ class Family(RowOperations):
         """Whether the family has a member. O(1), unless that takes a search."""
         return not self._why_empty()
 
-    def __iter__(self) -> Iterator[Array]:
+    def __iter__(self) -> Iterator[Result]:
         """The members in order, at O(n) each. `batches` is many times faster."""
-        return (row.copy() for rows in self.batches() for row in rows)
+        return (row.astype(np.int64) for rows in self.batches(dtype=np.int32) for row in rows)
 
     def violation(self, p: Values) -> Violation | None:
         """Explain why p is not a member.
@@ -88,6 +90,7 @@ class Family(RowOperations):
             >>> print(Derangements(3).violation([2, 1, 0]))
             position 1 holds 1, so it is a fixed point
         """
+        arguments.refuse_reordered(p)
         flaw = self._any_flaw(arguments.integer_array(p, self.n))
         return Violation(flaw.positions, flaw) if flaw else None
 
@@ -114,7 +117,7 @@ class Family(RowOperations):
         """
         return self._count(None if given is None else self._pins(given))
 
-    def complete(self, given: Given) -> Array:
+    def complete(self, given: Given) -> Result:
         """Fill the open positions so that the result is a member.
 
         Cost: O(n).
@@ -138,9 +141,9 @@ class Family(RowOperations):
         values = self._pins(given)
         self._require_members()
         interruptibly(self._n, self._complete, values)
-        return values
+        return values.astype(np.int64)
 
-    def repair(self, values: Values) -> Array:
+    def repair(self, values: Values) -> Result:
         """Keep as long a prefix of `values` as possible, and change the rest to get a member.
 
         Cost: O(n).
@@ -164,9 +167,9 @@ class Family(RowOperations):
         repaired = self._entries(values)
         self._require_members()
         interruptibly(self._n, self._repair, repaired)
-        return repaired
+        return repaired.astype(np.int64)
 
-    def first(self) -> Array:
+    def first(self) -> Result:
         """Return the first member in the family's order.
 
         Cost: O(n).
@@ -182,9 +185,9 @@ class Family(RowOperations):
             >>> Derangements(5).first().tolist()
             [1, 0, 3, 4, 2]
         """
-        return self._first()
+        return self._first().astype(np.int64)
 
-    def last(self) -> Array:
+    def last(self) -> Result:
         """Return the last member in the family's order.
 
         Cost: O(n).
@@ -201,9 +204,9 @@ class Family(RowOperations):
             [4, 3, 1, 2, 0]
         """
         self._require_members()
-        return interruptibly(self._n, self._last)
+        return interruptibly(self._n, self._last).astype(np.int64)
 
-    def next(self, p: Values) -> Array | None:
+    def next(self, p: Values) -> Result | None:
         """Return the member that comes directly after p in the family's order.
 
         Cost: O(n).
@@ -224,7 +227,7 @@ class Family(RowOperations):
         """
         return self._neighbour(p, back=False)
 
-    def previous(self, p: Values) -> Array | None:
+    def previous(self, p: Values) -> Result | None:
         """Return the member that comes directly before p in the family's order.
 
         Cost: O(n).
@@ -277,7 +280,7 @@ class Family(RowOperations):
             return ranker.rank(values.tolist())
         return interruptibly(self._n, self._rank, values) if self.n else 0
 
-    def unrank(self, r: SupportsIndex) -> Array:
+    def unrank(self, r: SupportsIndex) -> Result:
         """Return the member that has the rank r. This is the inverse of `rank`.
 
         Cost: each family states its cost, and the largest n that it can rank.
@@ -298,12 +301,14 @@ class Family(RowOperations):
             >>> Hossas(6).unrank(100).tolist()
             [5, 3, 1, 0, 2, 4]
         """
-        rank = arguments.integer(r, "the rank")
+        return self._member_at(arguments.integer(r, "the rank")).astype(np.int64)
+
+    def _member_at(self, rank: int) -> Array:
         ranker, count = self._small_ranker(), self._member_count()
         if not 0 <= rank < count:
             raise self._out_of_range(rank, count)
         if not ranker:
-            return interruptibly(self._n, self._unrank, rank) if rank else self.first()
+            return interruptibly(self._n, self._unrank, rank) if rank else self._first()
         member = np.empty(self._n, np.int32)
         ranker.unrank(rank, member)
         return member
@@ -316,7 +321,8 @@ class Family(RowOperations):
         rng: Seed = None,
         replace: bool = True,
         exact: bool = True,
-    ) -> Array:
+        dtype: DTypeLike = np.int64,
+    ) -> NDArray[Any]:
         """Draw members at random, so that each one is equally likely.
 
         Cost: on average O(n) for each member drawn.
@@ -329,6 +335,7 @@ class Family(RowOperations):
             replace: Whether a member may be drawn twice. If it is False, all rows differ.
             exact: If it is False, a family from `where` may use a Markov chain when exact methods
                 are slow. Every row still obeys the rules, but the draw is not proved to be uniform.
+            dtype: Any integer type that holds the entries. `np.int32` is the fastest.
 
         Returns:
             An array of shape (n,), or of shape (size, n) if there is a `size`.
@@ -346,6 +353,7 @@ class Family(RowOperations):
             [[1, 2, 0], [2, 0, 1]]
         """
         row_count = 1 if size is None else arguments.bounded(size, "size", 0)
+        self._require_dtype(dtype)
         pins = None if given is None else self._pins(given)
         draw = self._agreeing(pins).draw
         if not exact:
@@ -360,14 +368,16 @@ class Family(RowOperations):
             everything = self._everything if pins is None else None
             distinct = rows, draw, state, lambda: self.count(pins), everything
             interruptibly(rows.size, draw_distinct, *distinct)
-        return rows[0] if size is None else rows
+        return interruptibly(rows.size, np.asarray, rows[0] if size is None else rows, dtype)
 
     def batches(
         self,
         size: SupportsIndex | None = None,
         start: SupportsIndex = 0,
         stop: SupportsIndex | None = None,
-    ) -> Iterator[Array]:
+        *,
+        dtype: DTypeLike = np.int64,
+    ) -> Iterator[NDArray[Any]]:
         """List the members in order, many at a time. This is the fastest way to list them.
 
         Cost: O(n) for each member, after one `unrank` if `start` is not 0.
@@ -377,6 +387,7 @@ class Family(RowOperations):
             start: The rank of the first member to list.
             stop: The rank at which to stop, which is not listed. As in a slice, it may be past the
                 end.
+            dtype: Any integer type that holds the entries. `np.int32` is the fastest.
 
         Returns:
             An iterator of new 2-D arrays, with one member in each row.
@@ -390,6 +401,7 @@ class Family(RowOperations):
             >>> [rows.tolist() for rows in Derangements(4).batches(2, start=6)]
             [[[3, 0, 1, 2], [3, 2, 0, 1]], [[3, 2, 1, 0]]]
         """
+        self._require_dtype(dtype)
         default = max(1, BATCH_ENTRIES // max(self.n, 1))
         height = default if size is None else arguments.bounded(size, "size", 1)
         begin = arguments.integer(start, "start")
@@ -410,8 +422,9 @@ class Family(RowOperations):
             with contextlib.suppress(Undecided, InvalidInput):
                 height = self._count_up_to(height)
         rows = arrays.empty_rows(height, self.n)
-        member = self.unrank(begin) if begin else self.first()
-        return self._list(interruptibly(self._n, self._walker, member), rows, wanted)
+        member = self._member_at(begin) if begin else self._first()
+        listed = self._list(interruptibly(self._n, self._walker, member), rows, wanted)
+        return (interruptibly(batch.size, np.asarray, batch, dtype) for batch in listed)
 
     def tuples(self) -> Iterator[tuple[int, ...]]:
         """List the members in order, as tuples of plain integers.
@@ -429,7 +442,9 @@ class Family(RowOperations):
             >>> list(Derangements(3).tuples())
             [(1, 2, 0), (2, 0, 1)]
         """
-        return itertools.chain.from_iterable(map(small_ranks.as_tuples, self.batches()))
+        return itertools.chain.from_iterable(
+            map(small_ranks.as_tuples, self.batches(dtype=np.int32))
+        )
 
     def where(self, *rules: "AnyRule | Family") -> "Family":
         """Return the family of the members that obey all the rules, in lexicographic order.
@@ -467,12 +482,19 @@ class Family(RowOperations):
                 return
             rows = arrays.empty_rows(min(filled, wanted or filled), self.n)
 
-    def _neighbour(self, p: Values, back: bool) -> Array | None:
+    def _neighbour(self, p: Values, back: bool) -> Result | None:
         walker = interruptibly(self._n, self._walker, self._entries_of_member(p))
-        return walker.values if interruptibly(self._n, walker.step, back) else None
+        return walker.values.astype(np.int64) if interruptibly(self._n, walker.step, back) else None
 
     def _everything(self) -> Array:
-        return next(self.batches(self._member_count()))
+        return next(self.batches(self._member_count(), dtype=np.int32))
+
+    def _require_dtype(self, dtype: DTypeLike) -> None:
+        if dtype is not np.int64 and dtype is not np.int32:
+            holds_values = self._largest_entry is not None and self._n and self
+            arguments.require_dtype(
+                dtype, int(self._first().max()) if holds_values else self._n - 1
+            )
 
 
 def count_up_to(family: Family, most: int) -> int:

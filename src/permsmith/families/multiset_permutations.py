@@ -63,7 +63,7 @@ class MultisetPermutations(MultisetFamily):
         from gmpy2 import divexact, mpz
 
         free, members, rest = self._classes.supply.tolist(), mpz(self._member_count()), mpz(rank)
-        rising, tree, codes = self._encoded(self.first()).tolist(), all_free(self.n), []
+        rising, tree, codes = self._encoded(self._first()).tolist(), all_free(self.n), []
         starts = np.cumsum([0, *free]).tolist()
         for left in range(self.n, 0, -1):
             code = rising[ranking.take_nth(tree, int(rest * left // members))]

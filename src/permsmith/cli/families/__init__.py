@@ -3,6 +3,8 @@
 import argparse
 from collections.abc import Callable
 
+import numpy as np
+
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.files import refuse_existing
 from permsmith.cli import DONE, NO, complain
@@ -10,7 +12,7 @@ from permsmith.cli.families import text
 from permsmith.cli.families.parameters import PARAMETERS
 from permsmith.cli.families.parser import SIZED, build_parser
 from permsmith.cli.families.text import Numbering
-from permsmith.engine.arrays import MAX_ENTRIES, Array, brief
+from permsmith.engine.arrays import MAX_ENTRIES, brief
 from permsmith.families.family import Family, count_up_to
 from permsmith.families.registry import BY_COMMAND, Entry
 from permsmith.families.violation import flaw_of
@@ -97,7 +99,9 @@ def _run_sized(
         case "sample":
             replace, seed = not arguments.no_replace, arguments.seed
             output.write_array(
-                family.sample(arguments.size, given=given, rng=seed, replace=replace)
+                family.sample(
+                    arguments.size, given=given, rng=seed, replace=replace, dtype=np.int32
+                )
             )
         case "unrank":
             output.write_array(family.unrank(text.read_rank(arguments.rank)))
@@ -110,7 +114,7 @@ def _run_sized(
 def _list(family: Family, arguments: argparse.Namespace, output: text.Output) -> None:
     start = text.read_rank(arguments.start)
     stop = None if arguments.stop is None else text.read_rank(arguments.stop)
-    batches = family.batches(start=start, stop=stop)
+    batches = family.batches(start=start, stop=stop, dtype=np.int32)
     rows = None
     if output.is_file:
         too_many = start + MAX_ENTRIES + 1
@@ -125,8 +129,8 @@ def _list(family: Family, arguments: argparse.Namespace, output: text.Output) ->
     output.write_batches(batches, (rows or 0, family.n))
 
 
-def _apply(family: Family, operation: str, row: text.Entries) -> Array:
-    result: Array | None = getattr(family, operation)(row)
+def _apply(family: Family, operation: str, row: text.Entries) -> text.Entries:
+    result: text.Entries | None = getattr(family, operation)(row)
     if result is None:
         end = "last" if operation == "next" else "first"
         raise Infeasible(f"there is no {operation} member: this is the {end}")

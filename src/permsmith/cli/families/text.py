@@ -18,7 +18,6 @@ from permsmith._core.flaws import Flaw
 from permsmith._core.integer_text import LINE_END, read_values, write_rows
 from permsmith.cli import open_input
 from permsmith.cli.progress import progress_bar
-from permsmith.engine.arrays import Array
 
 Entries: TypeAlias = NDArray[np.int64]
 
@@ -154,7 +153,7 @@ def print_big(number: int) -> None:
     print(mpz(number).digits())
 
 
-def stacked(results: list[Array]) -> Array:
+def stacked(results: list[Entries]) -> Entries:
     """Return one result as it is, and several as rows."""
     return results[0] if len(results) == 1 else np.stack(results)
 
@@ -170,10 +169,10 @@ class Output(NamedTuple):
     def is_file(self) -> bool:
         return self.path not in (None, "-")
 
-    def write_array(self, array: Array) -> None:
+    def write_array(self, array: NDArray[np.integer]) -> None:
         self.write_batches([np.atleast_2d(array)], array.shape)
 
-    def write_batches(self, batches: Iterable[Array], shape: tuple[int, ...]) -> None:
+    def write_batches(self, batches: Iterable[NDArray[np.integer]], shape: tuple[int, ...]) -> None:
         """Write rows as they come. `shape` is that of the whole, and matters only for a file."""
         if not self.is_file:
             for rows in batches:
@@ -186,18 +185,19 @@ class Output(NamedTuple):
             progress_bar("writing", shape[0] if len(shape) == 2 else 1, "rows") as advance,
         ):
             if is_array:
-                header = {"descr": np.dtype(np.int32).str, "fortran_order": False, "shape": shape}
+                header = {"descr": np.dtype(np.int64).str, "fortran_order": False, "shape": shape}
                 np.lib.format.write_array_header_1_0(file, header)
             for rows in batches:
                 if is_array:
-                    rows += self.base
-                    file.write(rows.reshape(-1).data)
+                    file.write(np.add(rows, self.base, dtype=np.int64).reshape(-1).data)
                 else:
                     self._write_text(file, rows)
                 advance(len(rows))
 
-    def _write_text(self, stream: BinaryIO, rows: Array) -> None:
+    def _write_text(self, stream: BinaryIO, rows: NDArray[np.integer]) -> None:
         if rows.shape[1]:
-            write_rows(stream, rows.reshape(-1).data, rows.shape[1], self.base)
+            write_rows(
+                stream, np.asarray(rows, np.int32).reshape(-1).data, rows.shape[1], self.base
+            )
         else:
             stream.write(b"\n" * len(rows))

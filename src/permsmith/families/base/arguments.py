@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Mapping
-from typing import SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.iterables import to_int64
 from permsmith.engine.arrays import Array, brief
 
+Result: TypeAlias = NDArray[np.int64]  # Inside the library, entries are int32.
 Values: TypeAlias = Iterable[SupportsIndex]
 Given: TypeAlias = Iterable[SupportsIndex | None] | Mapping[int, SupportsIndex | None]
 _MOST_SHOWN = 100
@@ -55,6 +56,37 @@ def hashable(parameter: object) -> object:
     if parameter.ndim > 1:
         return parameter.shape, np.packbits(parameter).tobytes()
     return tuple(parameter.tolist())
+
+
+def require_dtype(dtype: Any, largest: int) -> None:
+    """Refuse a type for results that is no integer type, or cannot hold the largest entry."""
+    try:
+        limits = np.iinfo(np.dtype(dtype))
+    except (TypeError, ValueError):
+        raise InvalidInput(
+            f"dtype must be an integer type, such as np.int32, not {dtype!r}"
+        ) from None
+    if largest > limits.max:
+        raise InvalidInput(
+            f"dtype {limits.dtype} holds values up to {limits.max:,}, but members hold {largest:,}"
+        )
+
+
+def refuse_reordered(values: Any) -> None:
+    """Refuse a pandas Series, or rows in a DataFrame, whose positions have two readings.
+
+    After `sort_values`, `p[0]` and `p.iloc[0]` differ, and either may be meant.
+    """
+    if not hasattr(values, "iloc"):
+        return
+    places = values.axes[-1]
+    if not places.is_monotonic_increasing and set(places) == set(range(len(places))):
+        which, axis = ("index", "") if values.ndim == 1 else ("columns", "axis=1")
+        raise InvalidInput(
+            f"the {type(values).__name__} has the positions 0..{len(places) - 1} as its {which}, "
+            f"but in another order; add .sort_index({axis}) to go by the {which}, or .to_numpy() "
+            "to take the values as they stand"
+        )
 
 
 def integer_array(
@@ -107,7 +139,9 @@ def entries(values: object, n: int, top: int | None = None, *, allow_open: bool 
 
 
 def pins(given: object, n: int, top: int | None = None) -> Array:
-    """Return `given`, a sequence or a dict of position to entry, with OPEN where it has none."""
+    """Return `given` with OPEN where it has no pin. A Series is a dict from its index."""
+    if hasattr(given, "iloc") and getattr(given, "ndim", 0) == 1:
+        given = _by_index(given, n)
     if isinstance(given, Mapping):
         positions = [bounded(key, "a position in given", 0, n - 1) for key in given]
         spread: list[object] = [None] * n
@@ -115,3 +149,17 @@ def pins(given: object, n: int, top: int | None = None) -> Array:
             spread[position] = entry
         given = spread
     return entries(given, n, top, allow_open=True)
+
+
+def _by_index(series: Any, n: int) -> object:
+    index = series.index
+    are_places = index.dtype.kind in "iu" and index.is_unique and not index.hasnans
+    if len(index) and not (are_places and 0 <= index.min() <= index.max() < n):
+        raise InvalidInput(
+            f"given is a Series, so its index must name positions from 0 to {n - 1}, each at most "
+            "once; add .to_numpy() to take its values as they stand"
+        )
+    if len(series) < n:
+        return series.to_dict()
+    refuse_reordered(series)  # The family's labels may be from the same table, read as they stand.
+    return series

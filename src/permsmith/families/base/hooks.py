@@ -141,6 +141,7 @@ class FamilyHooks(ABC):
         return type(self), *map(arguments.hashable, self._parameters())
 
     def _entries(self, values: object) -> Array:
+        arguments.refuse_reordered(values)
         return arguments.entries(values, self._n, self._largest_entry)
 
     def _pins(self, given: object) -> Array:

@@ -9,7 +9,7 @@ from permsmith._kernels import small_ranks
 from permsmith.engine import arrays
 from permsmith.engine.arrays import BATCH_ENTRIES, Array
 from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Values
+from permsmith.families.base.arguments import Result, Values
 from permsmith.families.base.hooks import FamilyHooks, cached
 from permsmith.families.base.rows import Rows, integer_rows, narrowed
 
@@ -79,7 +79,7 @@ class RowOperations(FamilyHooks):
             raise InvalidInput(f"row {row:,} is not a member: {self._any_flaw(array[row])}")
         return ranks
 
-    def unrank_rows(self, ranks: Values) -> Array:
+    def unrank_rows(self, ranks: Values) -> Result:
         """Return the members of many ranks at once. The family must have fewer than 2^63 members.
 
         Cost: at most O(n^2) for each rank.
@@ -107,7 +107,7 @@ class RowOperations(FamilyHooks):
                 if not 0 <= rank < self._member_count():
                     raise self._out_of_range(rank, self._member_count())
             self._unrank_rows(np.require(array, np.int64, ["C", "A", "W", "E"]), rows)
-        return rows
+        return interruptibly(rows.size, rows.astype, np.int64)
 
     def _contains_rows(self, rows: Array) -> NDArray[np.bool]:
         """Which rows are members. Entries may be negative."""

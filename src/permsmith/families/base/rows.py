@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._kernels import sampling
 from permsmith.engine.arrays import MAX_ENTRIES, Array, Draw, State, empty_rows
-from permsmith.families.base.arguments import integer_array
+from permsmith.families.base.arguments import integer_array, refuse_reordered
 
 Rows: TypeAlias = Iterable[Iterable[SupportsIndex]]
 
@@ -25,6 +25,7 @@ _WORTH_LISTING = 4  # Members for each one wanted.
 def integer_rows(rows: object, n: int) -> NDArray[np.integer]:
     """Return rows as a 2-D array of any integer type and width, which may be the caller's own."""
     _refuse_mask(rows)
+    refuse_reordered(rows)
     if isinstance(rows, Iterator):
         rows = list(itertools.islice(rows, _MOST_ITERATED + 1))
         if len(rows) > _MOST_ITERATED:
@@ -58,6 +59,7 @@ def _stacked(rows: Sequence[Any]) -> NDArray[np.integer]:
 
 def _integer_row(row: object, number: int) -> NDArray[np.integer]:
     _refuse_mask(row)
+    refuse_reordered(row)
     try:
         entries = integer_array(row)
         # Beside signed rows, NumPy would make floats of uint64.

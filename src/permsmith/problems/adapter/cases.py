@@ -89,8 +89,8 @@ def joined(*parts: NDArray[np.integer[Any]] | list[int]) -> Values:
     return np.concatenate([np.asarray(part, dtype=np.int64) for part in parts])
 
 
-def from_one(permutation: NDArray[np.int32]) -> Values:
-    return permutation.astype(np.int64) + 1
+def from_one(permutation: Values) -> Values:
+    return permutation + 1
 
 
 def ranks(values: Values) -> Values:
