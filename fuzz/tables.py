@@ -11,8 +11,8 @@ with atheris.instrument_imports(include=["permsmith"]):
     from permsmith.cli.shuffle import build_parser
     from permsmith.cli.shuffle.jobs import run
     from permsmith.tables.reading import read_tables
+    from permsmith.tables.text import TextWriter
     from permsmith.tables.workbooks import is_workbook
-    from permsmith.tables.writing import TextWriter
 
 FLAGS = [
     "--no-header",

@@ -170,7 +170,7 @@ def test_a_doubtful_guess_shows_the_names_as_they_were_read(encoding, people):
     assert not listed.warnings and names(content, encoding=encoding) == people
 
 
-@pytest.mark.parametrize("first", ["BMW Ada", "BM", "MZ Ada", "OTTO", "ID3", "dex", "GIF89a"])
+@pytest.mark.parametrize("first", ["BMW Ada", "BM", "MZ Ada", "OTTO", "ID3", "dex"])
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_text_that_begins_like_another_kind_of_file(first, encoding):
     people = [first, "Jürgen", "Renée"]

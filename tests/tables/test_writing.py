@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from permsmith import InvalidInput
 from permsmith.tables.reading import read_tables
-from permsmith.tables.writing import TextWriter, as_xlsx
+from permsmith.tables.text import TextWriter
+from permsmith.tables.workbooks import as_xlsx
 
 CELLS = st.text('+-07=,;\t|"\n é_x', max_size=4)
 

@@ -14,6 +14,7 @@ KINDS = {
     "encoding": "which letters the bytes of a file stand for",
     "header": "whether the first row is a header",
     "column": "what a column means",
+    "rows": "which rows are items",
     "people": "who takes part",
     "spelling": "whether two spellings mean the same",
     "address": "whether an address belongs to its person",

@@ -22,7 +22,7 @@ from permsmith.roster.read import People, plan_of, read_export, revision_of
 from permsmith.roster.read.plain_lists import ADDRESS
 from permsmith.roster.revision import accounted, unchanged, with_addresses, with_changes
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned, rules_of
-from permsmith.tables.limits import File, read_file
+from permsmith.tables import File, read_file
 
 TIME_LIMIT = 60.0
 

@@ -1,7 +1,7 @@
 """How much a roster may hold."""
 
 from permsmith._core.errors import InvalidInput
-from permsmith.tables.limits import MIB
+from permsmith.tables import MIB
 
 MOST_PEOPLE = 100_000
 MOST_PAIRS = 1_000_000

@@ -1,22 +1,41 @@
 """Reads a file of any kind into tables, and chooses among a workbook's sheets."""
 
+from itertools import islice
+
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import key, listing, shown
-from permsmith.tables.table import HEADER_WITHIN, Table
-from permsmith.tables.text import IsHeading, read_text
-from permsmith.tables.workbooks import is_workbook, read_workbook
+from permsmith.tables.table import HEADER_WITHIN, Row, Table
+from permsmith.tables.text import IsHeading, decode, read_text
+from permsmith.tables.workbooks import is_workbook, read_sheets
 
 
 def read_tables(
-    content: bytes, source: str, encoding: str | None, is_heading: IsHeading, most_rows: int
+    content: bytes,
+    source: str,
+    encoding: str | None,
+    is_heading: IsHeading,
+    max_rows: int,
+    *,
+    may_be_list: bool = False,
+    head: int | None = None,
 ) -> list[Table]:
     """Return a table for each sheet that has cells, or one for a text file. There is always one.
 
-    Cells that pass `is_heading` help to find the separator. Text is read just past `most_rows`.
+    Args:
+        is_heading: Cells that pass it help to find the separator.
+        max_rows: A text with more rows, besides a title and a header, is refused at once.
+        may_be_list: Whether the lines of a text may be single cells, commas and all.
+        head: How many rows to put in `rows`, if not all. `scan` gives all without holding them.
     """
     if is_workbook(content):
-        return read_workbook(content, source) or [Table(source, [])]
-    return [read_text(content, source, encoding, is_heading, most_rows)]
+        tables = [Table(source, [], sheet=sheet) for sheet in read_sheets(content, source)]
+    else:
+        decoded = decode(content, source, encoding)
+        tables = [Table(source, [], read_text(decoded, source, is_heading, max_rows, may_be_list))]
+    for table in tables:
+        rows = (Row(number, cells) for number, cells in enumerate(table.scan(), 1) if cells)
+        table.rows.extend(islice(rows, head))
+    return [table for table in tables if table.rows or table.text] or [Table(source, [])]
 
 
 def chosen_sheet(

@@ -1,16 +1,20 @@
 """Numbered rows of cells, with what is needed to write them back as they were."""
 
 import csv
+import datetime
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from permsmith._core.doubts import Answer, Doubt
 from permsmith._core.errors import option
-from permsmith._core.spelling import listing, shown, tidy
+from permsmith._core.spelling import key, listing, shown, tidy
 
 HEADER_WITHIN = 30  # Rows that are not blank.
 # What a spreadsheet shows in place of a value that it could not work out.
 ERROR = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я/0]{3,}[!?]|#N/A|#NV\b|Err:\d{3}")
+# A number format that pads a whole number with zeros, such as 00000 or 000\-00\-0000.
+_PADDING = re.compile(r"0[0 -]*0")
 
 
 class Row(NamedTuple):
@@ -28,25 +32,42 @@ class Text(NamedTuple):
     """A text file as it was saved."""
 
     records: list[str]  # Each row, blank ones too, with its quotation marks and its line ending.
-    separator: str
+    separator: str  # Empty in a plain list, whose rows are single cells.
     is_quoted: bool
     encoding: str
     is_guess: bool  # Whether the encoding is one.
-    preamble: str  # What stands before the first row: a byte-order mark, or Excel's "sep=;".
+    preamble: str  # What stands before the first row, such as a byte-order mark or "sep=;".
+    rivals: Sequence[str] = ()  # The encodings that are nearly as likely.
 
     def cells(self, number: int) -> list[str]:
         """Return all the cells of a row, with the empty ones at its end."""
-        record = self.records[number - 1].rstrip("\r\n")
-        return next(csv.reader([record], delimiter=self.separator, skipinitialspace=True), [])
+        return next(self.split([self.records[number - 1]]))
+
+    def split(self, records: Iterable[str]) -> Iterator[list[str]]:
+        """Yield the cells of each record."""
+        if self.separator:
+            return csv.reader(records, delimiter=self.separator, skipinitialspace=True)
+        lines = (record.rstrip("\r\n") for record in records)
+        return ([_unquoted(line) if self.is_quoted else line] for line in lines)
 
 
 class Sheet(NamedTuple):
-    """A workbook's sheet as it was saved."""
+    """A workbook's sheet as it was saved. Rows count from 1, and columns from 0."""
 
     name: str
     values: list[list[Any]]  # Each row, blank ones too: text, numbers, truth values and times.
-    formats: dict[tuple[int, int], str]  # Number formats, by row and column from 0.
-    hidden: frozenset[int] | None  # The numbers of the rows that are not shown, if known.
+    formats: dict[tuple[int, int], str | int]  # Number formats. Excel's own have a number.
+    hidden: set[int]
+    hidden_columns: set[int]
+    struck: set[tuple[int, int]]
+    is_searched: bool  # Whether more than the values could be read.
+
+    def cells(self, number: int) -> list[str]:
+        """Return a row as text. A number keeps its digits, and its leading zeros."""
+        return [
+            value if isinstance(value, str) else _text(value, self.formats.get((number, left)))
+            for left, value in enumerate(self.values[number - 1])
+        ]
 
 
 class Table(NamedTuple):
@@ -56,6 +77,13 @@ class Table(NamedTuple):
     rows: list[Row]
     text: Text | None = None
     sheet: Sheet | None = None
+
+    def scan(self) -> Iterator[list[str]]:
+        """Yield the trimmed cells of every row of the file, and an empty list for a blank one."""
+        if self.text:
+            return map(trimmed, self.text.split(self.text.records))
+        sheet = self.sheet
+        return map(trimmed, map(sheet.cells, range(1, len(sheet.values) + 1)) if sheet else ())
 
     def line(self, row: Row) -> str:
         """Return a row as it was typed, unless it has quotation marks or is from a workbook."""
@@ -69,17 +97,45 @@ class Table(NamedTuple):
 
     @property
     def hidden(self) -> frozenset[int]:
-        """The numbers of the rows that are known to be hidden."""
-        return (self.sheet and self.sheet.hidden) or frozenset()
+        """The numbers of the hidden rows."""
+        return frozenset(self.sheet.hidden if self.sheet else ())
 
-    def warnings(self) -> list[str]:
-        """Say what could not be found out about a sheet."""
-        if self.sheet is None or self.sheet.hidden is not None:
+    @property
+    def hidden_columns(self) -> frozenset[int]:
+        """The hidden columns, from 0."""
+        return frozenset(self.sheet.hidden_columns if self.sheet else ())
+
+    @property
+    def struck(self) -> frozenset[tuple[int, int]]:
+        """The row's number and the column of each cell whose text is struck through."""
+        return frozenset(self.sheet.struck if self.sheet else ())
+
+    def doubts(self, names: Iterable[str] = ()) -> list[Doubt]:
+        """Return what is unclear about the file itself.
+
+        An encoding is in doubt if another is nearly as likely, and spells one of `names`
+        differently. Without names, every cell counts.
+        """
+        if self.sheet and not self.sheet.is_searched:
+            sentence = (
+                f"Sheet {shown(self.sheet.name)} could not be searched for hidden rows, broken "
+                "formulas and leading zeros. Saving it again as xlsx may help."
+            )
+            return [Doubt("rows", sentence)]
+        if not (text := self.text) or not text.rivals:
             return []
-        return [
-            f"sheet {shown(self.sheet.name)} could not be searched for hidden rows, broken "
-            "formulas and leading zeros; save it again as xlsx, so that these can be checked."
-        ]
+        for name in list(names) or (cell for cells in self.scan() for cell in cells):
+            saved = name.encode(text.encoding, "replace")
+            readings = dict[str, str]()
+            for encoding in () if saved.isascii() else (text.encoding, *text.rivals):
+                readings.setdefault(saved.decode(encoding, "replace"), encoding)
+            if len(readings) > 1:
+                ours, *others = (f"{shown(like)} ({code})" for like, code in readings.items())
+                sentence = f"{self.source} is read with {ours}, but may mean {' or '.join(others)}."
+                rows = [row.number for row in self.rows if name in " ".join(row.cells)]
+                answers = [Answer(like, "encoding", code) for like, code in readings.items()]
+                return [Doubt("encoding", sentence, option("encoding"), rows[:1], answers)]
+        return []
 
     def notes(self, examples: Iterable[str] = ()) -> list[str]:
         """If the encoding is a guess, say so, and show `examples` or cells to check it by."""
@@ -96,12 +152,38 @@ class Table(NamedTuple):
         ]
 
 
+def columns_headed(name: str, headings: Sequence[str]) -> list[int]:
+    """Return the columns, from 0, with exactly this heading, or else with it in another case."""
+    alike = [c for c, heading in enumerate(headings) if name and key(heading) == key(name)]
+    return [column for column in alike if headings[column] == name] or alike
+
+
 def trimmed(cells: Sequence[str]) -> list[str]:
     """Drop the space around each cell, and the empty cells at the end."""
     kept = [cell.strip() if cell.isascii() or tidy(cell) else "" for cell in cells]
     while kept and not kept[-1]:
         kept.pop()
     return kept
+
+
+def _unquoted(line: str) -> str:
+    return line[1:-1].replace('""', '"') if re.fullmatch('"(?:[^"]|"")*+"', line) else line
+
+
+def _text(value: object, number_format: str | int | None) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.timedelta):
+        hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
+        return f"{'-' * (value.days < 0)}{hours}{str(rest).removeprefix('0')}"
+    if isinstance(value, float):  # Past 2^53, the last digits were never typed.
+        is_whole = value.is_integer() and abs(value) <= 2**53
+        value = int(value) if is_whole else f"{value:.15G}"
+    if (text := str(value)).isdigit() and isinstance(number_format, str):
+        mask = re.sub(r'[\\"]|\[\$-\w+\]', "", number_format)
+        if _PADDING.fullmatch(mask) and len(text) <= mask.count("0"):
+            return mask.replace("0", "{}").format(*text.zfill(mask.count("0")))
+    return text
 
 
 def _accented(texts: Iterable[str]) -> list[str]:

@@ -1,82 +1,168 @@
-"""Reads CSV with any usual separator, and plain lists."""
+"""Reads and writes CSV with any usual separator, plain lists and playlists."""
 
+import contextlib
 import csv
 import io
+import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
+from typing import NamedTuple
 
-from permsmith._core.errors import InvalidInput
-from permsmith._core.progress import progress
-from permsmith.tables.decoding import decoded, detected
-from permsmith.tables.limits import MOST_CELLS
-from permsmith.tables.table import HEADER_WITHIN, Row, Table, Text, trimmed
+import chardet
+
+from permsmith._core.errors import InvalidInput, option
+from permsmith._core.spelling import shown
+from permsmith.tables import MAX_CELLS, too_many_rows
+from permsmith.tables.table import HEADER_WITHIN, Table, Text, trimmed
 
 IsHeading = Callable[[str], object]
 
+BYTE_ORDER_MARK = "\ufeff"
+_UNICODE = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be".split()  # noqa: SIM905
+# What spreadsheets save in. With every encoding to choose from, a short list is misread more often.
+_CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1258), 874, 932, 949)]
+_CODE_PAGES += ["gb18030", "big5hkscs", "mac-roman"]
+# chardet takes all code pages to be equally common. These weights, and the share of the best
+# score from which another is close, were chosen with benchmarks/tables.py.
+_WEIGHTS, _CLOSE = {"cp1252": 1.12, "mac-roman": 1.06}, 0.95
+
 _SEPARATORS = "\t;,|"
 _SAMPLE = 100_000
-_LINE = re.compile(r"([^\r\n]*+)(\r\r\n|\r\n|\r|\n|$)")
-_PREAMBLE = re.compile(r'\ufeff?("?sep=([^\r\n" ])"?[,;]*(\r\n|\r|\n))?')
-_OTHER_KINDS = {
-    "a document": r"(?i)\s*(%PDF-|\{\\rtf|<\?xml|<!doctype|<html|<table|begin:vcard)",
-    "JSON": r'\s*(\{\s*"|\[\s*["{\[]|(\{\s*\}?|\[\s*\])\s*$)',
-}
+_LINE = re.compile(r"[^\r\n]*+(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
+_SEPARATOR_LINE = re.compile(r'("?sep=([^\r\n" ])"?[,;]*(\r\n|\r|\n))?')
+_PLAYLIST_TOP = re.compile(r"(\s*#(EXTM3U|PLAYLIST|EXTENC)[^\r\n]*[\r\n]*)*")
+_DOCUMENT = re.compile(
+    r"(?is)\s*(%PDF-|\{\\rtf|<\?xml|begin:vcard|\[playlist\]\s+\w+="
+    r"|<(!doctype|html|table).*(><|</t[dh]>|</html>))"
+)
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*["{\[]|(\{\s*\}?|\[\s*\])\s*$)')
+
+
+class Decoded(NamedTuple):
+    """The text of a file, without its byte-order mark."""
+
+    text: str
+    mark: str
+    encoding: str
+    is_guess: bool
+    rivals: list[str]
+
+
+def decode(content: bytes, source: str, encoding: str | None = None) -> Decoded:
+    """Turn a file's bytes into text. By default the encoding is detected."""
+    likely = [encoding] if encoding else _likely_encodings(content)
+    try:
+        if likely and "\0" not in (text := content.decode(likely[0]).rstrip("\0\x1a")):
+            mark = BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK)
+            is_guess = not encoding and likely[0] in _CODE_PAGES
+            return Decoded(text[len(mark) :], mark, likely[0], is_guess, likely[1:] * is_guess)
+    except LookupError:
+        raise InvalidInput(
+            f"{option('encoding')}: {shown(likely[0])} is not an encoding; try utf-8 or cp1252"
+        ) from None
+    except ValueError:
+        raise InvalidInput(
+            f"{source} is not valid {likely[0]} text; save it as UTF-8, or name its encoding with "
+            f"{option('encoding')}"
+        ) from None
+    raise InvalidInput(
+        f"{source} is not text or a workbook; give CSV, xlsx, xls, ods or a plain list. If it is "
+        f"text, name its encoding with {option('encoding')}"
+    )
+
+
+def is_unicode(content: bytes) -> bool:
+    """Say whether the bytes are text whose encoding is certain."""
+    return any(encoding in _UNICODE for encoding in _likely_encodings(content)[:1])
+
+
+def _likely_encodings(content: bytes) -> list[str]:
+    """Return the likeliest encoding and those close to it. A picture, for example, has none."""
+    results = chardet.detect_all(
+        content,
+        ignore_threshold=True,
+        include_encodings=_UNICODE + _CODE_PAGES,
+        max_bytes=len(content) + 1,
+        compat_names=False,
+    )
+    scores = Counter(
+        {name: r["confidence"] * _WEIGHTS.get(name, 1) for r in results if (name := r["encoding"])}
+    ).most_common()
+    return [name for name, score in scores if score >= _CLOSE * scores[0][1]]
 
 
 def read_text(
-    content: bytes, source: str, encoding: str | None, is_heading: IsHeading, most_rows: int
-) -> Table:
-    """Return the table in a text file. Stops just past `most_rows`."""
-    encoding, is_guess = (encoding, False) if encoding else detected(content)
-    text = decoded(content, source, encoding)
-    preamble = _PREAMBLE.match(text)
-    assert preamble and encoding
-    text = text[preamble.end() :]
-    for kind, start in _OTHER_KINDS.items():
-        if re.match(start, text[:400]):
-            raise InvalidInput(f"{source} is {kind}, not a table; save the list as CSV or xlsx")
-    separator = preamble[2] or _separator(text[:_SAMPLE], is_heading)
-    too_large = InvalidInput(f"{source} has over {MOST_CELLS:,} cells, which is the limit")
-    if text.count(separator) + 4 * max(map(text.count, "\r\n")) > 4 * MOST_CELLS:
-        raise too_large
-    rows, records, size = [], [], 0
-    with progress("reading", None, "rows") as advance:
-        for record, cells in _records(text, separator, source):
-            records.append(record)
-            if cells := trimmed(cells):
-                rows.append(Row(len(records), cells))
-            if (size := size + len(cells)) > MOST_CELLS:
-                raise too_large
-            if len(rows) > most_rows:
-                break
-            advance(1)
+    decoded: Decoded, source: str, is_heading: IsHeading, max_rows: int, may_be_list: bool
+) -> Text:
+    """Cut a text into rows. If it `may_be_list`, its lines may be single cells, commas and all."""
+    text, mark, encoding, is_guess, rivals = decoded
+    is_playlist = may_be_list and re.search(r"(?m)^#EXT(M3U|INF)", text[:_SAMPLE])
+    top = (_PLAYLIST_TOP if is_playlist else _SEPARATOR_LINE).match(text)
+    assert top
+    text = text[top.end() :]
+    _refuse_other_kinds(text, source, may_be_list)
+    separator = "" if is_playlist else top[2] or _separator(text[:_SAMPLE], is_heading)
+    _refuse_large(text, separator or ",", source, max_rows)
+    records = _LINE.findall(text)
     is_quoted = text.startswith('"') or any(f'{before}"' in text for before in f"{separator}\r\n")
-    return Table(source, rows, Text(records, separator, is_quoted, encoding, is_guess, preamble[0]))
+    if is_playlist:
+        records, is_quoted = _tracks(records, source), False
+    elif may_be_list and not top[2] and _is_a_list(records, separator, is_heading):
+        # It may still be CSV with one column. If not, a quotation mark is like any other letter.
+        lines, is_quoted = records, is_quoted and not source.lower().endswith(".txt")
+        try:
+            records = _records(lines, separator, source) if is_quoted else lines
+        except InvalidInput:
+            is_quoted = False
+        separator = ""
+    elif '"' in text or max(map(len, records), default=0) > csv.field_size_limit():
+        records = _records(records, separator, source)
+    return Text(records, separator, is_quoted, encoding, is_guess, mark + top[0], rivals)
 
 
-def _records(text: str, separator: str, source: str) -> Iterator[tuple[str, list[str]]]:
-    """Yield each row as it was typed, and its cells.
+def _refuse_other_kinds(text: str, source: str, may_be_list: bool) -> None:
+    is_json = bool(_JSON.match(text[:400]))
+    if is_json and may_be_list:  # Its first item may only begin with a bracket.
+        try:
+            json.loads(text)
+        except (ValueError, RecursionError):
+            is_json = False
+    if is_json or _DOCUMENT.match(text[:_SAMPLE]):
+        kind = "JSON" if is_json else "a document"
+        raise InvalidInput(f"{source} is {kind}, not a table; save the list as CSV or xlsx")
+
+
+def _refuse_large(text: str, separator: str, source: str, max_rows: int) -> None:
+    """Count in the text itself, before any row is made."""
+    lines, mark = max(map(text.count, "\r\n")), re.escape(separator)
+    if lines > (room := max_rows + HEADER_WITHIN):
+        filled = re.finditer(rf"[^\s{mark}][^\r\n]*", re.sub('"[^"]*"', "_", text))
+        if next(islice(filled, room, None), None):
+            raise too_many_rows(source, max_rows)
+    if MAX_CELLS < (cells := text.count(separator) + lines) <= 4 * MAX_CELLS:
+        # Spreadsheets pad rows with empty cells, which cost little.
+        cells = re.sub(rf"(?<!{mark}){mark}++(?=[\r\n])", "", text).count(separator) + lines
+    if cells > MAX_CELLS:
+        raise InvalidInput(f"{source} has over {MAX_CELLS:,} cells, which is the limit")
+
+
+def _records(lines: list[str], separator: str, source: str) -> list[str]:
+    """Join the lines of each row.
 
     Stray quotation marks are forgiven, as in a spreadsheet, unless one swallows the rows below it.
     """
-    spanned: list[re.Match[str]] = []
-
-    def lines() -> Iterator[str]:  # Lazily, so that a list past the limit is refused early.
-        for line in _LINE.finditer(text):
-            spanned.append(line)
-            yield f"{line[1]}\n"
-
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
-    number = 1
+    reader = csv.reader(chain(lines, "\n"), delimiter=separator, skipinitialspace=True)
+    records, start = list[str](), 0
     try:
-        for cells in reader:
-            if len(spanned) > 1:
-                next(csv.reader((f"{line[1]}\n" for line in spanned), reader.dialect, strict=True))
-            yield text[spanned[0].start() : spanned[-1].end()], cells
-            number += 1
-            spanned.clear()
+        for _ in reader:
+            spanned = lines[start : reader.line_num]
+            if reader.line_num > start + 1:
+                next(csv.reader(spanned, reader.dialect, strict=True))
+            if spanned:
+                records.append("".join(spanned))
+            start = reader.line_num
     except csv.Error as error:
         problem = 'a quotation mark (") is not closed; remove or close it'
         if "limit" in str(error):
@@ -84,19 +170,27 @@ def _records(text: str, separator: str, source: str) -> Iterator[tuple[str, list
                 f"a cell has over {csv.field_size_limit():,} characters; shorten it, or close its "
                 "quotation mark"
             )
-        raise InvalidInput(f"{source}, row {number:,}: {problem}") from None
+        raise InvalidInput(f"{source}, row {len(records) + 1:,}: {problem}") from None
+    return records
+
+
+def _tracks(lines: list[str], source: str) -> list[str]:
+    """In an extended M3U playlist, the lines that begin with # describe the next file."""
+    tracks, start = [], 0
+    for end, line in enumerate(lines, 1):
+        if line.strip()[:1] not in "#":
+            tracks.append("".join(lines[start:end]))
+            start = end
+    if rest := "".join(lines[start:]).strip():
+        raise InvalidInput(f"{source} ends with {shown(rest)}, which belongs to no file; remove it")
+    return tracks
 
 
 def _separator(sample: str, is_heading: IsHeading) -> str:
     """Prefer the separator that reveals known headings, then the one that splits rows alike."""
 
     def merit(separator: str) -> tuple[int, float]:
-        lines = io.StringIO(sample, newline=None)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        try:
-            records = list(islice(filter(trimmed, reader), 200))
-        except csv.Error:
-            return 0, 0
+        records = _first_rows(io.StringIO(sample, newline=None), separator)
         if not (split := [record for record in records if len(record) > 1]):
             return 0, 0
         known = (list(filter(is_heading, trimmed(cells[:50]))) for cells in split[:HEADER_WITHIN])
@@ -104,3 +198,45 @@ def _separator(sample: str, is_heading: IsHeading) -> str:
 
     present = [separator for separator in _SEPARATORS if separator in sample]
     return max(present, key=merit, default=",")
+
+
+def _first_rows(lines: Iterable[str], separator: str) -> list[list[str]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    with contextlib.suppress(csv.Error):
+        return list(islice(filter(trimmed, reader), 200))
+    return []
+
+
+def _is_a_list(lines: list[str], separator: str, is_heading: IsHeading) -> bool:
+    """In a list, a comma is part of an item, as in "Earth, Wind & Fire"."""
+    rows = _first_rows(lines, separator)
+    if headers := [cells for cells in rows[:HEADER_WITHIN] if any(map(is_heading, cells[:50]))]:
+        return len(headers[0]) == 1 and max(map(len, headers)) == 1
+    return 2 * sum(len(cells) == 1 for cells in rows) >= len(rows)
+
+
+class TextWriter:
+    """Writes a text file in its own separator and encoding, and a sheet as UTF-8 CSV."""
+
+    def __init__(self, table: Table) -> None:
+        self._text = text = table.text or _as_csv(table)
+        ending = re.search(r"(\r\r\n|\r\n|\r|\n)\Z", text.records[0])
+        newline = ending[0] if ending else "\n"
+        self._records = [r if r.endswith(("\n", "\r")) else r + newline for r in text.records]
+
+    def content(self, numbers: Iterable[int]) -> bytes:
+        """Return a file of the rows with these numbers."""
+        records = "".join([self._records[number - 1] for number in numbers])
+        return (self._text.preamble + records).encode(self._text.encoding)
+
+
+def _as_csv(table: Table) -> Text:
+    assert table.sheet
+    rows = list(map(table.sheet.cells, range(1, len(table.sheet.values) + 1)))
+    records, width = [], max(len(trimmed(cells)) for cells in rows)
+    for cells in rows:
+        csv.writer(line := io.StringIO()).writerow(cells[:width] + [""] * (width - len(cells)))
+        records.append(line.getvalue().removesuffix("\r\n") + "\n")
+    # Without the mark, Excel garbles accents. Some other programs trip over it.
+    mark = "" if all(map(str.isascii, records)) else BYTE_ORDER_MARK
+    return Text(records, ",", is_quoted=True, encoding="utf-8", is_guess=False, preamble=mark)

@@ -1,24 +1,26 @@
-"""Reads xlsx, xls and ods workbooks."""
+"""Reads xlsx, xls and ods workbooks, and writes xlsx."""
 
-import datetime
 import io
 import pickle
 import re
 import subprocess
 import sys
 import zipfile
+from collections.abc import Sequence
+from typing import Any
 
 from permsmith._core.errors import InvalidInput
 from permsmith._core.extras import require_extra
-from permsmith.tables import workbook_process
-from permsmith.tables.limits import LARGEST_UNPACKED, MIB, MOST_CELLS
-from permsmith.tables.table import Row, Sheet, Table, trimmed
+from permsmith._core.progress import tracked
+from permsmith.tables import MAX_CELLS, MAX_UNPACKED, MIB, workbook_process
+from permsmith.tables.table import Sheet, Table
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SECONDS = 120
 _OUT_OF_ROOM = re.compile("memory allocation|MemoryError|Cell limit")
-# A number format that pads a whole number with zeros, such as 00000 or 000\-00\-0000.
-_PADDING = re.compile(r"0[0 -]*0")
+_MAX_CELL_LENGTH, _MAX_COLUMNS, _MAX_ROWS = 32_767, 16_384, 1_048_576  # In an xlsx file.
+# XML cannot hold these characters, so xlsx spells them as _x000D_, and must guard such a spelling.
+_SPELLED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def is_workbook(content: bytes) -> bool:
@@ -26,50 +28,23 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _COMPOUND_FILE))
 
 
-def read_workbook(content: bytes, source: str) -> list[Table]:
-    """Return each visible sheet that has cells."""
-    libraries = ("python_calamine", "openpyxl" if content.startswith(_ZIP) else "xlrd")
+def read_sheets(content: bytes, source: str) -> list[Sheet]:
+    """Return the visible sheets."""
+    libraries = ["python_calamine"] + ["xlrd"] * content.startswith(_COMPOUND_FILE)
     require_extra("roster", f"reading the workbook {source}", *libraries)
-    tables = []
     try:
-        found = _sheets(content)
+        return list(map(Sheet._make, _sheets(content)))
     except InvalidInput as cause:
         raise InvalidInput(f"{source} cannot be read as a workbook: {cause}") from None
-    for sheet in map(Sheet._make, found):
-        cells = (trimmed(shown_cells(sheet, top)) for top in range(len(sheet.values)))
-        if rows := [Row(number, row) for number, row in enumerate(cells, 1) if row]:
-            tables.append(Table(source, rows, sheet=sheet))
-    return tables
-
-
-def shown_cells(sheet: Sheet, top: int) -> list[str]:
-    """Return a row, counted from 0, as text. A number keeps all its digits, and leading zeros."""
-    return [
-        value if isinstance(value, str) else _text(value, sheet.formats.get((top, left), ""))
-        for left, value in enumerate(sheet.values[top])
-    ]
-
-
-def _text(value: object, number_format: str) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "seconds")
-    if isinstance(value, float):
-        value = int(value) if value.is_integer() else f"{value:.15g}"
-    text, mask = str(value), re.sub(r'[\\"]|\[\$-\w+\]', "", number_format)
-    if text.isdigit() and _PADDING.fullmatch(mask) and len(text) <= mask.count("0"):
-        return mask.replace("0", "{}").format(*text.zfill(mask.count("0")))
-    return text
 
 
 def _sheets(content: bytes) -> list[tuple[object, ...]]:
     """Have another process read the workbook. Raises InvalidInput with the cause of a failure."""
-    if (unpacked := _unpacked_size(content)) > LARGEST_UNPACKED:
+    if (unpacked := _unpacked_size(content)) > MAX_UNPACKED:
         raise InvalidInput(
-            f"it unpacks to {unpacked // MIB:,} MiB, and the limit is {LARGEST_UNPACKED // MIB} MiB"
+            f"it unpacks to {unpacked // MIB:,} MiB, and the limit is {MAX_UNPACKED // MIB} MiB"
         )
-    limits = str(MOST_CELLS), str(LARGEST_UNPACKED)
+    limits = str(MAX_CELLS), str(MAX_UNPACKED)
     command = [sys.executable, "-P", workbook_process.__file__, *limits]
     try:
         done = subprocess.run(command, input=content, capture_output=True, timeout=_SECONDS)
@@ -83,7 +58,7 @@ def _sheets(content: bytes) -> list[tuple[object, ...]]:
         raise InvalidInput("it is locked with a password; save a copy without one")
     if done.returncode == workbook_process.TOO_LARGE or _OUT_OF_ROOM.search(said):
         raise InvalidInput(
-            f"it has over {MOST_CELLS:,} cells or {LARGEST_UNPACKED // MIB} MiB of text, which is "
+            f"it has over {MAX_CELLS:,} cells or {MAX_UNPACKED // MIB} MiB of text, which is "
             "the limit. Empty cells count too, so delete any cell far outside the table, or save "
             "the list as CSV"
         )
@@ -105,3 +80,58 @@ def _unpacked_size(content: bytes) -> int:
             return sum(entry.file_size for entry in archive.infolist())
     except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
         raise InvalidInput("it is damaged or incomplete; save or download it again") from None
+
+
+def as_xlsx(table: Table, numbers: Sequence[int]) -> bytes:
+    """Return a workbook of the rows with these numbers.
+
+    Text stays text, even "007" and "=1". What was hidden or struck through stays so.
+    """
+    require_extra("roster", "writing a workbook", "openpyxl")
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.styles.numbers import BUILTIN_FORMATS
+    from openpyxl.utils import get_column_letter
+
+    rows = [[_storable(value, table, n) for value in _values(table, n)] for n in numbers]
+    if len(rows) > _MAX_ROWS or (width := max(map(len, rows))) > _MAX_COLUMNS:
+        raise InvalidInput(f"{table.source} is too large for a workbook; write it as CSV")
+    book, formats = Workbook(write_only=True), table.sheet.formats if table.sheet else {}
+    sheet = book.create_sheet(table.sheet and re.sub(r"[\\/*?:\[\]]", " ", table.sheet.name)[:31])
+    for column in table.hidden_columns.intersection(range(width)):
+        sheet.column_dimensions[get_column_letter(column + 1)].hidden = True
+    hidden, struck = table.hidden, table.struck
+    for place, number in tracked(enumerate(numbers), "writing", len(rows), "rows"):
+        cells = [WriteOnlyCell(sheet, value) for value in rows[place]]
+        for column, cell in enumerate(cells):
+            code = formats.get((number, column))
+            if code := BUILTIN_FORMATS.get(code) if isinstance(code, int) else code:
+                cell.number_format = code
+            if isinstance(cell.value, str):
+                cell.data_type = "s"
+            if (number, column) in struck:
+                cell.font = Font(strike=True)
+        if number in hidden:
+            sheet.row_dimensions[place + 1].hidden = True
+        sheet.append(cells)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _values(table: Table, number: int) -> list[Any]:
+    if table.text:
+        return table.text.cells(number)
+    assert table.sheet
+    return table.sheet.values[number - 1]
+
+
+def _storable(value: Any, table: Table, number: int) -> Any:
+    if not isinstance(value, str):
+        return value
+    if len(value := _SPELLED.sub(lambda c: f"_x{ord(c[0]):04X}_", value)) > _MAX_CELL_LENGTH:
+        raise InvalidInput(
+            f"{table.source}, row {number:,}: a workbook's cell holds at most {_MAX_CELL_LENGTH:,} "
+            "characters; write the table as CSV"
+        )
+    return value or None

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from permsmith._core.errors import InvalidInput, plural
 from permsmith.cli.summary import conversation, say
 from permsmith.roster.safe_csv import to_csv
-from permsmith.tables.limits import File
+from permsmith.tables import File
 
 _OBJECTS_PER_COLLECTION = 1_000_000
 

@@ -16,7 +16,7 @@ from permsmith.cli.summary import say
 from permsmith.roster.api import attended
 from permsmith.roster.delivery.console import Console
 from permsmith.roster.delivery.wording import message_in
-from permsmith.tables.limits import MIB, read_file
+from permsmith.tables import MIB, read_file
 
 
 class Terminal(Console):

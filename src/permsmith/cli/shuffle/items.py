@@ -10,7 +10,7 @@ from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.spelling import key, listing, shown
 from permsmith.cli.shuffle.rule_flags import RuleFlag
 from permsmith.rules.labels import suggestion
-from permsmith.tables.limits import LARGEST_TABLE, read_file
+from permsmith.tables import MAX_BYTES, read_file
 from permsmith.tables.reading import chosen_sheet, read_tables
 from permsmith.tables.table import ERROR, HEADER_WITHIN, Row, Table, Text, trimmed
 
@@ -60,7 +60,7 @@ def read_items(options: Namespace) -> tuple[Items, list[str], list[str]]:
         return key(cell) in headings
 
     file = sys.stdin.buffer if options.file == "-" else options.file
-    tables = read_tables(*read_file(file, LARGEST_TABLE), options.encoding, is_heading, _MOST_ROWS)
+    tables = read_tables(*read_file(file, MAX_BYTES), options.encoding, is_heading, _MOST_ROWS)
     table, notes = chosen_sheet(tables, options.sheet, is_heading)
     if len(table.rows) > _MOST_ROWS:
         raise InvalidInput(f"{table.source} has over {_MOST_ROWS:,} rows, which is the limit")
@@ -75,7 +75,7 @@ def read_items(options: Namespace) -> tuple[Items, list[str], list[str]]:
         line = shown(table.line(header).strip())
         notes.append(f"The header is row {header.number:,}, {line}, and stays on top.{advice}")
     doubts = *_header_doubts(items, bool(named)), *_odd_rows(items), *_sheet_doubts(items)
-    return items, notes, [*table.warnings(), *doubts]
+    return items, notes, [*table.doubts(), *doubts]
 
 
 def _readings(rule: RuleFlag) -> Iterator[tuple[str, str | None]]:

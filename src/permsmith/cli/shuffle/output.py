@@ -12,8 +12,9 @@ from permsmith._core.files import refuse_existing, write_all, write_whole
 from permsmith._core.progress import progress
 from permsmith._core.spelling import listing, shown
 from permsmith.cli.shuffle.items import Items
-from permsmith.tables.limits import MIB
-from permsmith.tables.writing import TextWriter, as_xlsx
+from permsmith.tables import MIB
+from permsmith.tables.text import TextWriter
+from permsmith.tables.workbooks import as_xlsx
 
 _MOST_LISTS, _LARGEST_LISTS = 100_000, 256 * MIB
 

@@ -11,7 +11,7 @@ from permsmith.roster.delivery.console import Console
 from permsmith.roster.delivery.slips import Delivery, SlipOptions, Slips
 from permsmith.roster.lineage import SHEET
 from permsmith.roster.model import Record
-from permsmith.tables.limits import MIB
+from permsmith.tables import MIB
 
 _SHEET, _MAIL_MERGE = f"{SHEET}.html", "mail-merge.csv"
 _LARGEST_SLIP = 16 * MIB

@@ -16,7 +16,7 @@ from permsmith.roster.delivery.slips import Slip, Slips
 from permsmith.roster.limits import LARGEST_DRAW
 from permsmith.roster.lineage import origin
 from permsmith.roster.model import Record
-from permsmith.tables.limits import read_file
+from permsmith.tables import read_file
 
 State = Literal["sent", "in doubt", "unsent"]
 

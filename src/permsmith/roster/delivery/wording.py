@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from permsmith._core.errors import InvalidInput
 from permsmith._core.spelling import listing, shown
-from permsmith.tables.decoding import decoded, detected
+from permsmith.tables.text import decode
 
 Say = Callable[[str], object]
 
@@ -22,8 +22,7 @@ def message_in(content: bytes, source: str, say: Say) -> str:
     try:
         if content.startswith(_DOCUMENTS):
             raise InvalidInput
-        encoding, is_guess = detected(content)
-        text = decoded(content, source, encoding)
+        text, _, encoding, is_guess, _ = decode(content, source)
     except InvalidInput:
         raise InvalidInput(f"{source} is not plain text; save the message as UTF-8 text") from None
     if is_guess:

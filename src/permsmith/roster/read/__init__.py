@@ -24,7 +24,7 @@ from permsmith.roster.read.summary import Summary
 from permsmith.roster.read.understood import understood
 from permsmith.roster.revision import Revision
 from permsmith.roster.rules import Rules, names_in, rules_of
-from permsmith.tables.limits import LARGEST_TABLE, File, read_file
+from permsmith.tables import MAX_BYTES, File, read_file
 from permsmith.tables.reading import chosen_sheet
 from permsmith.tables.table import Table
 
@@ -263,11 +263,11 @@ def _roles(columns: Mapping[str, str] | None) -> dict[str, Role]:
 
 
 def _table(file: File, sheet: str | None, encoding: str | None, summary: Summary) -> Table:
-    content, source = read_file(file, LARGEST_TABLE)
+    content, source = read_file(file, MAX_BYTES)
     tables = tables_in(content, source, encoding, headings.role, _MOST_ROWS)
     table, notes = chosen_sheet(tables, sheet, headings.role)
     summary.note(*notes)
-    summary.warn(*table.warnings())
+    summary.warn(*table.doubts())
     if len(table.rows) > _MOST_ROWS:
         raise too_many(source)
     return table

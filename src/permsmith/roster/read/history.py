@@ -10,7 +10,7 @@ from permsmith.roster.model import Pair, Plan, Rule
 from permsmith.roster.read.mentions import Guesses
 from permsmith.roster.read.pairs import Purpose, pairs_in_file
 from permsmith.roster.read.summary import Summary
-from permsmith.tables.limits import File, read_file
+from permsmith.tables import File, read_file
 
 
 def rules_in(

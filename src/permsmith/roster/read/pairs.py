@@ -20,9 +20,9 @@ from permsmith.roster.read.mentions import names_in_cell
 from permsmith.roster.read.plain_lists import is_remark
 from permsmith.roster.read.summary import Skip, Summary, about
 from permsmith.roster.vocabulary import GIVER, NOBODY, RECEIVER
-from permsmith.tables.decoding import detected
-from permsmith.tables.limits import LARGEST_TABLE, MIB
+from permsmith.tables import MAX_BYTES, MIB
 from permsmith.tables.table import HEADER_WITHIN, Row, Table
+from permsmith.tables.text import is_unicode
 
 Written = tuple[str, str, str]  # A giver and a receiver as the file spells them, and where.
 Purpose = Literal["verify", "avoid", "apart"]
@@ -44,7 +44,7 @@ def pairs_in_file(
     tables, pairs = _tables(content, source, encoding), list[Written]()
     for table in tables:
         summary.note(*table.notes())
-        summary.warn(*table.warnings())
+        summary.warn(*table.doubts())
         if pairs and purpose == "verify":
             summary.note(f"Skipped {table.source}: only the first sheet of pairs is checked.")
             continue
@@ -60,10 +60,9 @@ def pairs_in_file(
 
 
 def _tables(content: bytes, source: str, encoding: str | None) -> list[Table]:
-    if len(content) > LARGEST_TABLE:
-        raise InvalidInput(f"{source} is over {LARGEST_TABLE // MIB} MiB, which is the limit")
-    found, is_guess = detected(content) if encoding else (None, False)
-    if found and not is_guess:  # The option is for an old export, not for our own CSV.
+    if len(content) > MAX_BYTES:
+        raise InvalidInput(f"{source} is over {MAX_BYTES // MIB} MiB, which is the limit")
+    if encoding and is_unicode(content):  # The option is for an old export, not for our own CSV.
         encoding = None
     # In our own CSV, no name may pass for a heading and so suggest another separator.
     is_own = content.removeprefix(BOM_UTF8).startswith(b"giver,receiver")

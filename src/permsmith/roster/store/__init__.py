@@ -14,7 +14,7 @@ from permsmith.roster.names import checked_name
 from permsmith.roster.rules import names_in
 from permsmith.roster.store import version1, version2
 from permsmith.roster.store.schema import Document, Header, SavedPerson
-from permsmith.tables.limits import MIB
+from permsmith.tables import MIB
 
 _FORMAT, _VERSION = "permsmith-draw", 2
 _LONGEST_PROBLEM = 1000  # msgspec quotes a wrong value whole.
