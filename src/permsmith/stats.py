@@ -17,9 +17,8 @@ from permsmith._core.errors import InvalidInput, Undecided
 from permsmith._core.interruptible import interruptibly
 from permsmith._kernels import stats as kernel
 from permsmith.engine.arrays import Array
-from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Values
-from permsmith.families.base.rows import Rows, integer_rows, narrowed
+from permsmith.families import arguments
+from permsmith.families.arguments import Rows, Values, int32_rows, integer_rows
 from permsmith.families.patterns.pattern import PATTERNS, bad_pattern, repeat
 from permsmith.families.permutations import Permutations
 
@@ -199,4 +198,4 @@ def _rows(p: object) -> tuple[Array, bool]:
     if not held.all():
         row = int(np.argmin(held))
         raise InvalidInput(f"row {row:,} is not a permutation: {family.violation(array[row])}")
-    return narrowed(array, family.n - 1), False
+    return int32_rows(array, family.n - 1), False

@@ -1,4 +1,1 @@
-"""The families, one module each, beside their base class and their registry.
-
-The folders hold the methods that several families share.
-"""
+"""The families, one module each, beside their base class and the methods that they share."""

@@ -11,8 +11,7 @@ from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels import dyck, small_ranks
 from permsmith.engine.arrays import Array, Completions, State
-from permsmith.families.base.hooks import Walker
-from permsmith.families.family import Family
+from permsmith.families.family import Family, Walker
 from permsmith.families.hossas import Hossas, run_lengths
 from permsmith.families.patterns.forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
 from permsmith.families.patterns.pattern import PATTERNS, bad_pattern, known_length
@@ -51,6 +50,7 @@ class Avoiders(Family):
     """
 
     __slots__ = ("_pattern",)
+    _knows_if_empty = True
     _max_ranked = 200_000
 
     def __init__(self, n: SupportsIndex, pattern: str) -> None:

@@ -1,25 +1,40 @@
-"""The operations of every family, written on the hooks that each family supplies."""
+"""The base class of the families: their operations, and the hooks that these are written on."""
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator
 from importlib import import_module
-from typing import Any, Protocol, SupportsIndex
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from permsmith._core.errors import InvalidInput, Undecided
+from permsmith._core.buffers import MAX_N, OPEN
+from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
+from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.interruptible import interruptibly
-from permsmith._kernels import small_ranks
-from permsmith.engine import arrays
-from permsmith.engine.arrays import BATCH_ENTRIES, Array, Seed
-from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Given, Result, Values
-from permsmith.families.base.hooks import Walker
-from permsmith.families.base.row_operations import RowOperations
-from permsmith.families.base.rows import draw_distinct, require_enough
+from permsmith._kernels import sampling, small_ranks
+from permsmith.engine import arrays, budget
+from permsmith.engine.arrays import Array, Completions, Draw, Seed, State, brief, empty_rows
+from permsmith.families import arguments
+from permsmith.families.arguments import Given, Result, Rows, Values
 from permsmith.families.violation import Violation
+
+MAX_COUNTED = 10**7  # Open positions.
+
+_CHEAP_TO_COUNT = 64  # Open positions.
+_MAX_WRITTEN_OUT = 100  # Entries of a parameter, in `repr`.
+_STEPS_A_TRY = 2000  # Of the default search, which calls Python for each.
+# For drawing without replacement:
+_FIRST_DRAW = 1024  # Rows.
+_MAX_DRAW = 1 << 22  # Entries.
+_FEW_REPEATS = 64
+_WORTH_LISTING = 4  # Members for each one wanted.
+
+_Family = TypeVar("_Family", bound="Family")
+_Result = TypeVar("_Result")
 
 
 class AnyRule(Protocol):
@@ -28,245 +43,163 @@ class AnyRule(Protocol):
     def _bind(self, entries: Any) -> object: ...
 
 
-class Family(RowOperations):
+class Walker(NamedTuple):
+    """A member that is either stepped once or listed from. Past an end it is of no more use."""
+
+    values: Array
+    step: Callable[[bool], bool]  # Changes `values`, backwards if told to. False at an end.
+    list_rows: Callable[[Array], tuple[int, bool]]  # The rows filled, and whether more follow.
+
+
+def cached(method: Callable[[_Family], _Result]) -> Callable[[_Family], _Result]:
+    """Make a family's method work its result out only once."""
+
+    @functools.wraps(method)
+    def recall(family: _Family) -> _Result:
+        try:
+            result: _Result = family._memory[method]
+        except KeyError:
+            result = family._memory[method] = interruptibly(family.n, method, family)
+        return result
+
+    return recall
+
+
+class Family(ABC):
     """All the permutations of one length that obey a rule. Each of them is a *member*.
 
-    This is the base class of the families, such as `Derangements`, and of what `where` returns. A
-    family never changes, and it can be hashed, compared and pickled. `p in family` checks a member,
-    `bool(family)` says whether there is one, and `for p in family` lists them. There is no `len()`,
+    A family never changes, and it can be hashed, compared and pickled. There is no `len()`,
     because most counts are too large for it: use `count`.
 
-    Methods take any sequence or array of integers and leave it unchanged. They return new int64
-    arrays. A *pin* is an entry that is fixed in advance, and a position without a pin is *open*.
+    Methods take any sequence of integers and leave it unchanged. They return new int64 arrays.
+    `given` fixes some entries in advance. It is a dict of position to entry, or n entries with
+    None or -1 at the open positions. An operation takes O(n) unless its family says otherwise.
 
-    Cost: each method states its usual cost, and each family says where it differs. If exact work
-    would take too long, a method raises Undecided and says what still works. Ctrl-C ends any long
-    call.
+    A malformed argument raises InvalidInput. If no member fits, that raises Infeasible. Work that
+    would take too long raises Undecided, and says what still works. Ctrl-C ends any long call.
 
-    Examples:
-        >>> from permsmith import Derangements
-        >>> family = Derangements(3)
-        >>> [1, 2, 0] in family, [0, 2, 1] in family
-        (True, False)
-        >>> [p.tolist() for p in family]
-        [[1, 2, 0], [2, 0, 1]]
+    >>> from permsmith import Derangements
+    >>> family = Derangements(3)
+    >>> [1, 2, 0] in family, [p.tolist() for p in family]
+    (True, [[1, 2, 0], [2, 0, 1]])
     """
 
-    __slots__ = ()
+    __slots__ = ("_memory", "_n")
+    _max_ranked: ClassVar[int] = MAX_N
+    _knows_if_empty: ClassVar[bool] = False  # Whether `_known_empty` finds every empty family.
+    _largest_entry: int | None = None  # Set only where the entries are not positions.
+
+    def __init__(self, n: SupportsIndex) -> None:
+        if isinstance(n, list | tuple | str) or getattr(n, "ndim", 0) > 0:
+            kind = type(n).__name__
+            raise InvalidInput(f"n must be an integer, not {kind}. {arguments.USE_SHUFFLE}")
+        self._n = arguments.bounded(n, "n", 0, MAX_N)
+        self._memory: dict[object, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(_written_out, self._parameters()))})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Family) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), self._parameters()
 
     def __contains__(self, p: object) -> bool:
-        """Whether p is a member; False for anything that is no integer sequence. O(n)."""
-        arguments.refuse_reordered(p)
+        """Whether p is a member. It is False for anything that is no sequence of integers."""
         try:
             values = self._entries(p)
         except (InvalidInput, TypeError):
+            arguments.refuse_reordered(p)  # In its other reading, it may be a member.
             return False
         return not self._known_empty() and interruptibly(self._n, self._contains, values)
 
     def __bool__(self) -> bool:
-        """Whether the family has a member. O(1), unless that takes a search."""
+        """Whether the family has a member."""
         return not self._why_empty()
 
     def __iter__(self) -> Iterator[Result]:
-        """The members in order, at O(n) each. `batches` is many times faster."""
-        return (row.astype(np.int64) for rows in self.batches(dtype=np.int32) for row in rows)
+        """The members in order. `batches` is many times faster."""
+        return (row.copy() for rows in self.batches() for row in rows)
+
+    @property
+    def n(self) -> int:
+        """The length of each member."""
+        return self._n
 
     def violation(self, p: Values) -> Violation | None:
-        """Explain why p is not a member.
+        """Explain why p is not a member, or return None if it is one.
 
-        Cost: O(n).
-
-        Args:
-            p: The integers to check. A wrong length or an entry out of range is a violation too.
-
-        Returns:
-            A Violation, or None if p is a member.
-
-        Raises:
-            InvalidInput: p is not a sequence of 64-bit integers.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> print(Derangements(3).violation([2, 1, 0]))
-            position 1 holds 1, so it is a fixed point
+        >>> from permsmith import Derangements
+        >>> print(Derangements(3).violation([2, 1, 0]))
+        position 1 holds 1, so it is a fixed point
         """
         arguments.refuse_reordered(p)
         flaw = self._any_flaw(arguments.integer_array(p, self.n))
         return Violation(flaw.positions, flaw) if flaw else None
 
     def count(self, given: Given | None = None) -> int:
-        """Count the members exactly, or only those that agree with some pins.
+        """Count exactly the members that agree with `given`. Up to 10^7 positions may be open.
 
-        Cost: for most families, nearly linear in the number of digits of the result.
+        For most families, the time is nearly linear in the number of digits of the result.
 
-        Args:
-            given: The pins: n entries with None or -1 at open positions, or a dict of position to
-                entry.
-
-        Returns:
-            The number of members. It is 0 if the pins contradict the rule or each other.
-
-        Raises:
-            InvalidInput: `given` is malformed, or more than 10^7 positions are open.
-            Undecided: Counting would take too long.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> Derangements(6).count(), Derangements(6).count([3, 0, -1, -1, -1, -1])
-            (265, 11)
+        >>> from permsmith import Derangements
+        >>> Derangements(6).count(), Derangements(6).count({0: 3, 1: 0})
+        (265, 11)
         """
         return self._count(None if given is None else self._pins(given))
 
     def complete(self, given: Given) -> Result:
-        """Fill the open positions so that the result is a member.
+        """Return the lexicographically smallest member that agrees with `given`.
 
-        Cost: O(n).
-
-        Args:
-            given: The pins: n entries with None or -1 at open positions, or a dict of position to
-                entry.
-
-        Returns:
-            The lexicographically smallest member that agrees with the pins.
-
-        Raises:
-            InvalidInput: `given` has the wrong length, or an entry that is out of range.
-            Infeasible: No member agrees with the pins. The message says why.
-
-        Examples:
-            >>> from permsmith import SingleCycles
-            >>> SingleCycles(6).complete([3, 0, None, None, None, None]).tolist()
-            [3, 0, 1, 4, 5, 2]
+        >>> from permsmith import SingleCycles
+        >>> SingleCycles(6).complete([3, 0, None, None, None, None]).tolist()
+        [3, 0, 1, 4, 5, 2]
         """
-        values = self._pins(given)
-        self._require_members()
-        interruptibly(self._n, self._complete, values)
-        return values.astype(np.int64)
+        return self._changed(self._pins(given), self._complete).astype(np.int64)
 
     def repair(self, values: Values) -> Result:
-        """Keep as long a prefix of `values` as possible, and change the rest to get a member.
+        """Return the smallest of the members that share the longest prefix with `values`.
 
-        Cost: O(n).
+        The n values must be in range, but may repeat.
 
-        Args:
-            values: n entries that are in range. They may repeat.
-
-        Returns:
-            The member that shares the longest prefix with `values`. If there are several, it is the
-            lexicographically smallest.
-
-        Raises:
-            InvalidInput: `values` has the wrong length, or an entry that is out of range.
-            Infeasible: The family is empty.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> Derangements(6).repair([1, 0, 2, 4, 5, 3]).tolist()
-            [1, 0, 3, 2, 5, 4]
+        >>> from permsmith import Derangements
+        >>> Derangements(6).repair([1, 0, 2, 4, 5, 3]).tolist()
+        [1, 0, 3, 2, 5, 4]
         """
-        repaired = self._entries(values)
-        self._require_members()
-        interruptibly(self._n, self._repair, repaired)
-        return repaired.astype(np.int64)
+        return self._changed(self._entries(values), self._repair).astype(np.int64)
 
     def first(self) -> Result:
-        """Return the first member in the family's order.
-
-        Cost: O(n).
-
-        Returns:
-            The member with the lowest rank.
-
-        Raises:
-            Infeasible: The family is empty.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> Derangements(5).first().tolist()
-            [1, 0, 3, 4, 2]
-        """
+        """Return the first member in the family's order."""
         return self._first().astype(np.int64)
 
     def last(self) -> Result:
-        """Return the last member in the family's order.
-
-        Cost: O(n).
-
-        Returns:
-            The member with the highest rank.
-
-        Raises:
-            Infeasible: The family is empty.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> Derangements(5).last().tolist()
-            [4, 3, 1, 2, 0]
-        """
+        """Return the last member in the family's order."""
         self._require_members()
         return interruptibly(self._n, self._last).astype(np.int64)
 
     def next(self, p: Values) -> Result | None:
-        """Return the member that comes directly after p in the family's order.
+        """Return the member directly after the member p, or None if p is the last.
 
-        Cost: O(n).
-
-        Args:
-            p: A member.
-
-        Returns:
-            The next member, or None if p is the last one.
-
-        Raises:
-            InvalidInput: p is not a member.
-
-        Examples:
-            >>> from permsmith import Hossas
-            >>> Hossas(4).next([2, 1, 0, 3]).tolist()
-            [0, 1, 3, 2]
+        >>> from permsmith import Hossas
+        >>> Hossas(4).next([2, 1, 0, 3]).tolist()
+        [0, 1, 3, 2]
         """
         return self._neighbour(p, back=False)
 
     def previous(self, p: Values) -> Result | None:
-        """Return the member that comes directly before p in the family's order.
-
-        Cost: O(n).
-
-        Args:
-            p: A member.
-
-        Returns:
-            The previous member, or None if p is the first one.
-
-        Raises:
-            InvalidInput: p is not a member.
-
-        Examples:
-            >>> from permsmith import Hossas
-            >>> Hossas(4).previous([0, 1, 3, 2]).tolist()
-            [2, 1, 0, 3]
-        """
+        """Return the member directly before the member p, or None if p is the first."""
         return self._neighbour(p, back=True)
 
     def rank(self, p: Values) -> int:
-        """Return the rank of p, which is the number of members that come before it.
+        """Return the number of members before the member p. Each family has a limit on n.
 
-        Cost: each family states its cost, and the largest n that it can rank.
-
-        Args:
-            p: A member.
-
-        Returns:
-            An integer from 0 to `count() - 1`.
-
-        Raises:
-            InvalidInput: p is not a member, or n is over the family's limit for ranks.
-            Undecided: Ranking would take too long.
-
-        Examples:
-            >>> from permsmith import SingleCycles
-            >>> SingleCycles(6).rank([5, 0, 4, 1, 3, 2])
-            100
+        >>> from permsmith import SingleCycles
+        >>> SingleCycles(6).rank([5, 0, 4, 1, 3, 2])
+        100
         """
         if ranker := self._small_ranker():
             plain: object = p
@@ -281,37 +214,13 @@ class Family(RowOperations):
         return interruptibly(self._n, self._rank, values) if self.n else 0
 
     def unrank(self, r: SupportsIndex) -> Result:
-        """Return the member that has the rank r. This is the inverse of `rank`.
+        """Return the member that has r members before it, or raise IndexError.
 
-        Cost: each family states its cost, and the largest n that it can rank.
-
-        Args:
-            r: An integer from 0 to `count() - 1`.
-
-        Returns:
-            The member that has r members before it.
-
-        Raises:
-            IndexError: r is out of range.
-            InvalidInput: r is not an integer, or n is over the family's limit for ranks.
-            Undecided: Ranking would take too long.
-
-        Examples:
-            >>> from permsmith import Hossas
-            >>> Hossas(6).unrank(100).tolist()
-            [5, 3, 1, 0, 2, 4]
+        >>> from permsmith import SingleCycles
+        >>> SingleCycles(6).unrank(100).tolist()
+        [5, 0, 4, 1, 3, 2]
         """
         return self._member_at(arguments.integer(r, "the rank")).astype(np.int64)
-
-    def _member_at(self, rank: int) -> Array:
-        ranker, count = self._small_ranker(), self._member_count()
-        if not 0 <= rank < count:
-            raise self._out_of_range(rank, count)
-        if not ranker:
-            return interruptibly(self._n, self._unrank, rank) if rank else self._first()
-        member = np.empty(self._n, np.int32)
-        ranker.unrank(rank, member)
-        return member
 
     def sample(
         self,
@@ -323,52 +232,36 @@ class Family(RowOperations):
         exact: bool = True,
         dtype: DTypeLike = np.int64,
     ) -> NDArray[Any]:
-        """Draw members at random, so that each one is equally likely.
-
-        Cost: on average O(n) for each member drawn.
+        """Draw members that agree with `given`, so that each one is equally likely.
 
         Args:
-            size: How many members to draw. Leave it out to get a single member.
-            given: The pins: n entries with None or -1 at open positions, or a dict of position to
-                entry. Only members that agree with them are drawn.
+            size: How many rows to draw, with at most 10^9 entries. Leave it out for one member.
             rng: A seed, or anything else that `numpy.random.default_rng` takes.
-            replace: Whether a member may be drawn twice. If it is False, all rows differ.
+            replace: If it is False, all rows differ.
             exact: If it is False, a family from `where` may use a Markov chain when exact methods
                 are slow. Every row still obeys the rules, but the draw is not proved to be uniform.
             dtype: Any integer type that holds the entries. `np.int32` is the fastest.
 
-        Returns:
-            An array of shape (n,), or of shape (size, n) if there is a `size`.
-
-        Raises:
-            InvalidInput: An argument is malformed, or the result would have over 10^9 entries.
-            Infeasible: No member agrees with the pins, or too few do for `replace=False`.
-            Undecided: Drawing would take too long.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> Derangements(5).sample(2, given=[4, -1, -1, -1, -1], rng=1)[:, 0].tolist()
-            [4, 4]
-            >>> sorted(Derangements(3).sample(2, replace=False).tolist())
-            [[1, 2, 0], [2, 0, 1]]
+        >>> from permsmith import Derangements
+        >>> sorted(Derangements(3).sample(2, replace=False).tolist())
+        [[1, 2, 0], [2, 0, 1]]
         """
         row_count = 1 if size is None else arguments.bounded(size, "size", 0)
-        self._require_dtype(dtype)
+        if dtype is not np.int32 and dtype is not np.int64:
+            self._require_dtype(dtype)
         pins = None if given is None else self._pins(given)
         draw = self._agreeing(pins).draw
         if not exact:
             draw = self._rough_draw(pins) or draw
-        rows = arrays.empty_rows(row_count, self._n)
-        state = arrays.generator_state(rng)
+        rows, state = empty_rows(row_count, self._n), arrays.generator_state(rng)
         if not rows.size:
-            require_enough(1, 1 if replace else row_count)
+            _require_enough(1, 1 if replace else row_count)
         elif replace:
             interruptibly(rows.size, draw, rows, state)
         else:
-            everything = self._everything if pins is None else None
-            distinct = rows, draw, state, lambda: self.count(pins), everything
-            interruptibly(rows.size, draw_distinct, *distinct)
-        return interruptibly(rows.size, np.asarray, rows[0] if size is None else rows, dtype)
+            interruptibly(rows.size, self._draw_distinct, rows, draw, state, pins)
+        drawn = rows[0] if size is None else rows
+        return drawn if dtype is np.int32 else interruptibly(rows.size, drawn.astype, dtype)
 
     def batches(
         self,
@@ -378,125 +271,469 @@ class Family(RowOperations):
         *,
         dtype: DTypeLike = np.int64,
     ) -> Iterator[NDArray[Any]]:
-        """List the members in order, many at a time. This is the fastest way to list them.
-
-        Cost: O(n) for each member, after one `unrank` if `start` is not 0.
+        """List the members in order, as the rows of new arrays. This is the fastest way.
 
         Args:
-            size: The most rows in one batch. By default a batch has about 65,000 entries.
-            start: The rank of the first member to list.
-            stop: The rank at which to stop, which is not listed. As in a slice, it may be past the
-                end.
+            size: The most rows in one array. By default it has about 65,000 entries.
+            start: The rank of the first member to list. One out of range raises IndexError.
+            stop: The rank before which to stop. As in a slice, it may be past the end.
             dtype: Any integer type that holds the entries. `np.int32` is the fastest.
 
-        Returns:
-            An iterator of new 2-D arrays, with one member in each row.
-
-        Raises:
-            IndexError: `start` is out of range, or `stop` is negative.
-            InvalidInput: An argument is not an integer, or a batch would have over 10^9 entries.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> [rows.tolist() for rows in Derangements(4).batches(2, start=6)]
-            [[[3, 0, 1, 2], [3, 2, 0, 1]], [[3, 2, 1, 0]]]
+        >>> from permsmith import Derangements
+        >>> [rows.tolist() for rows in Derangements(4).batches(2, start=6)]
+        [[[3, 0, 1, 2], [3, 2, 0, 1]], [[3, 2, 1, 0]]]
         """
-        self._require_dtype(dtype)
-        default = max(1, BATCH_ENTRIES // max(self.n, 1))
-        height = default if size is None else arguments.bounded(size, "size", 1)
+        if dtype is not np.int32 and dtype is not np.int64:
+            self._require_dtype(dtype)
+        height = self._batch_height() if size is None else arguments.bounded(size, "size", 1)
         begin = arguments.integer(start, "start")
         end = None if stop is None else arguments.integer(stop, "stop")
         if end is not None and end < 0:
-            raise IndexError(f"stop is {arrays.brief(end)}; ranks count from 0")
+            raise IndexError(f"stop is {brief(end)}; ranks count from 0")
         if begin:
             self._require_rankable()
             count = self._member_count()
             if not 0 <= begin <= count:
-                raise self._out_of_range(begin, count)
+                raise _out_of_range(begin, count)
             end = count if end is None else min(end, count)
         if not self or (end is not None and end <= begin):
             return iter(())
         wanted = None if end is None else end - begin
         height = min(height, wanted or height)
-        if height > default:
+        if height > self._batch_height():
             with contextlib.suppress(Undecided, InvalidInput):
-                height = self._count_up_to(height)
-        rows = arrays.empty_rows(height, self.n)
+                height = count_up_to(self, height)
+        rows = empty_rows(height, self.n)
         member = self._member_at(begin) if begin else self._first()
-        listed = self._list(interruptibly(self._n, self._walker, member), rows, wanted)
-        return (interruptibly(batch.size, np.asarray, batch, dtype) for batch in listed)
+        return _listed(interruptibly(self._n, self._walker, member), rows, wanted, dtype)
 
     def tuples(self) -> Iterator[tuple[int, ...]]:
-        """List the members in order, as tuples of plain integers.
+        """List the members in order, as tuples of plain integers."""
+        batches = self.batches(dtype=np.int32)
+        return itertools.chain.from_iterable(map(small_ranks.as_tuples, batches))
 
-        Cost: O(n) for each member.
+    def contains_rows(self, rows: Rows) -> NDArray[np.bool]:
+        """Return `[row in self for row in rows]` as an array, but much faster."""
+        array = arguments.integer_rows(rows, self.n)
+        if array.shape[1] != self.n or self._known_empty():
+            return np.zeros(len(array), bool)
+        if not array.size:
+            return np.full(len(array), not self.n and self._contains(np.empty(0, np.int32)))
+        height = self._batch_height()
+        batches = (self._int32(array[top : top + height]) for top in range(0, len(array), height))
+        return np.concatenate([interruptibly(self.n, self._contains_rows, b) for b in batches])
 
-        Returns:
-            An iterator of tuples.
+    def rank_rows(self, rows: Rows) -> Result:
+        """Return the rank of each row. The family must have fewer than 2^63 members.
 
-        Raises:
-            Undecided: The family comes from `where`, and the search for a member took too long.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> list(Derangements(3).tuples())
-            [(1, 2, 0), (2, 0, 1)]
+        >>> from permsmith import Derangements
+        >>> Derangements(4).rank_rows([[1, 0, 3, 2], [3, 2, 1, 0]]).tolist()
+        [0, 8]
         """
-        return itertools.chain.from_iterable(
-            map(small_ranks.as_tuples, self.batches(dtype=np.int32))
-        )
+        self._require_small_ranks()
+        array = arguments.integer_rows(rows, self.n)
+        ranks = np.full(len(array), -1, np.int64)
+        if array.shape[1] == self.n and not self._why_empty():
+            self._rank_rows(self._int32(array), ranks)
+        if len(ranks) and ranks.min() < 0:
+            row = int(np.argmin(ranks))
+            raise InvalidInput(f"row {row:,} is not a member: {self._any_flaw(array[row])}")
+        return ranks
+
+    def unrank_rows(self, ranks: Values) -> Result:
+        """Return a row for each rank. This is the inverse of `rank_rows`."""
+        self._require_small_ranks()
+        array = arguments.integer_array(ranks)
+        rows = empty_rows(len(array), self.n)
+        if len(array):
+            for rank in int(array.min()), int(array.max()):
+                if not 0 <= rank < self._member_count():
+                    raise _out_of_range(rank, self._member_count())
+            self._unrank_rows(np.require(array, np.int64, ["C", "A", "W", "E"]), rows)
+        return rows.astype(np.int64)
 
     def where(self, *rules: "AnyRule | Family") -> "Family":
         """Return the family of the members that obey all the rules, in lexicographic order.
 
-        It has every operation, and can be narrowed again. Checking a member always works. The
+        A rule is from `permsmith.rules`, or is another family with the same n, at most 10^7.
+        Nothing is counted or searched until it is needed. Checking a member always works. The
         other operations are exact, or raise Undecided if they would take too long.
 
-        Cost: O(n) for each rule. Nothing is counted or searched until it is needed.
-
-        Args:
-            *rules: Rules from `permsmith.rules`, or other families with the same n.
-
-        Returns:
-            The narrowed family.
-
-        Raises:
-            InvalidInput: A rule does not fit the family, or n is over 10^7.
-
-        Examples:
-            >>> from permsmith import Derangements
-            >>> from permsmith.rules import max_run
-            >>> Derangements(6).where(max_run(1, list("aaabbc"))).count()
-            39
+        >>> from permsmith import Derangements
+        >>> from permsmith.rules import max_run
+        >>> Derangements(6).where(max_run(1, list("aaabbc"))).count()
+        39
         """
         # The rules are built on the families, so this module cannot import them.
         narrowed: Family = import_module("permsmith.rules.narrowed").Narrowed(self, rules)
         return narrowed
 
-    def _list(self, walker: Walker, rows: Array, wanted: int | None) -> Iterator[Array]:
-        while True:
-            filled, more = interruptibly(rows.size, walker.list_rows, rows)
-            yield rows if filled == len(rows) else rows[:filled]
-            wanted = None if wanted is None else wanted - filled
-            if not more or wanted == 0:
+    # Hooks. A family must supply `_flaw`. The others have defaults that are right but slow, and
+    # go in lexicographic order. A hook's arrays have n entries in range, and it may change them.
+
+    @abstractmethod
+    def _flaw(self, values: Array) -> Flaw | None:
+        """Why the values, which may repeat, are no member. This never searches."""
+
+    def _may_begin(self, prefix: Array) -> bool:
+        """False if no member begins with these entries. It cuts the defaults' search short."""
+        return True
+
+    def _parameters(self) -> tuple[object, ...]:
+        """The constructor's arguments. Equality, hash, repr and pickling follow from them."""
+        return (self.n,)
+
+    def _known_empty(self) -> Flaw | None:
+        """Why there is no member, if the parameters alone show that."""
+        return None
+
+    def _why_empty(self) -> Flaw | None:
+        """Why there is no member, if so. The hooks that find members may take it that there is."""
+        if (flaw := self._known_empty()) or self._knows_if_empty:
+            return flaw
+        return None if self._search_finds_member() else sentence(f"{self} has no members")
+
+    def _contains(self, values: Array) -> bool:
+        return self._flaw(values) is None
+
+    def _contains_rows(self, rows: Array) -> NDArray[np.bool]:
+        """Which rows are members. Entries may be negative."""
+        held = np.empty(len(rows), bool)
+        small_ranks.mark_permutations(rows, np.full(self.n, -1, np.int64), held.view(np.uint8))
+        if held.all():
+            return self._contains_permutations(rows)
+        held[held] = self._contains_permutations(rows[held])
+        return held
+
+    def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
+        """Which of these permutations are members. It changes no row."""
+        return np.array([self._contains(row.copy()) for row in rows], bool)
+
+    def _complete(self, given: Array) -> None:
+        """Complete in place, or raise Infeasible."""
+        given[:] = _Search(self).first(given)
+
+    def _repair(self, values: Array) -> None:
+        """Repair in place."""
+        search, prefix = _Search(self), values.copy()
+        for kept in range(self.n, -1, -1):
+            prefix[kept:] = OPEN
+            with contextlib.suppress(Infeasible):
+                values[:] = search.first(prefix)
                 return
-            rows = arrays.empty_rows(min(filled, wanted or filled), self.n)
+
+    def _last(self) -> Array:
+        return next(_Search(self).members(self._no_pins(), back=True))
+
+    def _walker(self, values: Array) -> Walker:
+        """Start at a member, or raise InvalidInput."""
+        self._refuse_non_member(values)
+
+        def step(back: bool) -> bool:
+            found = next(_Search(self).members(self._no_pins(), values, back=back), None)
+            values[:] = values if found is None else found
+            return found is not None
+
+        def list_rows(rows: Array) -> tuple[int, bool]:
+            for filled in range(len(rows)):
+                rows[filled] = values
+                if not step(False):
+                    return filled + 1, False
+            return len(rows), True
+
+        return Walker(values, step, list_rows)
+
+    def _completions(self, given: Array | None) -> Completions:
+        """The members that agree with `given`, or raise Infeasible. `given` stays as it is."""
+        members = self._all_members() if given is None else _Search(self).every(given)
+
+        def draw(rows: Array, state: State) -> None:
+            rows[:] = members[[sampling.draw_below(state, len(members)) for _ in rows]]
+
+        return Completions(lambda: len(members), draw)
+
+    def _rough_draw(self, given: Array | None) -> Draw | None:
+        """A draw that is not proved uniform, if `_completions` has no cheap one."""
+        return None
+
+    def _rank(self, member: Array) -> int:
+        """The rank, for n > 0, where there is no small ranker."""
+        return int(np.argmax((self._all_members() == member).all(axis=1)))
+
+    def _unrank(self, rank: int) -> Array:
+        """The member of a rank that is above 0 and in range."""
+        return np.array(self._all_members()[rank])
+
+    def _make_small_ranker(self) -> small_ranks.Ranker | None:
+        """Compiled ranks. They are asked for only if n > 0 and 0 < count < 2^63."""
+        return None
+
+    def _rank_rows(self, rows: Array, ranks: Result) -> None:
+        """Put in the rank of each row that is a member."""
+        if ranker := self._small_ranker():
+            ranker.rank_rows(rows, ranks)
+        else:
+            held = self.contains_rows(rows)
+            ranks[held] = [self._rank(row) if self.n else 0 for row in rows[held]]
+
+    def _unrank_rows(self, ranks: Result, rows: Array) -> None:
+        if ranker := self._small_ranker():
+            ranker.unrank_rows(ranks, rows)
+        else:
+            rows[:] = [self._member_at(rank) for rank in ranks.tolist()]
+
+    # Steps that operations share.
+
+    @cached
+    def _identity(self) -> Hashable:
+        return type(self), *map(_hashable, self._parameters())
+
+    def _entries(self, values: object) -> Array:
+        return arguments.entries(values, self._n, self._largest_entry)
+
+    def _pins(self, given: object) -> Array:
+        return arguments.pins(given, self._n, self._largest_entry)
+
+    def _no_pins(self) -> Array:
+        return np.full(self._n, OPEN, np.int32)
+
+    def _int32(self, rows: NDArray[np.integer]) -> Array:
+        return arguments.int32_rows(rows, self._largest_entry or self.n - 1)
+
+    def _batch_height(self) -> int:
+        return max(1, arrays.BATCH_ENTRIES // max(self._n, 1))
+
+    def _entries_of_member(self, p: object) -> Array:
+        values = self._entries(p)
+        if flaw := self._known_empty():
+            raise InvalidInput(flaw)
+        return values
+
+    def _any_flaw(self, values: NDArray[np.integer]) -> Flaw | None:
+        """Why integers of any number and size are no member."""
+        return (
+            arguments.misfit(values, self.n, self._largest_entry)
+            or interruptibly(self._n, self._flaw, values.astype(np.int32, order="C"))
+            or self._known_empty()
+        )
+
+    def _refuse_non_member(self, values: Array) -> None:
+        if flaw := interruptibly(self._n, self._flaw, values):
+            raise InvalidInput(flaw)
+
+    def _require_members(self) -> None:
+        if flaw := self._why_empty():
+            raise Infeasible(flaw)
+
+    def _require_dtype(self, dtype: DTypeLike) -> None:
+        holds_values = self._largest_entry is not None and self.n and self
+        arguments.require_dtype(dtype, int(self._first().max()) if holds_values else self.n - 1)
+
+    def _require_rankable(self) -> None:
+        if self.n > self._max_ranked:
+            raise InvalidInput(
+                f"n is {self.n:,}; this family has ranks only up to n = {self._max_ranked:,}"
+            )
+
+    def _require_small_ranks(self) -> None:
+        if not self._has_small_ranks():
+            raise InvalidInput(
+                f"{self} has 2^63 members or more, so its ranks do not fit in int64; "
+                "rank and unrank take one member at a time"
+            )
+
+    @cached
+    def _has_small_ranks(self) -> bool:
+        self._require_rankable()
+        return count_up_to(self, 2**63) < 2**63
+
+    @cached
+    def _small_ranker(self) -> small_ranks.Ranker | None:
+        if self._has_small_ranks() and self.n and not self._why_empty():
+            return self._make_small_ranker()
+        return None
+
+    def _changed(self, values: Array, change: Callable[[Array], None]) -> Array:
+        self._require_members()
+        interruptibly(self._n, change, values)
+        return values
+
+    def _first(self) -> Array:
+        return self._changed(self._no_pins(), self._complete)
 
     def _neighbour(self, p: Values, back: bool) -> Result | None:
         walker = interruptibly(self._n, self._walker, self._entries_of_member(p))
         return walker.values.astype(np.int64) if interruptibly(self._n, walker.step, back) else None
 
-    def _everything(self) -> Array:
-        return next(self.batches(self._member_count(), dtype=np.int32))
+    def _member_at(self, rank: int) -> Array:
+        ranker, count = self._small_ranker(), self._member_count()
+        if not 0 <= rank < count:
+            raise _out_of_range(rank, count)
+        if not ranker:
+            return interruptibly(self._n, self._unrank, rank) if rank else self._first()
+        member = np.empty(self._n, np.int32)
+        ranker.unrank(rank, member)
+        return member
 
-    def _require_dtype(self, dtype: DTypeLike) -> None:
-        if dtype is not np.int64 and dtype is not np.int32:
-            holds_values = self._largest_entry is not None and self._n and self
-            arguments.require_dtype(
-                dtype, int(self._first().max()) if holds_values else self._n - 1
+    def _agreeing(self, pins: Array | None) -> Completions:
+        if pins is None:
+            return self._all_completions()
+        self._require_members()
+        return interruptibly(self._n, self._completions, pins)
+
+    @cached
+    def _all_completions(self) -> Completions:
+        self._require_members()
+        return self._completions(None)
+
+    def _count(self, pins: Array | None) -> int:
+        try:
+            completions = self._agreeing(pins)
+        except Infeasible:
+            return 0
+        open_count = self.n if pins is None else int(np.count_nonzero(pins == OPEN))
+        if open_count > MAX_COUNTED:
+            raise InvalidInput(
+                f"{open_count:,} positions are open; the limit for counting is {MAX_COUNTED:,}"
             )
+        arrays.require_room(open_count, 32)
+        return interruptibly(self._n, completions.total)
+
+    @cached
+    def _member_count(self) -> int:
+        return self._count(None)
+
+    @cached
+    def _search_finds_member(self) -> bool:
+        with contextlib.suppress(Infeasible):
+            self._complete(self._no_pins())
+            return True
+        return False
+
+    @cached
+    def _all_members(self) -> Array:
+        return _Search(self).every(self._no_pins())
+
+    def _draw_distinct(self, rows: Array, draw: Draw, state: State, pins: Array | None) -> None:
+        """Fill rows with different members, by passing over each that came before.
+
+        Counting can cost far more than a few draws, so for those it waits until repeats outnumber
+        the finds. If most members are wanted, shuffling a list of all of them is quicker.
+        """
+        size, n = rows.shape
+        found: dict[bytes, None] = {}
+        drawn, height, total = 0, _FIRST_DRAW, None
+        if size > _FIRST_DRAW:
+            with contextlib.suppress(Undecided, InvalidInput):
+                total = self._count(pins)
+        while len(found) < size:
+            if total is None and drawn > 2 * len(found) + _FEW_REPEATS:
+                total = self._count(pins)
+            if total is not None:
+                _require_enough(total, size)
+                if pins is None and total <= min(_WORTH_LISTING * size, arrays.MAX_ENTRIES // n):
+                    sampling.shuffle_rows(order := empty_rows(1, total), 0, state)
+                    everything = next(self.batches(total, dtype=np.int32))
+                    everything.take(order[0, :size], axis=0, out=rows, mode="clip")
+                    return
+            batch = empty_rows(min(height, max(size - len(found), drawn - len(found))), n)
+            draw(batch, state)
+            found.update(dict.fromkeys(batch.view(f"V{4 * n}").ravel().tolist()))
+            drawn, height = drawn + len(batch), min(2 * height, _MAX_DRAW // n + 1)
+        rows[:] = np.frombuffer(b"".join(found), np.int32, size * n).reshape(size, n)
+
+
+class _Search:
+    """Backtracking over a family's `_may_begin` and `_contains`, within one budget."""
+
+    def __init__(self, family: Family) -> None:
+        self._family, self._steps_left = family, budget.MAX_STEPS
+
+    def first(self, pins: Array) -> Array:
+        return self.every(pins, 1).ravel()
+
+    def every(self, pins: Array, most: int | None = None) -> Array:
+        """Return the members that agree with the pins as rows, or raise Infeasible."""
+        if found := list(itertools.islice(self.members(pins), most)):
+            return np.array(found)
+        raise Infeasible(f"no member of {self._family} agrees with the given entries")
+
+    def members(
+        self, pins: Array, after: Array | None = None, *, back: bool = False
+    ) -> Iterator[Array]:
+        """Yield the members that agree with the pins, or only those past the member `after`."""
+        family, places = self._family, np.flatnonzero(pins == OPEN).tolist()
+        row, depth = (pins.copy(), 0) if after is None else (after.copy(), len(places) - 1)
+        if len(arrays.unused_values(pins)) > len(places):  # A pin repeats.
+            return
+        while depth >= 0:
+            self._steps_left -= _STEPS_A_TRY + len(row)
+            if self._steps_left < 0:
+                raise Undecided(
+                    f"the search of {family} would take too long; you can still check a member"
+                )
+            if depth == len(places):
+                if family._contains(row.copy()):
+                    yield row.copy()
+                depth -= 1
+                continue
+            place, free = places[depth], arrays.unused_values(row)
+            if row[place] != OPEN:
+                free = free[free < row[place] if back else free > row[place]]
+            row[place] = free[-1 if back else 0] if len(free) else OPEN
+            depth += family._may_begin(row[: place + 1].copy()) if len(free) else -1
 
 
 def count_up_to(family: Family, most: int) -> int:
-    """Return the count or `most`, whichever is less."""
-    return family._count_up_to(most)
+    """Return the count or `most`, whichever is less.
+
+    It is often enough to count the members that share a long prefix with the first one.
+    """
+    if family.n > _CHEAP_TO_COUNT and family:
+        prefix = family._first()
+        prefix[-_CHEAP_TO_COUNT:] = OPEN
+        with contextlib.suppress(Undecided):
+            if family._count(prefix) >= most:
+                return most
+    return min(family._member_count(), most)
+
+
+def _listed(
+    walker: Walker, rows: Array, wanted: int | None, dtype: DTypeLike
+) -> Iterator[NDArray[Any]]:
+    while True:
+        filled, more = interruptibly(rows.size, walker.list_rows, rows)
+        batch = rows if filled == len(rows) else rows[:filled]
+        yield batch if dtype is np.int32 else interruptibly(rows.size, batch.astype, dtype)
+        wanted = None if wanted is None else wanted - filled
+        if not more or wanted == 0:
+            return
+        rows = empty_rows(min(filled, wanted or filled), rows.shape[1])
+
+
+def _require_enough(total: int, size: int) -> None:
+    if total < size:
+        raise Infeasible(f"cannot draw {size:,} different rows from {plural(total, 'member')}")
+
+
+def _out_of_range(rank: int, count: int) -> IndexError:
+    reason = f"ranks run from 0 to {brief(count - 1)}" if count else "the family has no members"
+    return IndexError(f"the rank is {brief(rank)}, but {reason}")
+
+
+def _written_out(parameter: object) -> str:
+    """Return a parameter as Python would write it, or its size if it is long."""
+    if not isinstance(parameter, np.ndarray):
+        return repr(parameter)
+    if parameter.size > _MAX_WRITTEN_OUT:
+        return f"<{' by '.join(f'{length:,}' for length in parameter.shape)} entries>"
+    return repr((parameter.astype(int) if parameter.ndim > 1 else parameter).tolist())
+
+
+def _hashable(parameter: object) -> object:
+    """Return a parameter in a form that compares by value. A matrix is of truth values."""
+    if not isinstance(parameter, np.ndarray):
+        return parameter
+    if parameter.ndim > 1:
+        return parameter.shape, np.packbits(parameter).tobytes()
+    return tuple(parameter.tolist())

@@ -10,8 +10,7 @@ from permsmith._core.flaws import Flaw
 from permsmith._kernels import sampling, small_ranks
 from permsmith._kernels.listing import HossaLister
 from permsmith.engine.arrays import Array, Completions, State
-from permsmith.families.base.hooks import Walker
-from permsmith.families.family import Family
+from permsmith.families.family import Family, Walker
 from permsmith.families.patterns.forest import PinForest
 from permsmith.families.patterns.pattern import PATTERNS, known_length
 
@@ -45,6 +44,7 @@ class Hossas(Family):
     """
 
     __slots__ = ()
+    _knows_if_empty = True
     _max_ranked = 200_000
 
     def _flaw(self, values: Array) -> Flaw | None:

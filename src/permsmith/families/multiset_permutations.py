@@ -5,9 +5,9 @@ import numpy as np
 from permsmith._core.lexicographic import ANY, NO_CHAINS
 from permsmith._kernels import ranking
 from permsmith.engine.arrays import Array
-from permsmith.families.base.hooks import Walker
 from permsmith.families.classes.multisets import MultisetFamily
 from permsmith.families.cycles.lexicographic import all_free, smaller_later, walker
+from permsmith.families.family import Walker
 
 
 class MultisetPermutations(MultisetFamily):

@@ -13,8 +13,7 @@ from permsmith.engine.boards.matching import BipartiteGraph, hall_violator
 from permsmith.engine.boards.reading import read_board
 from permsmith.engine.boards.table import FrontierTable, as_integer, as_words
 from permsmith.engine.budget import MAX_STEPS
-from permsmith.families.base.hooks import Walker, cached
-from permsmith.families.family import Family
+from permsmith.families.family import Family, Walker, cached
 
 _BANNED = Kind("banned", "position {p[0]} holds {v[0]}, which is not allowed there")
 _NO_VALUE = Kind("no value left", "no value is left that is allowed at position {p[0]}")

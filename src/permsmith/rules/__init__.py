@@ -11,7 +11,7 @@ from typing import Any, SupportsIndex, TypeAlias
 
 from permsmith._core.errors import InvalidInput
 from permsmith.engine.arrays import Array
-from permsmith.families.base.arguments import bounded
+from permsmith.families.arguments import bounded
 from permsmith.rules import layout, membership, neighbours
 from permsmith.rules.rule import Rule, made_by
 

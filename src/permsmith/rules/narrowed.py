@@ -12,9 +12,8 @@ from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, sentence
 from permsmith.engine.arrays import Array, Completions, Draw
 from permsmith.engine.graph import MAX_STEPS
-from permsmith.families.base.arguments import Given
-from permsmith.families.base.hooks import Walker, cached
-from permsmith.families.family import Family
+from permsmith.families.arguments import Given
+from permsmith.families.family import Family, Walker, cached
 from permsmith.families.multiset_permutations import MultisetPermutations
 from permsmith.families.permutations import Permutations
 from permsmith.rules.constraint import ABSENT, Constraint

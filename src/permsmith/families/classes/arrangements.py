@@ -11,8 +11,7 @@ from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw
 from permsmith.engine.arrays import Array
 from permsmith.engine.classes import Classes
-from permsmith.families.base.hooks import Walker
-from permsmith.families.family import Family
+from permsmith.families.family import Family, Walker
 
 
 class OpenPart(NamedTuple):
@@ -28,6 +27,7 @@ class ClassFamily(Family):
     """A family whose rule is stated by `_classes`."""
 
     __slots__ = ("_classes",)
+    _knows_if_empty = True
     _classes: Classes
 
     def _encoded(self, values: Array) -> Array:

@@ -13,8 +13,8 @@ from permsmith._kernels.labels import ClassDerangementRanker
 from permsmith.engine.arrays import Array, Completions, State
 from permsmith.engine.budget import MAX_STEPS
 from permsmith.engine.classes import samplers
-from permsmith.families.base.hooks import cached
 from permsmith.families.classes.arrangements import ClassFamily, OpenPart
+from permsmith.families.family import cached
 
 _LARGEST_TABLE = 1 << 22
 

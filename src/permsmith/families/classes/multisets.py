@@ -11,9 +11,8 @@ from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.interruptible import interruptibly
 from permsmith.engine.arrays import Array
 from permsmith.engine.classes import Classes
-from permsmith.families.base import arguments
-from permsmith.families.base.arguments import Values
-from permsmith.families.base.hooks import USE_SHUFFLE
+from permsmith.families import arguments
+from permsmith.families.arguments import USE_SHUFFLE, Values
 from permsmith.families.classes.derangements import ClassDerangementFamily
 
 _ABSENT = Kind("absent", "position {p[0]} holds {f[0]}, which is not in the multiset")

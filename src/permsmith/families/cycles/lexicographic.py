@@ -14,14 +14,14 @@ from permsmith._kernels import lexicographic as kernel
 from permsmith._kernels import ranking, small_ranks
 from permsmith._kernels.listing import LexicographicLister
 from permsmith.engine.arrays import Array
-from permsmith.families.base.hooks import Walker
-from permsmith.families.family import Family
+from permsmith.families.family import Family, Walker
 
 
 class LexicographicFamily(Family):
     """A family whose rule bars at most one value from each position."""
 
     __slots__ = ()
+    _knows_if_empty = True
     _rule: ClassVar[int]
 
     def _contains(self, values: Array) -> bool:

@@ -13,8 +13,7 @@ from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, NO_FIXED_POINT, Placement
 from permsmith._kernels import involutions as kernel
 from permsmith.engine.arrays import Array, Completions, State
-from permsmith.families.base.hooks import Walker
-from permsmith.families.family import Family
+from permsmith.families.family import Family, Walker
 
 _ONE_WAY = Kind("one way", "position {p[0]} holds {v[0]}, but position {p[1]} holds {v[1]}")
 
@@ -23,6 +22,7 @@ class SelfInverseFamily(Family):
     """Pins are mirrored, and what then stays open is a smaller member."""
 
     __slots__ = ()
+    _knows_if_empty = True
     _may_fix: ClassVar[bool]
 
     @abstractmethod
