@@ -13,15 +13,8 @@ if not cython.compiled:
     from permsmith._kernels.small_ranks import Ranker
 
 
-@cython.cclass
 class Avoider(Lister):
     """Room for one member, in `row`, and except for 231 its word. `waiting` has n + 1 entries."""
-
-    pattern: cython.int
-    flipped: cython.bint  # Whether the family is that of the complements.
-    row: Ints
-    word: Bytes
-    waiting: Ints
 
     def __init__(self, pattern: int, flipped: bool, row: Ints, word: Bytes, waiting: Ints) -> None:
         Lister.__init__(self, row)
@@ -52,9 +45,6 @@ class Avoider(Lister):
             moved: cython.bint = _step(self, back)
         return moved
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
     def _advance(self) -> cython.int:
         return _step(self, self.flipped)  # Complements come in the opposite order.
 
@@ -246,7 +236,6 @@ def _retreat_231(values: Ints) -> cython.bint:
     return True
 
 
-@cython.cclass
 class CatalanRanker(Ranker):
     """Ranks the avoiders of a pattern, their complements, or the hossas in their own order.
 
@@ -254,19 +243,12 @@ class CatalanRanker(Ranker):
     The hossa order is that of 231 under the mirror, which puts n-1-i at the position n-1-p[i].
     """
 
-    member: Avoider
-    flipped: cython.bint
-    mirrored: cython.bint
-    endings: WordRows
-
     def __init__(
         self, member: Avoider, flipped: bool, mirrored: bool, endings: WordRows, row: Ints
     ) -> None:
         Ranker.__init__(self, row, len(row) - 1)
         self.member, self.flipped, self.mirrored, self.endings = member, flipped, mirrored, endings
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
     def _rank(self) -> cython.longlong:
         n: cython.int = len(self.row)
         _reflect(self, self.row, self.member.row)
@@ -286,9 +268,6 @@ class CatalanRanker(Ranker):
                 depth += 2 * push - 1
         return self.endings[n, 0] - 1 - rank if self.flipped else rank
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _unrank(self, rank: cython.longlong) -> None:
         n: cython.int = len(self.row)
         rest: cython.ulonglong = self.endings[n, 0] - 1 - rank if self.flipped else rank

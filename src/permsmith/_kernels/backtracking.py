@@ -6,36 +6,17 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from permsmith._kernels._views import Ints, Longs, Rows
+    from permsmith._kernels._views import Ints, Rows
     from permsmith._kernels.machines import accepts, any_stuck
-    from permsmith._kernels.states import Prefix, StateSet, advance, encode, look_up, retreat
+    from permsmith._kernels.states import StateSet, advance, encode, look_up, retreat
 
 
-@cython.final
-@cython.cclass
 class Backtracker:
     """Tries the entries of `order` in turn. Of entries with equal `values` it tries only one.
 
     A state that had no completion goes into `dead`, if there is such a set, and is not searched
     again. The unused entries are in a linked list, with n as its end.
     """
-
-    prefix: Prefix
-    dead: StateSet | None
-    values: Ints
-    row: Ints
-    after: Ints
-    before: Ints
-    visits: Longs  # A number for the visit to each place,
-    failures: Longs  # and for each kind, the visit at which it last led nowhere.
-    place: cython.int
-    candidate: cython.int
-    floor: cython.int  # The places below it stay as they are.
-    barren: cython.int  # From this place on, the states were searched whole and gave nothing.
-    try_cost: cython.int
-    step_cost: cython.int
-    work = cython.declare(cython.longlong, visibility="readonly")
-    is_done = cython.declare(cython.bint, visibility="readonly")
 
     def __init__(self, kinds: Any, dead: StateSet | None, values: Ints, order: Ints) -> None:
         n = len(values)
@@ -92,10 +73,6 @@ class Backtracker:
                     self._back_up(self.place >= self.barren)
         return filled
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _try(self) -> None:
         entry: cython.int = self.candidate
         other: cython.int = self.before[entry]
@@ -116,10 +93,6 @@ class Backtracker:
             if look_up(self.dead, self.prefix, 0, False) >= 0:
                 self._back_up(True)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _enter(self) -> None:
         entry: cython.int = self.candidate
         advance(self.prefix, self.place, entry)
@@ -131,10 +104,6 @@ class Backtracker:
         self.work += self.step_cost
         self.visits[self.place] = self.work
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _leave(self) -> None:
         self.place -= 1
         entry: cython.int = self.row[self.place]
@@ -142,10 +111,6 @@ class Backtracker:
         if self.prefix.pins[self.place] < 0:
             self.after[self.before[entry]] = self.before[self.after[entry]] = entry
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _back_up(self, was_dead: cython.bint) -> None:
         self.barren = min(self.barren, self.place)
         self._leave()
@@ -154,19 +119,11 @@ class Backtracker:
             self.failures[self.prefix.kind_of[entry]] = self.visits[self.place]
         self._move_on(entry)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _move_on(self, entry: cython.int) -> None:
         is_pinned: cython.bint = self.prefix.pins[self.place] >= 0
         self.candidate = len(self.values) if is_pinned else self.after[entry]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _first(self) -> cython.int:
         n: cython.int = len(self.values)
-        if self.place < n and self.prefix.pins[self.place] >= 0:
-            return self.prefix.pins[self.place]
-        return self.after[n]
+        pin: cython.int = self.prefix.pins[self.place] if self.place < n else -1
+        return pin if pin >= 0 else self.after[n]

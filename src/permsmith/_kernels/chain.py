@@ -17,27 +17,12 @@ _SHORT_STRETCH = cython.declare(cython.int, 64)
 _GLOBAL_FAULT = cython.declare(cython.int, 1000)  # So that a repair never trades for one.
 
 
-@cython.final
-@cython.cclass
 class Chain:
     """Changes `row` by swaps, and by reversing or rotating a stretch of the open `places`.
 
     A move and its inverse are equally likely, so the uniform distribution is stationary.
     Families of cycles also get the move that keeps cycles: renaming two entries.
     """
-
-    machine: Machine
-    row: Ints
-    places: Ints
-    state: Words
-    faulty: Ints
-    fault_count: cython.int
-    renames: cython.bint
-    move: cython.int
-    low: cython.int  # The move's ends, as indices into `places`.
-    high: cython.int
-    cut: cython.int
-    work = cython.declare(cython.longlong, visibility="readonly")
 
     def __init__(
         self, machine: Machine, row: Ints, places: Ints, renames: bool, state: Words
@@ -74,9 +59,6 @@ class Chain:
                     changed += _differ(self.machine, one, self.row[self.places[self.low]])
         return tried, changed
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _choose(self, anchor: cython.int) -> cython.bint:
         """Choose a move with one end at the anchor. Long stretches cost more, so they are rare."""
         size: cython.int = len(self.places)
@@ -99,20 +81,12 @@ class Chain:
             self.cut = 1 if below(self.state, 2) else self.high - self.low
         return True
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _try(self, most_faults: cython.longlong) -> None:
         self._apply()
         if self._faults(self.machine, most_faults) > most_faults:
             self.cut = self.high + 1 - self.low - self.cut
             self._apply()
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _apply(self) -> None:
         if self.move == _SWAP:
             self._swap(self.places[self.low], self.places[self.high])
@@ -124,17 +98,9 @@ class Chain:
                 self._reverse(self.low + self.cut, self.high)
             self._reverse(self.low, self.high)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _swap(self, one: cython.int, other: cython.int) -> None:
         self.row[one], self.row[other] = self.row[other], self.row[one]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _reverse(self, low: cython.int, high: cython.int) -> None:
         self.work += (high - low) >> 2
         while low < high:
@@ -142,10 +108,6 @@ class Chain:
             low += 1
             high -= 1
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _conjugate(self, one: cython.int, other: cython.int) -> None:
         """Swap two numbers both as entries and as places, unless such an entry is pinned."""
         found: cython.int = -1
@@ -159,9 +121,6 @@ class Chain:
                     return
                 found = place
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _faults(self, it: Machine, most: cython.longlong) -> cython.longlong:
         """Weigh the faults that the move can touch. It may stop when they are over `most`."""
         n: cython.int = len(self.row)
@@ -181,9 +140,6 @@ class Chain:
             faults += self._faults(it.following, most - faults)
         return faults
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _replay(
         self, it: Machine, low: cython.int, stop: cython.int, most: cython.longlong
     ) -> cython.longlong:
@@ -210,9 +166,6 @@ class Chain:
             erase(it, place)
         return faults
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _list_faults(self) -> cython.int:
         """Put the places of the faults into `faulty`. They are noted while there is no move."""
         self.fault_count, self.move = 0, -1

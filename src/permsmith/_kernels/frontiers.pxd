@@ -1,3 +1,10 @@
 from permsmith._kernels._signals cimport heed_signals
 from permsmith._kernels._views cimport Bytes, Flags, Ints, Longs, Rows, WordRows, Words
 from permsmith._kernels.sampling cimport next_word
+
+cdef class Step:
+    cdef Ints values, kept, new, onward
+    cdef Bytes allowed
+    cdef WordRows binomials
+    cdef Ints free  # The free slots, rising,
+    cdef Longs targets  # and the next state if each is taken, or -1.

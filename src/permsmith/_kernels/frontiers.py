@@ -15,22 +15,12 @@ if not cython.compiled:
     from permsmith._kernels.sampling import next_word
 
 
-@cython.cclass
 class Step:
     """`values` are the frontier and those that first matter here, rising. Slots index them.
 
     `kept` and `new` are the slots of those two kinds. For each slot, `onward` is its index in the
     next frontier or -1, and `allowed` says if this position takes it. `binomials[k, i]` is C(i, k).
     """
-
-    values: Ints
-    kept: Ints
-    new: Ints
-    onward: Ints
-    allowed: Bytes
-    binomials: WordRows
-    free: Ints  # The free slots, rising,
-    targets: Longs  # and the next state if each is taken, or -1.
 
     def __init__(
         self, lists: Sequence[Ints], allowed: Bytes, binomials: WordRows, targets: Longs

@@ -73,17 +73,11 @@ def step(values: Ints, may_fix: cython.bint, back: cython.bint) -> cython.bint:
     return False
 
 
-@cython.cclass
 class InvolutionLister(Lister):
-    may_fix: cython.bint
-
     def __init__(self, values: Ints, may_fix: bool) -> None:
         Lister.__init__(self, values)
         self.may_fix = may_fix
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
     def _advance(self) -> cython.int:
         return step(self.values, self.may_fix, False)
 
@@ -137,19 +131,13 @@ def draw_rows(rows: Rows, may_fix: cython.bint, order: Ints, state: Words) -> No
                 rows[row, order[index]] = order[index ^ (index < paired)]
 
 
-@cython.cclass
 class InvolutionRanker(Ranker):
     """`counts[m]` is the number of members of length m."""
-
-    may_fix: cython.bint
-    counts: Longs
 
     def __init__(self, may_fix: bool, counts: Longs, row: Ints) -> None:
         Ranker.__init__(self, row, len(row) - 1)
         self.may_fix, self.counts = may_fix, counts
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
     def _rank(self) -> cython.longlong:
         left: cython.int = len(self.row)
         rank: cython.longlong = 0
@@ -168,9 +156,6 @@ class InvolutionRanker(Ranker):
             left -= (partner >= position) + (partner > position)
         return rank
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _unrank(self, rank: cython.longlong) -> None:
         left: cython.int = len(self.row)
         position: cython.int

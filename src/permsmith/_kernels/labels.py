@@ -16,25 +16,12 @@ if not cython.compiled:
     from permsmith._kernels.small_ranks import Ranker
 
 
-@cython.cclass
 class Arrangement(Lister):
     """`values`, with -1 where open, which can be completed. It is changed in place.
 
     `free` counts each value's unused copies, and `load` is each class's. `scratch` is zeros: n + 2,
     one for each value, and three times one for each class.
     """
-
-    labels: Ints
-    class_of: Ints
-    alike: cython.bint  # Whether a position takes its own class.
-    free: Ints
-    load: Ints
-    open_count: cython.int
-    tight: Ints  # For each load, the exclusive or of 1 + each class that has it.
-    following: Ints  # The next value of the same class.
-    lowest: Ints  # Each class's lowest value.
-    cursor: Ints  # No free value of the class is lower.
-    highest: Ints  # While stepping, each class's highest free value; else -1.
 
     def __init__(
         self,
@@ -48,7 +35,7 @@ class Arrangement(Lister):
     ) -> None:
         Lister.__init__(self, values, len(class_of))
         self.labels, self.class_of, self.alike = labels, class_of, alike
-        self.free, self.load = free, load
+        self.free, self.load, self.open_count = free, load, 0
         self.tight, self.following, self.lowest, self.cursor, self.highest = scratch
         index: cython.int
         with cython.nogil:
@@ -81,9 +68,6 @@ class Arrangement(Lister):
             moved: cython.bint = _step(self)
         return moved
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
     def _advance(self) -> cython.int:
         return _step(self)
 
@@ -198,21 +182,12 @@ def _step(it: Arrangement) -> cython.bint:
     return False
 
 
-@cython.cclass
 class ClassDerangementRanker(Ranker):
     """Where classes must differ. Members hold the rising `alphabet`, each `supply` times.
 
     `ways` has the completions for each vector of free values by class, as a mixed-radix index
     with these `strides`. Sums that wrap belong to vectors that no member reaches.
     """
-
-    labels: Ints
-    class_of: Ints
-    alphabet: Ints
-    supply: Ints
-    free: Ints
-    strides: Longs
-    ways: Words
 
     def __init__(
         self,
@@ -248,8 +223,6 @@ class ClassDerangementRanker(Ranker):
                     choices: cython.ulonglong = left[label] if are_distinct else 1
                     self.ways[state] += choices * self.ways[state - self.strides[label]]
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
     def _rank(self) -> cython.longlong:
         state: cython.Py_ssize_t = _free_all(self)
         rank: cython.longlong = 0
@@ -267,9 +240,6 @@ class ClassDerangementRanker(Ranker):
             state -= self.strides[self.class_of[value]]
         return rank
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _unrank(self, rank: cython.longlong) -> None:
         state: cython.Py_ssize_t = _free_all(self)
         position: cython.int
@@ -304,24 +274,16 @@ def _ways_after(
     return it.ways[state - it.strides[it.class_of[value]]]
 
 
-@cython.cclass
 class BlockRanker(Ranker):
     """Where classes must agree. `order` lists the positions class by class, each class rising.
 
     Position i stands at `place[i]` in it, and its class from `start[i]` up to `stop[i]`.
     """
 
-    order: Ints
-    place: Ints
-    start: Ints
-    stop: Ints
-
     def __init__(self, order: Ints, place: Ints, start: Ints, stop: Ints, row: Ints) -> None:
         Ranker.__init__(self, row, len(row) - 1)
         self.order, self.place, self.start, self.stop = order, place, start, stop
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
     def _rank(self) -> cython.longlong:
         rank: cython.longlong = 0
         position: cython.int
@@ -337,9 +299,6 @@ class BlockRanker(Ranker):
                 rank += self.row[self.order[later]] < value
         return rank
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _unrank(self, rank: cython.longlong) -> None:
         """From the right, each entry takes its place among the later ones of its class."""
         position: cython.int

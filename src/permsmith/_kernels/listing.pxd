@@ -10,3 +10,13 @@ cdef class Lister:
     cdef bint has_next
     cdef int _advance(self) except? -1 nogil
     cdef void _jumped(self, int start) noexcept nogil
+
+cdef class HossaLister(Lister):
+    cdef Pointer prices
+    cdef int _advance(self) except? -1 nogil
+
+cdef class LexicographicLister(Lister):
+    cdef int rule
+    cdef Pointer member, head_of, tail_of
+    cdef tuple chains  # Keeps those two alive.
+    cdef int _advance(self) except? -1 nogil

@@ -13,7 +13,6 @@ import numpy as np
 
 if not cython.compiled:
     from permsmith._kernels._pointers import Buffer, as_ints
-    from permsmith._kernels._pointers import Ints as Pointer
     from permsmith._kernels._signals import heed_signals
     from permsmith._kernels._views import Ints, Rows
     from permsmith._kernels.hossas import next_hossa
@@ -24,7 +23,6 @@ _INDEX_BITS = cython.declare(cython.int, 12)
 _POOL_ENTRIES = cython.declare(cython.int, 1 << 18)
 
 
-@cython.cclass
 class Lister:
     """Lists from the member in `values`, which it uses up. listing.pxd has the attributes.
 
@@ -182,30 +180,17 @@ def _agree(a: Ints, i: cython.int, b: Ints, j: cython.int, length: cython.int) -
 # These two stand apart from their kernels, since `solve` loads those and must start quickly.
 
 
-@cython.cclass
 class HossaLister(Lister):
-    prices: Pointer
-
     def __init__(self, values: Buffer) -> None:
         Lister.__init__(self, values)
         self.prices = as_ints(values)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
     def _advance(self) -> cython.int:
         return next_hossa(self.prices, len(self.values))
 
 
-@cython.cclass
 class LexicographicLister(Lister):
     """For a member that the lexicographic kernel has admitted under the rule."""
-
-    rule: cython.int
-    member: Pointer
-    head_of: Pointer
-    tail_of: Pointer
-    chains: tuple[Buffer, Buffer]  # Keeps those two alive.
 
     def __init__(
         self, values: Buffer, distinct: int, rule: int, chains: tuple[Buffer, Buffer]
@@ -214,8 +199,5 @@ class LexicographicLister(Lister):
         self.rule, self.member, self.chains = rule, as_ints(values), chains
         self.head_of, self.tail_of = as_ints(chains[0]), as_ints(chains[1])
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
     def _advance(self) -> cython.int:
         return next_member(self.member, len(self.values), self.rule, self.head_of, self.tail_of)

@@ -157,7 +157,6 @@ def shuffle_until_valid(
     return filled, tried
 
 
-@cython.cclass
 class MaxRun(Machine):
     """No run is longer than `reach`."""
 
@@ -166,18 +165,12 @@ class MaxRun(Machine):
         self.counts_runs = self.is_local = True
         self.stuck_cost = len(self.left) // 4
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         length: cython.int = 1 + self.run[place] * (self.seen[place] == label)
         if place == self.n - 1 and self.first[label] == 0:
             length += self.opening
         return length <= self.reach or label == FREE
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def is_stuck(self, place: cython.int) -> cython.bint:
         label: cython.int
         for label in range(1, len(self.left)):
@@ -189,7 +182,6 @@ class MaxRun(Machine):
         return False
 
 
-@cython.cclass
 class MinGap(Machine):
     """At least `reach` places lie between two equal labels."""
 
@@ -197,16 +189,10 @@ class MinGap(Machine):
         Machine.__init__(self, labels, gap, cyclic)
         self.is_local, self.stuck_cost = True, len(self.left) // 4
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         nearest: cython.int = min(place - self.last[label], self.first[label] + self.n - place)
         return nearest > self.reach or label == FREE
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def is_stuck(self, place: cython.int) -> cython.bint:
         stride: cython.longlong = self.reach + 1
         most: cython.int = 1
@@ -224,12 +210,8 @@ class MinGap(Machine):
         return (most - 1) * stride + ties > self.n - place
 
 
-@cython.cclass
 class NotNext(Machine):
     """No label of `banned[starts[a] : starts[a + 1]]`, which rise, comes directly after a."""
-
-    starts: Ints
-    banned: Ints
 
     def __init__(self, labels: Ints, starts: Ints, banned: Ints, cyclic: bool) -> None:
         Machine.__init__(self, labels, 1, cyclic)
@@ -237,18 +219,12 @@ class NotNext(Machine):
         self.outlasts = self.is_local = True
         self.cost = 2
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         wraps: cython.bint = self.cyclic and place == self.n - 1
         if wraps and self.bans(label, self.seen[1] if place else label):
             return False
         return not self.bans(self.seen[place], label)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def bans(self, label: cython.int, after: cython.int) -> cython.bint:
         low: cython.int = self.starts[label]
         size: cython.int = self.starts[label + 1] - low
@@ -259,20 +235,13 @@ class NotNext(Machine):
         return size > 0 and self.banned[low] == after
 
 
-@cython.cclass
 class Before(Machine):
     """All of the labels `needed[starts[b] : starts[b + 1]]` come before any b."""
-
-    starts: Ints
-    needed: Ints
 
     def __init__(self, labels: Ints, starts: Ints, needed: Ints) -> None:
         Machine.__init__(self, labels)
         self.starts, self.needed = starts, needed
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         index: cython.int = self.starts[label]
         if self.last[label] >= 0 and self.starts[label + 1] > index + 16:
@@ -282,62 +251,41 @@ class Before(Machine):
         return index == self.starts[label + 1]
 
 
-@cython.cclass
 class Together(Machine):
     """A label that has begun goes on until none of it is left."""
 
     def __init__(self, labels: Ints) -> None:
         Machine.__init__(self, labels, 1)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         previous: cython.int = self.seen[place]
         return label == previous or previous == FREE or not self.left[previous]
 
 
-@cython.cclass
 class Balanced(Machine):
     """Each block of `size` places holds `shares[a]` of each label a."""
-
-    size: cython.int
-    shares: Ints
 
     def __init__(self, labels: Ints, size: int, shares: Ints) -> None:
         Machine.__init__(self, labels)
         self.size, self.shares = size, shares
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         later_blocks: cython.int = (self.n - 1 - place) // self.size
         left: cython.int = self.left[label]
         return left > later_blocks * self.shares[label]
 
 
-@cython.cclass
 class Matrix(Machine):
     """Place i takes the label a if `allowed[i, a]`. No place after `deadlines[a]` does."""
-
-    allowed: Flags
-    deadlines: Ints
 
     def __init__(self, labels: Ints, allowed: Flags, deadlines: Ints) -> None:
         Machine.__init__(self, labels)
         self.allowed, self.deadlines, self.is_local = allowed, deadlines, True
         self.stuck_cost = len(self.left) // 4
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         return self.allowed[place, label] != 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def is_stuck(self, place: cython.int) -> cython.bint:
         label: cython.int = 0
         while label < len(self.left) and (self.deadlines[label] >= place or not self.left[label]):
@@ -345,20 +293,13 @@ class Matrix(Machine):
         return label < len(self.left)
 
 
-@cython.cclass
 class OwnLabel(Machine):
     """Place i takes only the label `own[i]` if `alike`, and else any other."""
-
-    own: Ints
-    alike: cython.bint
 
     def __init__(self, labels: Ints, own: Ints, alike: bool) -> None:
         Machine.__init__(self, labels)
         self.own, self.alike, self.is_local = own, alike, True
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         return (self.own[place] == label) == self.alike
 
@@ -366,19 +307,13 @@ class OwnLabel(Machine):
 # In the machines below, each entry is its own label.
 
 
-@cython.cclass
 class Avoids(Machine):
     """No entry is the middle of a pattern of three, between a used entry and an unused one."""
-
-    pattern: Bytes
 
     def __init__(self, labels: Ints, pattern: Bytes) -> None:
         Machine.__init__(self, labels)
         self.pattern, self.cost = pattern, 1 + self.n // 4
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         # Look for the pattern's 1, 2 and 3 in turn, in rising order of the entries.
         wanted: cython.int = 1
@@ -389,20 +324,13 @@ class Avoids(Machine):
         return wanted <= 3
 
 
-@cython.cclass
 class SelfInverse(Machine):
     """p[p[i]] == i. `partners` has what the pins demand, or -1."""
-
-    partners: Ints
-    may_fix: cython.bint
 
     def __init__(self, labels: Ints, partners: Ints, may_fix: bool) -> None:
         Machine.__init__(self, labels)
         self.partners, self.may_fix, self.reads_prefix = partners, may_fix, True
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         if label < place:
             partner: cython.int = self.seen[label + 1]
@@ -412,19 +340,13 @@ class SelfInverse(Machine):
         return self.left[place] > 0 and (self.may_fix or label != place)
 
 
-@cython.cclass
 class OneCycle(Machine):
     """No cycle closes before it has n entries. `pins` has the later places' entries, or -1."""
-
-    pins: Ints
 
     def __init__(self, labels: Ints, pins: Ints) -> None:
         Machine.__init__(self, labels)
         self.pins, self.reads_prefix, self.cost = pins, True, 3
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         length: cython.int = 1
         while label >= 0 and label != place and length < self.n:

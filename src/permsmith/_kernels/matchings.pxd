@@ -2,3 +2,16 @@ from permsmith._kernels._intrinsics cimport trailing_zeros
 from permsmith._kernels._signals cimport heed_signals
 from permsmith._kernels._views cimport Flags, Ints, Rows, WordRows, Words
 from permsmith._kernels.listing cimport Lister
+
+cdef class Matching(Lister):
+    cdef Flags allowed
+    cdef WordRows takers
+    cdef Rows spans
+    cdef Ints value_of, position_of
+    cdef Words unseen  # The positions that a search has not reached.
+    cdef Ints offered  # For the others, the value that each would take.
+    cdef Ints freed  # The values that a search could free,
+    cdef int freed_count  # and their number.
+    cdef long long steps  # For `heed_signals`.
+    cdef int _advance(self) except? -1 nogil
+    cdef void _jumped(self, int start) noexcept nogil

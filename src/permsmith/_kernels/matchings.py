@@ -11,29 +11,18 @@ if not cython.compiled:
     from permsmith._kernels.listing import Lister
 
 
-@cython.cclass
 class Matching(Lister):
     """`value_of` and its inverse `position_of`, with -1 for no partner. They change in place.
 
     `takers[v]` has a bit for each position that allows v, all within the words `spans[v]`.
     """
 
-    allowed: Flags
-    takers: WordRows
-    spans: Rows
-    value_of: Ints
-    position_of: Ints
-    unseen: Words  # The positions that a search has not reached.
-    offered: Ints  # For the others, the value that each would take.
-    freed: Ints  # The values that a search could free,
-    freed_count: cython.int  # and their number.
-    steps: cython.longlong  # For `heed_signals`.
-
     def __init__(
         self, allowed: Flags, takers: WordRows, spans: Rows, unseen: Words, lists: Sequence[Ints]
     ) -> None:
         self.allowed, self.takers, self.spans, self.unseen = allowed, takers, spans, unseen
         self.value_of, self.position_of, self.offered, self.freed = lists
+        self.freed_count = self.steps = 0
         Lister.__init__(self, self.value_of, len(self.value_of))
 
     def match_all(self) -> int:
@@ -65,16 +54,9 @@ class Matching(Lister):
             moved: cython.bint = _step(self)
         return moved
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
     def _advance(self) -> cython.int:
         return _step(self)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _jumped(self, start: cython.int) -> None:
         position: cython.int
         for position in range(start, len(self.value_of)):

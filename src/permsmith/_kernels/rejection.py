@@ -39,28 +39,17 @@ def _uniform(state: Words) -> cython.double:
     return (next_word(state) >> 11) / 9007199254740992.0
 
 
-@cython.cclass
 class Sampler:
     """Proposes into `choice`, which starts as 0..n-1. It serves one thread."""
 
-    choice: Ints
-    state: Words
-    steps: cython.longlong  # For `heed_signals`.
-
     def __init__(self, choice: Ints, state: Words) -> None:
         self.choice, self.state = choice, state
+        self.steps = 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def _propose(self) -> cython.double:
         """Make a proposal, and return the probability with which it is to be kept."""
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _write(self, rows: Rows, row: cython.Py_ssize_t) -> None:
         position: cython.int
         for position in range(len(self.choice)):
@@ -83,16 +72,11 @@ class Sampler:
         return row == rows.shape[0]
 
 
-@cython.cclass
 class Shuffles(Sampler):
     """A shuffle ends at its first clash, and the next starts from the order that it left.
 
     Without a matrix of what is `allowed`, a clash is a position and a value of one class.
     """
-
-    allowed: Flags
-    labels: Ints
-    class_of: Ints
 
     def __init__(
         self, choice: Ints, state: Words, allowed: Flags, labels: Ints, class_of: Ints
@@ -100,9 +84,6 @@ class Shuffles(Sampler):
         Sampler.__init__(self, choice, state)
         self.allowed, self.labels, self.class_of = allowed, labels, class_of
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def _propose(self) -> cython.double:
         n: cython.int = len(self.choice)
         position: cython.int
@@ -119,18 +100,13 @@ class Shuffles(Sampler):
         return 1
 
 
-@cython.cclass
 class HuberLaw(Sampler):
     """Keeps a proposal's probability as a product and a logarithm, lest it overflow."""
-
-    per_value: cython.double  # The n-th root of one over the bound.
-    product: cython.double
-    logarithm: cython.double
-    shares: Reals  # Running sums of the weights of a step's options.
 
     def __init__(self, choice: Ints, state: Words, log_bound: float, shares: Reals) -> None:
         Sampler.__init__(self, choice, state)
         self.per_value, self.shares = exp(-log_bound / len(choice)), shares
+        self.product, self.logarithm = 1.0, 0.0
 
 
 @cython.cfunc
@@ -157,16 +133,8 @@ def _multiply(it: HuberLaw, factor: cython.double) -> None:
         it.product = 1
 
 
-@cython.cclass
 class MatrixHuberLaw(HuberLaw):
     """Position i and value j weigh `row_factors[i] * column_factors[j]` if `takers[j, i]`."""
-
-    takers: Flags
-    row_factors: Reals
-    column_factors: Reals
-    row_sums: Reals
-    rest: Reals
-    options: Ints
 
     def set_weights(
         self,
@@ -181,9 +149,6 @@ class MatrixHuberLaw(HuberLaw):
         self.row_sums = row_sums
         self.rest, self.options = rest, options
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def _propose(self) -> cython.double:
         n: cython.int = len(self.choice)
         position: cython.int
@@ -213,7 +178,6 @@ class MatrixHuberLaw(HuberLaw):
         return self.product * exp(self.logarithm)
 
 
-@cython.cclass
 class LabelHuberLaw(HuberLaw):
     """Positions and values are both numbered class by class, and the last class weighs most, 1.
 
@@ -225,18 +189,6 @@ class LabelHuberLaw(HuberLaw):
     `group_of`, which counts from 1. So have all that are done, which are group 0. A step thus
     costs one logarithm for each group. `choice` holds the class to which each value went.
     """
-
-    starts: Ints
-    sizes: Ints
-    group_of: Ints
-    weights: Reals
-    later: Reals
-    boost: cython.double
-    own_weight: Reals  # Of the values of one class in each group.
-    waiting: Ints  # Open positions by group, without the class that is giving out values.
-    open_in: Ints  # The same by class,
-    tree: Ints  # and as a Fenwick tree whose length is a power of two.
-    positions: Ints
 
     def set_weights(
         self,
@@ -250,9 +202,6 @@ class LabelHuberLaw(HuberLaw):
         self.boost = boost
         self.waiting, self.open_in, self.tree, self.positions = scratch
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def _propose(self) -> cython.double:
         top: cython.int = len(self.sizes) - 1
         value: cython.int = 0
@@ -272,10 +221,6 @@ class LabelHuberLaw(HuberLaw):
             self.waiting[0] += self.open_in[label]
         return self.product * exp(self.logarithm)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _write(self, rows: Rows, row: cython.Py_ssize_t) -> None:
         """Give each value to a uniform open position of its class."""
         value: cython.int

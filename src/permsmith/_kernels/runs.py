@@ -14,19 +14,11 @@ if not cython.compiled:
     from permsmith._kernels._views import Reals, Rows
 
 
-@cython.final
-@cython.cclass
 class Insertion:
     """`log_splits[r]` is for the ways to cut the label's entries into r runs.
 
     `weights` and `ways` have room for all the ways into one state.
     """
-
-    before: Reals
-    lowest: cython.int
-    width: cython.int
-    log_splits: Reals
-    log_factorials: Reals
 
     def __init__(
         self, before: Reals, lowest: int, width: int, log_splits: Reals, log_factorials: Reals
@@ -56,9 +48,6 @@ class Insertion:
         """List each way into a state as (runs, groups, bad gaps before). Return how many."""
         return self._list_ways(m, bad, weights, ways)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _list_ways(
         self, m: cython.int, bad: cython.int, weights: Reals, ways: Rows
     ) -> cython.Py_ssize_t:
@@ -85,9 +74,5 @@ class Insertion:
                     count += 1
         return count
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _log_binomial(self, n: cython.int, k: cython.int) -> cython.double:
         return self.log_factorials[n] - self.log_factorials[k] - self.log_factorials[n - k]

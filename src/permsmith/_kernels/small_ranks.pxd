@@ -6,3 +6,11 @@ cdef class Ranker:
     cdef long long highest
     cdef long long _rank(self) noexcept
     cdef void _unrank(self, long long rank) noexcept
+
+cdef class LexicographicRanker(Ranker):
+    cdef int rule
+    cdef WordRows weights
+    cdef Bytes sizes
+    cdef Ints head_of, tail_of
+    cdef long long _rank(self) noexcept
+    cdef void _unrank(self, long long rank) noexcept

@@ -73,7 +73,6 @@ class Ranker:
                 rows[row, position] = self.row[position]
 
 
-@cython.cclass
 class LexicographicRanker(Ranker):
     """For the rules of the lexicographic kernel, which bar at most one value from a position.
 
@@ -82,12 +81,6 @@ class LexicographicRanker(Ranker):
     and `sizes` has the size of each.
     """
 
-    rule: cython.int
-    weights: WordRows
-    sizes: Bytes
-    head_of: Ints
-    tail_of: Ints
-
     def __init__(self, rule: int, weights: WordRows, sizes: Bytes, scratch: Sequence[Ints]) -> None:
         Ranker.__init__(self, scratch[0], weights.shape[0] - 1)
         self.rule, self.weights, self.sizes = rule, weights, sizes
@@ -95,16 +88,11 @@ class LexicographicRanker(Ranker):
 
     # With the rule as a constant, the C compiler makes a loop for each.
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
     def _rank(self) -> cython.longlong:
         if self.rule == 0:
             return _rank_under(self, 0)
         return _rank_under(self, 1) if self.rule == 1 else _rank_under(self, 2)
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    @cython.returns(cython.void)
     def _unrank(self, rank: cython.longlong) -> None:
         if self.rule == 0:
             _unrank_under(self, 0, rank)

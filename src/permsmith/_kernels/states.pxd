@@ -1,3 +1,5 @@
+cimport cython
+
 from permsmith._kernels._intrinsics cimport prefetch
 from permsmith._kernels._views cimport Bytes, Ints, Longs, Rows, WordRows, Words
 from permsmith._kernels.machines cimport FAR, FREE, Machine, accepts, any_stuck, pop, push
@@ -23,3 +25,19 @@ cdef void encode(Prefix it, int place, int key) noexcept nogil
 cdef int look_up(StateSet states, Prefix it, int key, bint adding) noexcept nogil
 cdef void advance(Prefix it, int place, int entry) noexcept nogil
 cdef void retreat(Prefix it, int place, int entry) noexcept nogil
+
+@cython.final
+cdef class Walk:
+    cdef Prefix prefix
+    cdef StateSet states
+    cdef Longs mantissas
+    cdef Ints exponents
+    cdef int bits
+    cdef Longs shares  # Of one entry of each child, in units of 2 ** scale.
+    cdef int scale, state
+    cdef int kind  # The step took this kind's unused entry with this index.
+    cdef int index
+    cdef bint _step(self, int place, Words random) noexcept nogil
+    cdef long long _share_out(self, int place) noexcept nogil
+    cdef int _excess(self, int state) noexcept nogil
+    cdef bint _holds_last_unit(self, int state, Words random) noexcept nogil

@@ -307,8 +307,6 @@ def _read_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
             machine.seen[place], machine.run[place] = label, lately
 
 
-@cython.final
-@cython.cclass
 class Walk:
     """Draws paths through the graph, exactly uniformly, without big integers.
 
@@ -317,17 +315,6 @@ class Walk:
     probability. With the little that is left over, the path starts again. So every whole path
     has the same probability: one over the bound of the first state.
     """
-
-    prefix: Prefix
-    states: StateSet
-    mantissas: Longs
-    exponents: Ints
-    bits: cython.int
-    shares: Longs  # Of one entry of each child, in units of 2 ** scale.
-    scale: cython.int
-    state: cython.int
-    kind: cython.int  # The step took this kind's unused entry with this index.
-    index: cython.int
 
     def __init__(
         self, prefix: Prefix, states: StateSet, mantissas: Longs, exponents: Ints, bits: int
@@ -387,9 +374,6 @@ class Walk:
                 filled += is_whole
         return filled, tried
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _step(self, place: cython.int, random: Words) -> cython.bint:
         """Draw the next `state`, `kind` and `index`. Return False if the path must start again."""
         total: cython.longlong = self._share_out(place)
@@ -406,9 +390,6 @@ class Walk:
         is_last_unit: cython.bint = rest + 1 == (self.index + 1) * self.shares[child]
         return not is_last_unit or self._holds_last_unit(self.state, random)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _share_out(self, place: cython.int) -> cython.longlong:
         """Work out `scale` and `shares`, and return the sum over all entries."""
         count: cython.int = _expand(self.prefix, place, self.states, False)
@@ -424,15 +405,9 @@ class Walk:
             total += self.shares[child] * _choices(self.prefix, child)
         return total
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _excess(self, state: cython.int) -> cython.int:
         return self.exponents[state] - self.scale
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _holds_last_unit(self, state: cython.int, random: Words) -> cython.bint:
         """True with the part of a share's last unit that is not there only by rounding up."""
         shift: cython.int = -self._excess(state)

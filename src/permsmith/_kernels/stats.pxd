@@ -3,3 +3,12 @@ from permsmith._kernels._signals cimport heed_signals
 from permsmith._kernels._views cimport Bytes, Ints, Longs, Rows, Words
 
 ctypedef const long long[::1] ConstLongs
+
+cdef class PatternSearch:
+    cdef int k
+    cdef int[9] under, over
+    cdef int[11] chosen
+    cdef int floors  # A bit for each entry that bounds a later one from below.
+    cdef int ceilings
+    cdef long long budget  # Of entries to look at, in one row.
+    cdef long long spent

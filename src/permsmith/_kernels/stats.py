@@ -125,7 +125,6 @@ def longest_runs(rows: Rows, sign: cython.int, tops: Ints, lengths: Longs) -> No
             lengths[row] = longest
 
 
-@cython.cclass
 class PatternSearch:
     """Backtracking for a pattern of k entries, from left to right.
 
@@ -133,17 +132,14 @@ class PatternSearch:
     k + 1 for n.
     """
 
-    k: cython.int
-    under: cython.int[9]
-    over: cython.int[9]
-    chosen: cython.int[11]
-    floors: cython.int  # A bit for each entry that bounds a later one from below.
-    ceilings: cython.int
-    budget: cython.longlong  # Of entries to look at, in one row.
-    spent: cython.longlong
+    if not cython.compiled:  # These are C arrays, which need no setting up.
+        under: Ints
+        over: Ints
+        chosen: Ints
 
     def __init__(self, pattern: str, budget: int) -> None:
         self.k, self.budget = len(pattern), budget
+        self.floors = self.ceilings = self.spent = 0
         entry: cython.int
         other: cython.int
         for entry in range(self.k):
