@@ -12,6 +12,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 KERNELS = Path("src/permsmith/_kernels")
+SHARED = "_cython"  # Cython's own code for memory views, compiled once for all the kernels.
 MODE = os.environ.get("PERMSMITH_BUILD") or "fast"
 COMPILE_FLAGS = {
     "fast": ["-O3", "-g0"],
@@ -21,40 +22,50 @@ COMPILE_FLAGS = {
 if MODE not in COMPILE_FLAGS:
     sys.exit(f"PERMSMITH_BUILD is {MODE!r}; expected one of {', '.join(COMPILE_FLAGS)}")
 
-sources = sorted(KERNELS.glob("[a-z]*.py"))
-if os.name != "posix":
-    sources.remove(KERNELS / "interrupts.py")
-for source in sources:
-    # Without its declarations a kernel would still build, untyped and many times slower.
-    if not source.with_suffix(".pxd").exists():
-        sys.exit(f"{source.with_suffix('.pxd')} is missing")
 
-extensions = [
-    Extension(
-        f"permsmith._kernels.{source.stem}",
+def extension(name: str, source: Path) -> Extension:
+    return Extension(
+        f"permsmith._kernels.{name}",
         [source.as_posix()],
         define_macros=[("PERMSMITH_PORTABLE", None)] if MODE == "checked" else [],
         extra_compile_args=[] if sys.platform == "win32" else COMPILE_FLAGS[MODE],
     )
-    for source in sources
-]
+
+
+def translate(extensions: list[Extension], shared: str | None) -> list[Extension]:
+    return cythonize(
+        extensions,
+        nthreads=os.cpu_count(),
+        build_dir=f"build/{MODE}",
+        include_path=["src", str(KERNELS / ("fast" if MODE == "fast" else "checked"))],
+        shared_utility_qualified_name=shared,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": MODE != "fast",
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+            "binding": False,
+            "auto_pickle": False,
+            # A kernel's objects keep scratch arrays, and no lock guards them. So a free-threaded
+            # Python turns the GIL on when it imports one.
+            "freethreading_compatible": False,
+        },
+    )
+
+
 if __name__ == "__main__":  # Each of Cython's worker processes may import this file.
+    # `solve` must start quickly, so its kernels, which use no memory view, load nothing shared.
+    standalone, with_views = [], [extension(SHARED, KERNELS / f"{SHARED}.c")]
+    for source in sorted(KERNELS.glob("[a-z]*.py")):
+        if source.stem == "interrupts" and os.name != "posix":
+            continue
+        # Without its declarations a kernel would still build, untyped and many times slower.
+        declarations = source.with_suffix(".pxd").read_text(encoding="utf-8")
+        group = with_views if "_views cimport" in declarations else standalone
+        group.append(extension(source.stem, source))
     setup(
-        ext_modules=cythonize(
-            extensions,
-            nthreads=os.cpu_count(),
-            build_dir=f"build/{MODE}",
-            include_path=["src", str(KERNELS / ("fast" if MODE == "fast" else "checked"))],
-            compiler_directives={
-                "language_level": 3,
-                "boundscheck": MODE != "fast",
-                "wraparound": False,
-                "initializedcheck": False,
-                "cdivision": True,
-                "binding": False,
-                "auto_pickle": False,
-            },
-        ),
+        ext_modules=translate(with_views, with_views[0].name) + translate(standalone, None),
         options={
             "build": {"build_base": f"build/{MODE}"},
             "build_ext": {"parallel": os.cpu_count()},
