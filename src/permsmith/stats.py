@@ -19,7 +19,7 @@ from permsmith._kernels import stats as kernel
 from permsmith.engine.arrays import Array
 from permsmith.families import arguments
 from permsmith.families.arguments import Rows, Values, int32_rows, integer_rows
-from permsmith.families.patterns.pattern import PATTERNS, bad_pattern, repeat
+from permsmith.families.patterns import PATTERNS, bad_pattern, repeat
 from permsmith.families.permutations import Permutations
 
 __all__ = ["contains_pattern", "cycle_count", "cycles", "inversions"]

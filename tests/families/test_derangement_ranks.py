@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from permsmith import Derangements
-from permsmith.families.big_ranks import derangement_ranks
-from permsmith.families.big_ranks.linear_steps import Estimate
+from permsmith.families import derangement_ranks
+from permsmith.families.derangement_ranks import Estimate
 
 
 @pytest.fixture(params=[16, 200])

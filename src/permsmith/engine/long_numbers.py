@@ -8,48 +8,47 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import gmpy2
 import numpy as np
-from gmpy2 import mpz
 from numpy.typing import NDArray
 
 from permsmith._core.interruptible import LONG, interruptibly
+from permsmith.engine import gmp
 
 _BITS_AN_ENTRY = 8  # Multiplying so many bits takes about as long as a slow pass over one entry.
 _PIECES = 64
 
 
-def multiply(a: int, b: int) -> mpz:
-    return _apply((a.bit_length() + b.bit_length()) // _BITS_AN_ENTRY, operator.mul, mpz(a), b)
+def multiply(a: int, b: int) -> gmp.Big:
+    return _apply((a.bit_length() + b.bit_length()) // _BITS_AN_ENTRY, operator.mul, gmp.mpz(a), b)
 
 
-def divide(a: int, b: int) -> mpz:
-    return _apply(a.bit_length() // _BITS_AN_ENTRY, operator.floordiv, mpz(a), b)
+def divide(a: int, b: int) -> gmp.Big:
+    return _apply(a.bit_length() // _BITS_AN_ENTRY, operator.floordiv, gmp.mpz(a), b)
 
 
-def product(factors: list[int]) -> mpz:
+def product(factors: list[int]) -> gmp.Big:
     """Multiply in a tree, so that long numbers meet only a few times."""
     while len(factors) > 1:
         unpaired = factors[len(factors) & ~1 :]
         factors = [*map(multiply, factors[::2], factors[1::2]), *unpaired]
-    return mpz(factors[0] if factors else 1)
+    return gmp.mpz(factors[0] if factors else 1)
 
 
-def power(base: int, exponent: int) -> mpz:
+def power(base: int, exponent: int) -> gmp.Big:
     if exponent == 1 or base.bit_length() * exponent < LONG * _BITS_AN_ENTRY:
-        return mpz(base) ** exponent
+        return gmp.mpz(base) ** exponent
     root = power(base, exponent // 2)
     return multiply(multiply(root, root), base if exponent % 2 else 1)
 
 
-def factorial(n: int) -> mpz:
+def factorial(n: int) -> gmp.Big:
     if n < LONG:
-        return gmpy2.fac(n)
+        return gmp.fac(n)
     half = n // 2
-    return multiply(power(factorial(half), 2), gmpy2.comb(n, half) * (n - half if n % 2 else 1))
+    return multiply(power(factorial(half), 2), gmp.comb(n, half) * (n - half if n % 2 else 1))
 
 
-def factorials(numbers: NDArray[np.integer]) -> mpz:
+def factorials(numbers: NDArray[np.integer]) -> gmp.Big:
     """Return the product of the numbers' factorials."""
     sizes, repeats = np.unique(numbers[numbers > 1], return_counts=True)
     return product(list(map(power, map(factorial, sizes.tolist()), repeats.tolist())))
@@ -68,7 +67,7 @@ def _apply(entries: int, operation: Callable[..., Any], *operands: Any) -> Any:
         return operation(*operands)
 
     def without_gil() -> Any:
-        with gmpy2.context(allow_release_gil=True):
+        with gmp.context(allow_release_gil=True):
             return operation(*operands)
 
     return interruptibly(entries, without_gil)

@@ -11,10 +11,11 @@ from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels import dyck, small_ranks
 from permsmith.engine.arrays import Array, Completions, State
+from permsmith.families import catalan_ranks
 from permsmith.families.family import Family, Walker
 from permsmith.families.hossas import Hossas, run_lengths
-from permsmith.families.patterns.forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
-from permsmith.families.patterns.pattern import PATTERNS, bad_pattern, known_length
+from permsmith.families.patterns import PATTERNS, bad_pattern, known_length
+from permsmith.families.pin_forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
 
 _PATTERNS_TAKEN = (
     f"one of {', '.join(map(repr, PATTERNS))}. To avoid a longer pattern in Python, use "
@@ -30,23 +31,14 @@ _NOT_A_PREFIX = Kind(
 class Avoiders(Family):
     """The permutations with no three entries ordered like a pattern, in lexicographic order.
 
-    The three entries need not be neighbours. For example, "321" forbids any three that fall. For
-    "123" and "321", pins must be a prefix: all later positions must be open.
+    The pattern is the digits 1 to 3 in any order. The three entries need not be neighbours, so
+    "321" forbids any three that fall. For "123" and "321", pins must be a prefix: all later
+    positions must be open. The costs are the same as for `Hossas`.
 
-    Cost: the same as for `Hossas`.
-
-    Args:
-        n: The length of each member, from 0 to 10^8.
-        pattern: "123", "132", "213", "231", "312" or "321".
-
-    Raises:
-        InvalidInput: n is out of range, or the pattern is not one of those.
-
-    Examples:
-        >>> [p.tolist() for p in Avoiders(3, "132")]
-        [[0, 1, 2], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
-        >>> Avoiders(6, "132").count([None, None, 0, None, None, None])
-        14
+    >>> [p.tolist() for p in Avoiders(3, "132")]
+    [[0, 1, 2], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
+    >>> Avoiders(6, "132").count([None, None, 0, None, None, None])
+    14
     """
 
     __slots__ = ("_pattern",)
@@ -108,9 +100,7 @@ class Avoiders(Family):
     def _completions(self, given: Array | None) -> Completions:
         known = 0 if given is None else self._beginning(given)
         if given is not None and known is None:
-            from permsmith.families.patterns import weights
-
-            return weights.completions(PinForest(given, self._pattern))
+            return PinForest(given, self._pattern).completions()
         base = None if given is None else self._pattern.flip(given.copy())
         if self._pattern.base != 231:
             return self._endings(np.empty(0, np.int32) if base is None else base[:known])
@@ -126,22 +116,20 @@ class Avoiders(Family):
         return self._pattern.ranker(self.n)
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families.big_ranks import hossa_ranks
-        from permsmith.families.patterns import ballots
-
         base = self._pattern.flip(member)
         if self._pattern.base == 231:
-            return self._flip_rank(hossa_ranks.rank(_mirror(base)))
-        return self._flip_rank(ballots.rank(_word(base, self.n)))
+            return self._flip_rank(catalan_ranks.rank_hossa(_mirror(base)))
+        return self._flip_rank(catalan_ranks.rank_word(_word(base, self.n)))
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families.big_ranks import hossa_ranks
-        from permsmith.families.patterns import ballots
-
         if self._pattern.base == 231:
-            return self._pattern.flip(_mirror(hossa_ranks.unrank(self.n, self._flip_rank(rank))))
+            return self._pattern.flip(
+                _mirror(catalan_ranks.unrank_hossa(self.n, self._flip_rank(rank)))
+            )
         member = np.empty(self.n, np.int32)
-        self._pattern.run(ballots.unrank(self.n, self._flip_rank(rank))[None], member[None])
+        self._pattern.run(
+            catalan_ranks.unrank_word(self.n, self._flip_rank(rank))[None], member[None]
+        )
         return member
 
     def _flip_rank(self, rank: int) -> int:
@@ -177,10 +165,8 @@ class Avoiders(Family):
 
     def _endings(self, beginning: Array) -> Completions:
         def total() -> int:
-            from permsmith.families.patterns import ballots
-
             pushed = int(beginning.max(initial=OPEN)) + 1
-            return int(ballots.endings(self.n - pushed, pushed - len(beginning)))
+            return int(catalan_ranks.endings(self.n - pushed, pushed - len(beginning)))
 
         return Completions(total, lambda rows, state: self._finish(beginning, RANDOM, state, rows))
 

@@ -6,10 +6,12 @@ import numpy as np
 
 from permsmith._core.buffers import OPEN
 from permsmith._kernels.labels import BlockRanker
+from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.classes import samplers
+from permsmith.families import big_ranks
+from permsmith.families.big_ranks import from_lehmer_code, smaller_later
 from permsmith.families.classes.labelled import LabelledFamily
-from permsmith.families.cycles.lexicographic import from_lehmer_code, smaller_later
 
 
 class _Grouping(NamedTuple):
@@ -25,19 +27,11 @@ class BlockPermutations(LabelledFamily):
     """The permutations that shuffle only among equal labels, in lexicographic order.
 
     That is, labels[p[i]] == labels[i] for every i. Statisticians call this shuffling within strata.
+    `labels` is a list, array or Series of any hashable values, of which none is missing. Ranks take
+    nearly linear time, for n up to 10^7.
 
-    Cost: ranks take nearly linear time, for n up to 10^7.
-
-    Args:
-        labels: One label for each position, in a list, array or Series. Labels may be any hashable
-            values.
-
-    Raises:
-        InvalidInput: A label is missing (NaN, NA or masked), or cannot be hashed.
-
-    Examples:
-        >>> list(BlockPermutations(["a", "b", "a"]).tuples())
-        [(0, 1, 2), (2, 1, 0)]
+    >>> list(BlockPermutations(["a", "b", "a"]).tuples())
+    [(0, 1, 2), (2, 1, 0)]
     """
 
     __slots__ = ()
@@ -48,13 +42,8 @@ class BlockPermutations(LabelledFamily):
         open_part, labels = self._open_part(given), self._classes.labels
         places, values = np.flatnonzero(open_part.codes == OPEN), np.flatnonzero(open_part.free)
         sizes = open_part.positions
-
-        def total() -> int:
-            from permsmith.engine import long_numbers
-
-            return int(long_numbers.factorials(sizes))
-
-        return Completions(total, samplers.within(sizes)).placed(
+        blocks = Completions(lambda: int(long_numbers.factorials(sizes)), samplers.within(sizes))
+        return blocks.placed(
             open_part.codes,
             places[samplers.by_class(labels[places])],
             values[samplers.by_class(labels[values])],
@@ -70,16 +59,12 @@ class BlockPermutations(LabelledFamily):
     # Class by class, a member's Lehmer code counts only within each class.
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families.big_ranks import mixed_radix
-
         order, place, _, stop = self._grouping()
-        return mixed_radix.to_integer(smaller_later(place[member[order]])[place], stop - place)
+        return big_ranks.to_integer(smaller_later(place[member[order]])[place], stop - place)
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families.big_ranks import mixed_radix
-
         order, place, _, stop = self._grouping()
-        return order[from_lehmer_code(mixed_radix.to_digits(rank, stop - place)[order])[place]]
+        return order[from_lehmer_code(big_ranks.to_digits(rank, stop - place)[order])[place]]
 
     def _make_small_ranker(self) -> BlockRanker:
         return BlockRanker(*self._grouping(), np.empty(self.n, np.int32))

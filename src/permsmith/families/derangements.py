@@ -10,25 +10,18 @@ from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import NO_FIXED_POINT
 from permsmith._kernels import sampling
 from permsmith.engine.arrays import Array, Completions, State, unused_values
-from permsmith.families.cycles.lexicographic import LexicographicFamily
+from permsmith.families import derangement_ranks
+from permsmith.families.permutations import LexicographicFamily
 
 
 class Derangements(LexicographicFamily):
     """The permutations in which nothing stays in its place, in lexicographic order.
 
-    That is, p[i] != i for every i. `Derangements(1)` is empty.
+    That is, p[i] != i for every i. `Derangements(1)` is empty. Ranks take nearly linear time, for
+    n up to 10^6.
 
-    Cost: ranks take nearly linear time, for n up to 10^6.
-
-    Args:
-        n: The length of each member, from 0 to 10^8.
-
-    Raises:
-        InvalidInput: n is not an integer in that range.
-
-    Examples:
-        >>> Derangements(6).unrank(100).tolist()
-        [2, 5, 3, 4, 0, 1]
+    >>> Derangements(6).unrank(100).tolist()
+    [2, 5, 3, 4, 0, 1]
     """
 
     __slots__ = ()
@@ -63,21 +56,14 @@ class Derangements(LexicographicFamily):
         return sum((-1) ** j * math.comb(min(k, m), j) * math.factorial(m - j) for j in fixed)
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families.big_ranks import derangement_ranks
-
         return derangement_ranks.rank(member)
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families.big_ranks import derangement_ranks
-
         return derangement_ranks.unrank(self.n, rank)
 
 
 def _avoiding(m: int, guarded: int) -> Completions:
-    def total() -> int:
-        from permsmith.families.big_ranks import derangement_ranks
-
-        return derangement_ranks.count(m, guarded)
+    """Return the permutations of 0..m-1 that fix none of the first `guarded` positions."""
 
     def fill(rows: Array, state: State) -> None:
         if guarded == m:
@@ -85,4 +71,4 @@ def _avoiding(m: int, guarded: int) -> Completions:
         else:
             sampling.shuffle_rows(rows, guarded, state)
 
-    return Completions(total, fill)
+    return Completions(lambda: derangement_ranks.count(m, guarded), fill)

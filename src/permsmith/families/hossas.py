@@ -10,9 +10,10 @@ from permsmith._core.flaws import Flaw
 from permsmith._kernels import sampling, small_ranks
 from permsmith._kernels.listing import HossaLister
 from permsmith.engine.arrays import Array, Completions, State
+from permsmith.families import catalan_ranks
 from permsmith.families.family import Family, Walker
-from permsmith.families.patterns.forest import PinForest
-from permsmith.families.patterns.pattern import PATTERNS, known_length
+from permsmith.families.patterns import PATTERNS, known_length
+from permsmith.families.pin_forest import PinForest
 
 _PATTERN = PATTERNS["231"]
 
@@ -25,22 +26,15 @@ class Hossas(Family):
     shorter right part comes first. Then the right parts are compared in this same order, and then
     the left parts.
 
-    Cost: ranks take O(n^2 log n) bit operations at worst, for n up to 200,000. If the pins are not
+    Ranks take O(n^2 log n) bit operations at worst, for n up to 200,000. If the pins are not
     a prefix, `count` and `sample` take up to O(n^3) operations on large integers. They raise
     Undecided at once if that would take more than some seconds. The hardest pins that we found work
     up to n = 600.
 
-    Args:
-        n: The length of each member, from 0 to 10^8.
-
-    Raises:
-        InvalidInput: n is not an integer in that range.
-
-    Examples:
-        >>> [p.tolist() for p in Hossas(3)]
-        [[0, 1, 2], [1, 0, 2], [0, 2, 1], [2, 0, 1], [2, 1, 0]]
-        >>> Hossas(6).count([None, None, 0, None, None, None])
-        28
+    >>> [p.tolist() for p in Hossas(3)]
+    [[0, 1, 2], [1, 0, 2], [0, 2, 1], [2, 0, 1], [2, 1, 0]]
+    >>> Hossas(6).count([None, None, 0, None, None, None])
+    28
     """
 
     __slots__ = ()
@@ -75,9 +69,7 @@ class Hossas(Family):
             return _stacked(np.array([self.n], np.int32))
         known = known_length(given)
         if known is None:
-            from permsmith.families.patterns import weights
-
-            return weights.completions(PinForest(given, _PATTERN))
+            return PinForest(given, _PATTERN).completions()
         smallest = given.copy()
         hossas.complete(smallest.data, known)
         # Each run of consecutive unused values is a hossa of its own, and the runs rise.
@@ -88,14 +80,10 @@ class Hossas(Family):
         return _PATTERN.ranker(self.n, mirrored=True)
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families.big_ranks import hossa_ranks
-
-        return hossa_ranks.rank(member)
+        return catalan_ranks.rank_hossa(member)
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families.big_ranks import hossa_ranks
-
-        return hossa_ranks.unrank(self.n, rank)
+        return catalan_ranks.unrank_hossa(self.n, rank)
 
 
 def run_lengths(rising: Array) -> Array:
@@ -105,14 +93,11 @@ def run_lengths(rising: Array) -> Array:
 
 
 def _stacked(runs: Array) -> Completions:
-    def total() -> int:
-        from permsmith.families.big_ranks import hossa_ranks
-
-        return hossa_ranks.count(runs)
+    """Return the rows that are a hossa of each of these lengths, each above the one before."""
 
     def draw(rows: Array, state: State) -> None:
         longest = int(runs.max())
         bits, stack = np.empty(longest // 32 + 1, np.uint64), np.empty(longest + 2, np.int32)
         sampling.hossa_rows(rows, runs, bits, stack, state)
 
-    return Completions(total, draw)
+    return Completions(lambda: catalan_ranks.count(runs), draw)

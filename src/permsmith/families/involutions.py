@@ -1,10 +1,108 @@
-"""Permutations that are their own inverse."""
+"""Permutations that are their own inverse, and what pairings share with them."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from permsmith.engine.arrays import Array
-from permsmith.families.cycles.lexicographic import from_lehmer_code, smaller_later
-from permsmith.families.cycles.self_inverse import SelfInverseFamily, cycle_by_cycle, from_cycles
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import Infeasible
+from permsmith._core.flaws import Flaw, Kind
+from permsmith._core.lexicographic import ANY, NO_FIXED_POINT, Placement
+from permsmith._kernels import involutions as kernel
+from permsmith.engine.arrays import Array, Completions, State
+from permsmith.families.big_ranks import from_lehmer_code, last_terms, matrix_product, smaller_later
+from permsmith.families.family import Family, Walker
+
+_ONE_WAY = Kind("one way", "position {p[0]} holds {v[0]}, but position {p[1]} holds {v[1]}")
+
+
+class SelfInverseFamily(Family):
+    """Pins are mirrored, and what then stays open is a smaller member."""
+
+    __slots__ = ()
+    _knows_if_empty = True
+    _may_fix: ClassVar[bool]
+
+    @abstractmethod
+    def _total(self, m: int) -> int:
+        """The number of members of length m."""
+
+    def _flaw(self, values: Array) -> Flaw | None:
+        """This also takes open positions."""
+        if flaw := Placement(values.data, ANY if self._may_fix else NO_FIXED_POINT).flaw():
+            return flaw
+        returned = values[values]
+        one_way = (values != OPEN) & (returned != OPEN) & (returned != np.arange(self.n))
+        if not one_way.any():
+            return None
+        position = int(np.argmax(one_way))
+        partner = int(values[position])
+        return Flaw(_ONE_WAY, (position, partner), (partner, int(values[partner])))
+
+    def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
+        positions = np.arange(self.n, dtype=np.int32)
+        obeys = np.take_along_axis(rows, rows, 1) == positions
+        return np.asarray((obeys if self._may_fix else obeys & (rows != positions)).all(axis=1))
+
+    def _mirror(self, given: Array) -> None:
+        if flaw := self._flaw(given):
+            raise Infeasible(flaw)
+        pinned = np.flatnonzero(given != OPEN)
+        given[given[pinned]] = pinned
+
+    def _complete(self, given: Array) -> None:
+        self._mirror(given)
+        kernel.fill(given, 0, self._may_fix, False)
+
+    def _repair(self, values: Array) -> None:
+        wanted = values.copy()
+        values[:] = OPEN
+        kernel.keep_beginning(wanted, self._may_fix, values)
+        kernel.fill(values, 0, self._may_fix, False)
+
+    def _last(self) -> Array:
+        return np.arange(self.n - 1, -1, -1, dtype=np.int32)
+
+    def _walker(self, values: Array) -> Walker:
+        self._refuse_non_member(values)
+        lister = kernel.InvolutionLister(values, self._may_fix)
+        return Walker(values, partial(kernel.step, values, self._may_fix), lister.list_rows)
+
+    def _completions(self, given: Array | None) -> Completions:
+        if given is None:
+            return Completions(lambda: self._total(self.n), self._draw)
+        self._mirror(given := given.copy())
+        places = np.flatnonzero(given == OPEN)
+        return Completions(lambda: self._total(len(places)), self._draw).placed(
+            given, places, places
+        )
+
+    def _draw(self, rows: Array, state: State) -> None:
+        kernel.draw_rows(rows, self._may_fix, np.arange(rows.shape[1], dtype=np.int32), state)
+
+    def _make_small_ranker(self) -> kernel.InvolutionRanker:
+        counts = np.array([self._total(m) for m in range(self.n)], np.int64)
+        return kernel.InvolutionRanker(self._may_fix, counts, np.empty(self.n, np.int32))
+
+
+def cycle_by_cycle(member: Array) -> Array:
+    """Return the positions, each followed by its partner if that is later.
+
+    In this order, the Lehmer code says how many open positions each partner passed over.
+    """
+    positions = np.arange(len(member), dtype=np.int32)
+    listed = np.stack((member >= positions, member > positions), axis=1)
+    return np.stack((positions, member), axis=1)[listed]
+
+
+def from_cycles(order: Array, partners: NDArray[np.integer]) -> Array:
+    """The inverse of `cycle_by_cycle`, given where in the order the partners stand."""
+    member = np.arange(len(order), dtype=np.int32)
+    member[order[partners]], member[order[partners - 1]] = order[partners - 1], order[partners]
+    return member
 
 
 class Involutions(SelfInverseFamily):
@@ -12,18 +110,11 @@ class Involutions(SelfInverseFamily):
 
     That is, p[p[i]] == i for every i: each position stays in its place or swaps with one other.
 
-    Cost: ranks work for n up to 200,000. `rank` takes nearly linear time, and `unrank` takes O(n^2
+    Ranks work for n up to 200,000. `rank` takes nearly linear time, and `unrank` takes O(n^2
     log n) bit operations.
 
-    Args:
-        n: The length of each member, from 0 to 10^8.
-
-    Raises:
-        InvalidInput: n is not an integer in that range.
-
-    Examples:
-        >>> list(Involutions(3).tuples())
-        [(0, 1, 2), (0, 2, 1), (1, 0, 2), (2, 1, 0)]
+    >>> list(Involutions(3).tuples())
+    [(0, 1, 2), (0, 2, 1), (1, 0, 2), (2, 1, 0)]
     """
 
     __slots__ = ()
@@ -35,8 +126,6 @@ class Involutions(SelfInverseFamily):
 
     def _rank(self, member: Array) -> int:
         """A partner with m positions left adds I(m), and I(m - 1) for each that it passed over."""
-        from permsmith.families.big_ranks.recurrences import matrix_product
-
         order = cycle_by_cycle(member)
         is_partner = (member[order] < order)[::-1]
         steps = np.zeros((self.n + 1, 3, 3), np.int64)  # Step m is on I(m), I(m - 1) and the sum.
@@ -63,8 +152,6 @@ class _Counts:
     """
 
     def __init__(self, length: int) -> None:
-        from permsmith.families.big_ranks.recurrences import last_terms
-
         self.length = length
         self.total, self.shorter = last_terms(length, constant=1, slope=0)
 

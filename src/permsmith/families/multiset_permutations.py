@@ -4,10 +4,12 @@ import numpy as np
 
 from permsmith._core.lexicographic import ANY, NO_CHAINS
 from permsmith._kernels import ranking
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
+from permsmith.families.big_ranks import all_free, matrix_product, smaller_later
 from permsmith.families.classes.multisets import MultisetFamily
-from permsmith.families.cycles.lexicographic import all_free, smaller_later, walker
 from permsmith.families.family import Walker
+from permsmith.families.permutations import walker
 
 
 class MultisetPermutations(MultisetFamily):
@@ -48,8 +50,6 @@ class MultisetPermutations(MultisetFamily):
 
         The count is the product of all left[j] / equal[j], so only one division remains.
         """
-        from permsmith.families.big_ranks.recurrences import matrix_product
-
         standardized = np.empty_like(member)  # Equal values rise, so none counts as smaller.
         standardized[np.argsort(member, kind="stable")] = np.arange(self.n)
         equal = self._classes.supply.cumsum()[self._encoded(member)] - standardized
@@ -60,15 +60,14 @@ class MultisetPermutations(MultisetFamily):
         return int(whole[1, 0] // whole[0, 0])
 
     def _unrank(self, rank: int) -> Array:
-        from gmpy2 import divexact, mpz
-
-        free, members, rest = self._classes.supply.tolist(), mpz(self._member_count()), mpz(rank)
+        free = self._classes.supply.tolist()
+        members, rest = gmp.mpz(self._member_count()), gmp.mpz(rank)
         rising, tree, codes = self._encoded(self._first()).tolist(), all_free(self.n), []
         starts = np.cumsum([0, *free]).tolist()
         for left in range(self.n, 0, -1):
             code = rising[ranking.take_nth(tree, int(rest * left // members))]
-            rest -= divexact(members * ranking.free_below(tree, starts[code]), left)
-            members = divexact(members * free[code], left)
+            rest -= gmp.divexact(members * ranking.free_below(tree, starts[code]), left)
+            members = gmp.divexact(members * free[code], left)
             free[code] -= 1
             codes.append(code)
         return self._decoded(np.array(codes, np.int32))

@@ -3,27 +3,22 @@
 import numpy as np
 
 from permsmith._core.flaws import Flaw, sentence
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
-from permsmith.families.cycles.lexicographic import from_lehmer_code, smaller_later
-from permsmith.families.cycles.self_inverse import SelfInverseFamily, cycle_by_cycle, from_cycles
+from permsmith.engine.long_numbers import factorial, multiply
+from permsmith.families import big_ranks
+from permsmith.families.big_ranks import from_lehmer_code, smaller_later
+from permsmith.families.involutions import SelfInverseFamily, cycle_by_cycle, from_cycles
 
 
 class Pairings(SelfInverseFamily):
     """The ways to split 0..n-1 into pairs, in lexicographic order.
 
-    p[i] is the partner of i. The family is empty if n is odd.
+    p[i] is the partner of i. The family is empty if n is odd. Ranks take nearly linear time, for n
+    up to 10^7.
 
-    Cost: ranks take nearly linear time, for n up to 10^7.
-
-    Args:
-        n: The length of each member, from 0 to 10^8.
-
-    Raises:
-        InvalidInput: n is not an integer in that range.
-
-    Examples:
-        >>> list(Pairings(4).tuples())
-        [(1, 0, 3, 2), (2, 3, 0, 1), (3, 2, 1, 0)]
+    >>> list(Pairings(4).tuples())
+    [(1, 0, 3, 2), (2, 3, 0, 1), (3, 2, 1, 0)]
     """
 
     __slots__ = ()
@@ -36,23 +31,15 @@ class Pairings(SelfInverseFamily):
         return None
 
     def _total(self, m: int) -> int:
-        from gmpy2 import comb
-
-        from permsmith.engine.long_numbers import factorial, multiply
-
         half = m // 2  # Choose one of each pair and then their partners, in 2^half ways a member.
-        return 0 if m % 2 else int(multiply(comb(m, half), factorial(half)) >> half)
+        return 0 if m % 2 else int(multiply(gmp.comb(m, half), factorial(half)) >> half)
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families.big_ranks import mixed_radix
-
-        return mixed_radix.to_integer(smaller_later(cycle_by_cycle(member))[1::2], self._radices())
+        return big_ranks.to_integer(smaller_later(cycle_by_cycle(member))[1::2], self._radices())
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families.big_ranks import mixed_radix
-
         code = np.zeros(self.n, np.int32)
-        code[1::2] = mixed_radix.to_digits(rank, self._radices())
+        code[1::2] = big_ranks.to_digits(rank, self._radices())
         return from_cycles(from_lehmer_code(code), np.arange(1, self.n, 2))
 
     def _radices(self) -> Array:

@@ -1,35 +1,89 @@
-"""All permutations."""
+"""All permutations, and what derangements and single cycles share with them."""
 
 import math
+from abc import abstractmethod
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from permsmith._core import lexicographic
 from permsmith._core.buffers import OPEN
-from permsmith._core.lexicographic import ANY
-from permsmith._kernels import sampling
+from permsmith._core.errors import InvalidInput
+from permsmith._core.flaws import Flaw
+from permsmith._core.lexicographic import ANY, Placement
+from permsmith._kernels import lexicographic as kernel
+from permsmith._kernels import sampling, small_ranks
+from permsmith._kernels.listing import LexicographicLister
+from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions, unused_values
-from permsmith.families.cycles.lexicographic import (
-    LexicographicFamily,
-    from_lehmer_code,
-    smaller_later,
-)
+from permsmith.families import big_ranks
+from permsmith.families.big_ranks import from_lehmer_code, smaller_later
+from permsmith.families.family import Family, Walker
+
+
+class LexicographicFamily(Family):
+    """A family whose rule bars at most one value from each position."""
+
+    __slots__ = ()
+    _knows_if_empty = True
+    _rule: ClassVar[int]
+
+    def _contains(self, values: Array) -> bool:
+        return Placement(values.data, self._rule).is_legal
+
+    def _flaw(self, values: Array) -> Flaw | None:
+        return Placement(values.data, self._rule).flaw()
+
+    def _complete(self, given: Array) -> None:
+        lexicographic.complete(given.data, self._rule)
+
+    def _repair(self, values: Array) -> None:
+        lexicographic.repair(values.data, self._rule)
+
+    def _last(self) -> Array:
+        values = np.full(self.n, OPEN, np.int32)
+        lexicographic.complete(values.data, self._rule, largest=True)
+        return values
+
+    def _make_small_ranker(self) -> small_ranks.Ranker:
+        sizes = range(self.n + 2)
+        weights = [[self._members_left(m, k - 1) for k in sizes] for m in range(self.n)]
+        return small_ranks.LexicographicRanker(
+            self._rule,
+            np.array(weights, np.uint64),
+            np.bitwise_count(np.arange(1 << self.n, dtype=np.int32)),
+            list(np.empty((3, self.n), np.int32)),
+        )
+
+    @abstractmethod
+    def _members_left(self, m: int, k: int) -> int:
+        """The ways to fill m open positions, k of which are also free values."""
+
+    def _walker(self, values: Array) -> Walker:
+        placement = Placement(values.data, self._rule)
+        if flaw := placement.flaw():
+            raise InvalidInput(flaw)
+        distinct = 0 if self._rule == lexicographic.ONE_CYCLE else self.n
+        return walker(values, distinct, self._rule, (placement.head_of, placement.tail_of))
+
+
+def walker(
+    values: Array, distinct: int, rule: int, chains: tuple[memoryview, memoryview]
+) -> Walker:
+    """Start at a member. Under ANY its values may repeat. Only ONE_CYCLE reads the chains."""
+    member = values.data
+    lister = LexicographicLister(member, distinct, rule, chains)
+    return Walker(values, lambda back: kernel.step(member, rule, back, *chains), lister.list_rows)
 
 
 class Permutations(LexicographicFamily):
     """All n! permutations of 0..n-1, in lexicographic order.
 
-    Cost: ranks take nearly linear time, for n up to 10^7.
+    Ranks take nearly linear time, for n up to 10^7.
 
-    Args:
-        n: The length of each member, from 0 to 10^8.
-
-    Raises:
-        InvalidInput: n is not an integer in that range.
-
-    Examples:
-        >>> Permutations(6).unrank(100).tolist()
-        [0, 5, 1, 4, 2, 3]
+    >>> Permutations(6).unrank(100).tolist()
+    [0, 5, 1, 4, 2, 3]
     """
 
     __slots__ = ()
@@ -50,27 +104,18 @@ class Permutations(LexicographicFamily):
         return math.factorial(m)
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families.big_ranks import mixed_radix
-
-        return mixed_radix.to_integer(smaller_later(member), self._radices())
+        return big_ranks.to_integer(smaller_later(member), self._radices())
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families.big_ranks import mixed_radix
-
-        return from_lehmer_code(mixed_radix.to_digits(rank, self._radices()))
+        return from_lehmer_code(big_ranks.to_digits(rank, self._radices()))
 
     def _radices(self) -> Array:
         return np.arange(self.n, 0, -1, dtype=np.int32)
 
 
-def factorial(m: int) -> int:
-    from permsmith.engine import long_numbers
-
-    return int(long_numbers.factorial(m))
-
-
 def any_order(m: int) -> Completions:
     """Return all the permutations of 0..m-1."""
     return Completions(
-        lambda: factorial(m), lambda rows, state: sampling.shuffle_rows(rows, 0, state)
+        lambda: int(long_numbers.factorial(m)),
+        lambda rows, state: sampling.shuffle_rows(rows, 0, state),
     )

@@ -10,28 +10,21 @@ from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ONE_CYCLE, Placement, counting_up
 from permsmith._kernels import ranking, sampling, small_ranks
+from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions
-from permsmith.families.cycles.lexicographic import LexicographicFamily, all_free, smaller_later
-from permsmith.families.permutations import factorial
+from permsmith.families import big_ranks
+from permsmith.families.big_ranks import all_free, smaller_later
+from permsmith.families.permutations import LexicographicFamily
 
 
 class SingleCycles(LexicographicFamily):
     """The permutations that are one cycle, in lexicographic order.
 
     If you go from i to p[i] again and again, you visit every position before you return. There are
-    (n-1)! members, and `SingleCycles(0)` is empty.
+    (n-1)! members, and `SingleCycles(0)` is empty. Ranks take nearly linear time, for n up to 10^7.
 
-    Cost: ranks take nearly linear time, for n up to 10^7.
-
-    Args:
-        n: The length of each member, from 0 to 10^8.
-
-    Raises:
-        InvalidInput: n is not an integer in that range.
-
-    Examples:
-        >>> [p.tolist() for p in SingleCycles(3)]
-        [[1, 2, 0], [2, 0, 1]]
+    >>> [p.tolist() for p in SingleCycles(3)]
+    [[1, 2, 0], [2, 0, 1]]
     """
 
     __slots__ = ()
@@ -60,15 +53,11 @@ class SingleCycles(LexicographicFamily):
         return math.factorial(max(m - 1, 0))
 
     def _rank(self, member: Array) -> int:
-        from permsmith.families.big_ranks import mixed_radix
-
         barred = np.asarray(Placement(member.data, ONE_CYCLE).head_of)
-        return mixed_radix.to_integer(smaller_later(member) - (barred < member), self._radices())
+        return big_ranks.to_integer(smaller_later(member) - (barred < member), self._radices())
 
     def _unrank(self, rank: int) -> Array:
-        from permsmith.families.big_ranks import mixed_radix
-
-        n, digits = self.n, mixed_radix.to_digits(rank, self._radices())
+        n, digits = self.n, big_ranks.to_digits(rank, self._radices())
         member = np.empty(n, np.int32)
         ranking.cycle_from_digits(digits, all_free(n), counting_up(n), counting_up(n), member)
         return member
@@ -80,4 +69,4 @@ class SingleCycles(LexicographicFamily):
 
 def rings(m: int) -> Completions:
     """Return the single cycles on 0..m-1."""
-    return Completions(lambda: factorial(max(m - 1, 0)), sampling.cycle_rows)
+    return Completions(lambda: int(long_numbers.factorial(max(m - 1, 0))), sampling.cycle_rows)

@@ -17,10 +17,10 @@ from permsmith.engine.arrays import Array, Completions, State
 from permsmith.engine.design import Design, of_matrix
 from permsmith.families.avoiders import Avoiders
 from permsmith.families.classes.arrangements import ClassFamily
-from permsmith.families.cycles.self_inverse import SelfInverseFamily
 from permsmith.families.derangements import Derangements
 from permsmith.families.family import Family
 from permsmith.families.hossas import Hossas
+from permsmith.families.involutions import SelfInverseFamily
 from permsmith.families.multiset_permutations import MultisetPermutations
 from permsmith.families.permutations import Permutations
 from permsmith.families.restricted import Restricted

@@ -1,7 +1,12 @@
-"""Counting and drawing the depths in a forest of pins, which is cubic at worst.
+"""Pins anywhere, for the four patterns that a stack decides.
 
-Pins are summed out in the order of their pops. What a pin leaves depends only on the depths of its
-parent and of its follower: the next sibling, or else the parent again. A draw goes the other way.
+An avoider of 231 is a run of a stack in which push i is undone by pop p[i]. For 312, pop i undoes
+push p[i]. So pins nest into a forest, and all that is unknown of a pin is its depth in the stack.
+Once the depths are chosen, the gaps between the pins' pushes and pops are independent.
+
+To count, pins are summed out in the order of their pops, which is cubic at worst. What a pin leaves
+depends only on the depths of its parent and of its follower: the next sibling, or else the parent
+again. A draw goes the other way.
 """
 
 import bisect
@@ -12,30 +17,119 @@ from collections import defaultdict
 from typing import TypeAlias
 
 import numpy as np
-from gmpy2 import comb, mpz
 from numpy.typing import NDArray
 
-from permsmith._core.errors import Undecided
-from permsmith._kernels import sampling
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import Infeasible, Undecided
+from permsmith._core.flaws import Flaw, Kind
+from permsmith._kernels import dyck, sampling
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, Completions, State
 from permsmith.engine.long_numbers import product
-from permsmith.families.patterns.forest import RANDOM, PinForest
+from permsmith.families.patterns import OCCURRENCE, Pattern, repeat
 
-BUDGET = 10**7  # Steps, each at most about a microsecond's work or 50 bytes kept.
+LOWEST, HIGHEST, RANDOM = 0, 1, 2  # The kernel's ways to fill a gap.
+NO_STATE: State = np.empty(0, np.uint64)
+
+_CROWDED = Kind(
+    "crowded",
+    "positions {p[0]} and {p[1]} hold {v[0]} and {v[1]}, so to avoid {f[0]} {f[1]}; "
+    "then the entries given at positions {positions} leave too little room for the other values",
+)
+_PLACES = "before", "between", "after"
+_LEVELS = "be below both", "have a value between theirs", "be above both"
+
+MAX_STEPS = 10**7  # Steps, each at most about a microsecond's work or 50 bytes kept.
 
 _STEPS_A_PIN = 8
 
-_Table: TypeAlias = dict[tuple[int, int], mpz]  # By the depths of a parent and of a follower.
+_Table: TypeAlias = dict[tuple[int, int], gmp.Big]  # By the depths of a parent and of a follower.
 
 
-def completions(forest: PinForest) -> Completions:
-    """Return the avoiders that agree with the pins."""
-    for_draws = functools.cache(lambda: _Weights(forest, counting=False))
+class PinForest:
+    """The pins in the order of their pushes, under the root 0. Raises Infeasible, and says why.
 
-    def draw(rows: Array, state: State) -> None:
-        forest.trace(for_draws().draw(len(rows), state), RANDOM, state, rows)
+    Pin x is push `position[x]` and pop `value[x]`, with `low[x]` to `high[x]` items under it.
+    `sibling[x]` is the next one, or 0.
+    """
 
-    return Completions(lambda: _Weights(forest, counting=True).total(), draw)
+    def __init__(self, given: Array, pattern: Pattern) -> None:
+        if flaw := repeat(given):
+            raise Infeasible(flaw)
+        self._given, self._pattern = given, pattern
+        pins = pattern.flip(given.copy())
+        if pattern.base == 312:
+            pins = _inverse(pins)
+        places = np.flatnonzero(pins != OPEN)
+        self.position, self.value, self.parent, self.sibling, self.low, self.high = np.zeros(
+            (6, len(places) + 1), np.int32
+        )
+        self.position[0], self.position[1:] = -1, places
+        self.value[0], self.value[1:] = len(given), pins[places]
+        links = self.position, self.value, self.parent, self.sibling
+        if three := dyck.nest(*links):
+            raise Infeasible(self._blame(OCCURRENCE, sorted(self._places(three))))
+        low_from, high_from = np.zeros((2, len(self.low)), np.int32)
+        if pin := dyck.bound_depths(*links, self.low, self.high, low_from, high_from):
+            raise Infeasible(self._crowding(pin, low_from, high_from))
+
+    def complete(self, member: Array) -> None:
+        """Fill in the lexicographically smallest avoider: the base pattern's lowest word."""
+        depths, way = (self.high, HIGHEST) if self._pattern.flipped else (self.low, LOWEST)
+        self._trace(depths[None], way, NO_STATE, member[None])
+
+    def completions(self) -> Completions:
+        """Return the avoiders that agree with the pins."""
+        for_draws = functools.cache(lambda: _Weights(self, counting=False))
+
+        def draw(rows: Array, state: State) -> None:
+            self._trace(for_draws().draw(len(rows), state), RANDOM, state, rows)
+
+        return Completions(lambda: _Weights(self, counting=True).total(), draw)
+
+    def _trace(self, depths: Array, way: int, state: State, rows: Array) -> None:
+        """Fill each row with an avoider whose pins have the depths in that row of `depths`."""
+        words = np.empty((len(rows), 2 * rows.shape[1]), np.uint8)
+        dyck.trace(words, self.position, self.value, self.parent, depths, way, state)
+        self._pattern.run(words, rows)
+
+    def _crowding(self, pin: int, low_from: Array, high_from: Array) -> Flaw:
+        """The pins that force this one deep, and those that keep it shallow."""
+        deep, shallow = [pin], [pin]
+        while low_from[deep[-1]]:
+            deep.append(int(low_from[deep[-1]]))
+        while other := int(high_from[shallow[-1]]):
+            shallow.append(other)
+            if self.parent[other] != shallow[-2]:
+                break
+        pair = sorted(self._places(shallow[-2:] if len(shallow) > 1 else deep[:2]))
+        others = sorted(set(self._places(deep + shallow)) - set(pair))
+        rises = self._given[pair[0]] < self._given[pair[1]]
+        return self._blame(_CROWDED, pair + others, _barred(self._pattern.text, rises))
+
+    def _places(self, pins: list[int] | tuple[int, ...]) -> list[int]:
+        places = self.value if self._pattern.base == 312 else self.position
+        return [int(places[pin]) for pin in pins]
+
+    def _blame(self, kind: Kind, places: list[int], *facts: str) -> Flaw:
+        values = self._given[places].tolist()
+        return Flaw(kind, tuple(places), tuple(values), (self._pattern.text, *facts))
+
+
+def _inverse(pins: Array) -> Array:
+    inverse = np.full(len(pins) + 1, OPEN, np.int32)
+    inverse[pins] = np.arange(len(pins))  # Open entries land on the spare one at the end.
+    return inverse[:-1]
+
+
+def _barred(pattern: str, rises: bool) -> str:
+    """Say where a third entry would make the pattern with a pair that rises or falls."""
+    clauses = []
+    for place, digit in zip(_PLACES, pattern, strict=True):
+        first, second = (other for other in pattern if other != digit)
+        if (first < second) == rises:
+            clauses.append(f"no entry {place} them may {_LEVELS[int(digit) - 1]}")
+    return ", and ".join(clauses)
 
 
 class _Weights:
@@ -51,7 +145,7 @@ class _Weights:
         is_needed = counting | loose | loose[forest.parent] | loose[follower]
         pins = np.flatnonzero(is_needed[1:]) + 1
         steps = _STEPS_A_PIN * len(pins)
-        if steps > BUDGET or steps + _steps(forest, pins) > BUDGET:
+        if steps > MAX_STEPS or steps + _steps(forest, pins) > MAX_STEPS:
             raise Undecided(
                 f"{'counting' if counting else 'drawing'} with these given entries would take too "
                 "long. You can still complete them. If they come before all open positions, "
@@ -61,9 +155,9 @@ class _Weights:
         self._position, self._value = forest.position.data, forest.value.data
         self._parent, self._follower = forest.parent.data, follower.data
         self._low, self._high = forest.low.data, forest.high.data
-        self._comb = functools.lru_cache(1 << 16)(comb)
-        self._factors: list[mpz] = []  # What no depth in doubt bears on.
-        self._kept: dict[int, dict[int, list[mpz]]] = {}
+        self._comb = functools.lru_cache(1 << 16)(gmp.comb)
+        self._factors: list[gmp.Big] = []  # What no depth in doubt bears on.
+        self._kept: dict[int, dict[int, list[gmp.Big]]] = {}
         self._before: dict[int, _Table] = {}  # From the parent's push to a pin's.
         self._inside: dict[int, _Table] = {}  # From a pin's push to its pop.
         for pin in pins[np.argsort(forest.value[pins])].tolist():
@@ -90,7 +184,7 @@ class _Weights:
                     cells[row, pin] = least + bisect.bisect(sums, rng.randrange(total))
         return depths
 
-    def _sum_out(self, pin: int) -> dict[int, list[mpz]]:
+    def _sum_out(self, pin: int) -> dict[int, list[gmp.Big]]:
         """Return the ways from the parent's push to the pin's pop, by the depths of the two."""
         parent, follower = self._parent[pin], self._follower[pin]
         before, inside = self._before.pop(pin, None), self._inside.pop(pin, None)
@@ -98,7 +192,7 @@ class _Weights:
             excess = self._value[pin] - self._position[pin]
             inside = {(h, h): self._paths(h + excess, h + excess, 0) for h in self._range(pin)}
         skipped = self._position[pin] - self._position[parent] - 1
-        weights: dict[int, list[mpz]] = {}
+        weights: dict[int, list[gmp.Big]] = {}
         table: _Table = {}
         for under in self._range(parent):
             weights[under] = []
@@ -116,7 +210,7 @@ class _Weights:
             (self._inside if follower == parent else self._before)[follower] = table
         return weights
 
-    def _ways(self, pin: int, under: int, following: int, weights: list[mpz]) -> list[mpz]:
+    def _ways(self, pin: int, under: int, following: int, weights: list[gmp.Big]) -> list[gmp.Big]:
         """Each depth's weight, times the paths from the pin's pop to its follower's next move."""
         follower, popped = self._follower[pin], self._value[pin] + 1
         if follower == self._parent[pin]:
@@ -130,7 +224,7 @@ class _Weights:
             for depth, weight in zip(self._depths(pin, under), weights, strict=True)
         ]
 
-    def _paths(self, pushes: int, pops: int, room: int) -> mpz:
+    def _paths(self, pushes: int, pops: int, room: int) -> gmp.Big:
         """The orders of the steps that sink at most `room`, by the reflection principle."""
         return self._comb(pushes + pops, pushes) - self._comb(pushes + pops, pushes + room + 1)
 

@@ -1,31 +1,29 @@
 """The arithmetic of derangements: counts and ranks.
 
-D(m, k) counts the permutations of m entries that fix none of k chosen ones. A rank is a sum
-of such counts, one or two for each position, and takes time quasi-linear in its digits.
+D(m, k) counts the permutations of m entries that fix none of k chosen ones. A rank is a sum of such
+counts, one or two for each position. Each step to the next position is linear in two of them, so a
+stretch of steps is one small matrix, and the long numbers are touched only once for all of it.
 """
 
 from collections.abc import Iterator
 from functools import reduce
 from itertools import islice, starmap
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from gmpy2 import divexact, mpz
 
 from permsmith._core.buffers import int32s
 from permsmith._kernels import ranking
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
 from permsmith.engine.long_numbers import factorial, multiply
-from permsmith.families.big_ranks import mixed_radix
-from permsmith.families.big_ranks.linear_steps import (
-    NO_STEPS,
-    Estimate,
-    Steps,
-    apply_exactly,
-    chain,
-)
-from permsmith.families.big_ranks.recurrences import last_terms
-from permsmith.families.cycles.lexicographic import all_free, smaller_later
+from permsmith.families import big_ranks
+from permsmith.families.big_ranks import all_free, last_terms, smaller_later
+
+# (a, b, c, d, x, y, q) turns the weights u, v into (a u + b v) / q and (c u + d v) / q,
+# and spends (x u + y v) / q. A plain tuple, because one is made for each position.
+Steps: TypeAlias = tuple[int, int, int, int, int, int, int]
+
 
 # m and k before a value is taken, and by how much that lowers k.
 _Move: TypeAlias = tuple[int, int, int]
@@ -37,13 +35,74 @@ _FEW_BITS = 2000  # Are not worth halving.
 _MANY_BITS = 70_000  # Are worth an estimate.
 
 
+def _no_steps() -> Steps:
+    return tuple(map(gmp.mpz, (1, 0, 0, 1, 0, 0, 1)))
+
+
+def chain(first: Steps, second: Steps) -> Steps:
+    """Return the steps that do `first` and then `second`."""
+    a, b, c, d, x, y, q = first
+    e, f, g, h, z, w, r = second
+    return (
+        e * a + f * c,
+        e * b + f * d,
+        g * a + h * c,
+        g * b + h * d,
+        z * a + w * c + r * x,
+        z * b + w * d + r * y,
+        r * q,
+    )
+
+
+def apply_exactly(steps: Steps, u: int, v: int) -> tuple[int, int, int]:
+    """Return the new weights, and what was spent."""
+    a, b, c, d, x, y, q = steps
+    return (
+        gmp.divexact(a * u + b * v, q),
+        gmp.divexact(c * u + d * v, q),
+        gmp.divexact(x * u + y * v, q),
+    )
+
+
+class Estimate(NamedTuple):
+    """The weights and the rest of a rank, on one scale, with bounds on their errors."""
+
+    u: int
+    v: int
+    rest: int
+    weight_error: int = 0
+    rest_error: int = 0
+
+    @property
+    def good_bits(self) -> int:
+        return self.u.bit_length() - self.weight_error.bit_length()
+
+    def cut(self, bits: int) -> "Estimate":
+        """Keep only so many leading bits of u, and the same places of the others."""
+        u, v, rest, weight_error, rest_error = self
+        shift = max(u.bit_length() - bits, 0)
+        errors = (weight_error >> shift) + 2, (rest_error >> shift) + 2
+        return Estimate(u >> shift, v >> shift, rest >> shift, *errors)
+
+    def after(self, steps: Steps) -> "Estimate":
+        a, b, c, d, x, y, q = steps
+        u, v, rest, weight_error, rest_error = self
+        return Estimate(
+            (a * u + b * v) // q,
+            (c * u + d * v) // q,
+            rest - (x * u + y * v) // q,
+            max(abs(a) + abs(b), abs(c) + abs(d)) * weight_error // q + 2,
+            (abs(x) + abs(y)) * weight_error // q + 2 + rest_error,
+        )
+
+
 def count(m: int, k: int) -> int:
     """Return D(m, k)."""
     if k == 0:
         return int(factorial(m))
     steps = np.arange(k + 1)
     if k == m:  # D(j, j) = j D(j-1, j-1) + (-1)^j, which is Horner's rule on digits of +-1.
-        return mixed_radix.to_integer(1 - 2 * (steps & 1), steps)
+        return big_ranks.to_integer(1 - 2 * (steps & 1), steps)
     # With d = m - k, a(j) = D(d + j, j) obeys a(j+1) = (d + j) a(j) + j a(j-1).
     return int(multiply(last_terms(k, constant=m - k, slope=1)[0], factorial(m - k)))
 
@@ -62,7 +121,7 @@ class _Walk:
         self.is_free = bytearray(b"\1") * n
 
     def first_weights(self) -> tuple[int, int]:
-        u = mpz(count(self.m, self.m))
+        u = gmp.mpz(count(self.m, self.m))
         return u, u + (u - (-1) ** self.m) // self.m
 
     def take(self, value: int) -> _Move:
@@ -83,11 +142,11 @@ def _weights_after(move: _Move, u: int, v: int) -> tuple[int, int]:
     m, k, fewer = move
     one_less = v - u
     if fewer == 0:
-        return divexact(u - k * one_less, m - k), one_less if k else 0
-    two_less = divexact(u - (m - k) * one_less, k - 1) if k > 1 else 0
+        return gmp.divexact(u - k * one_less, m - k), one_less if k else 0
+    two_less = gmp.divexact(u - (m - k) * one_less, k - 1) if k > 1 else 0
     if fewer == 1:
         return one_less, two_less
-    return two_less, divexact(v - (m - k + 1) * two_less, k - 2) if k > 2 else 0
+    return two_less, gmp.divexact(v - (m - k + 1) * two_less, k - 2) if k > 2 else 0
 
 
 def _as_step(move: _Move, x: int, y: int) -> Steps:
@@ -126,7 +185,7 @@ def _moves(walk: _Walk, member: Array) -> Iterator[tuple[_Move, int, int]]:
 def _product(steps: Iterator[Steps], length: int) -> Steps:
     """Chain the next steps in a balanced tree."""
     if length <= _FEW_STEPS:
-        return reduce(chain, islice(steps, length), NO_STEPS)
+        return reduce(chain, islice(steps, length), _no_steps())
     return chain(_product(steps, length // 2), _product(steps, length - length // 2))
 
 
@@ -173,7 +232,7 @@ class _Decoder(_Walk):
     def certain_steps(self, estimate: Estimate) -> Steps:
         """Place values until the errors leave one in doubt."""
         if estimate.good_bits <= _FEW_BITS:
-            steps = NO_STEPS
+            steps = _no_steps()
             while step := self.certain_step(estimate):
                 estimate, steps = estimate.after(step), chain(steps, step)
             return steps
@@ -190,7 +249,7 @@ def unrank(n: int, rank: int) -> Array:
     """Return the derangement of a rank that is in range."""
     decoder = _Decoder(n)
     u, v = decoder.first_weights()
-    rest = mpz(rank)
+    rest = gmp.mpz(rank)
     while decoder.m:
         if (bits := u.bit_length()) > _MANY_BITS:
             steps = decoder.certain_steps(Estimate(u, v, rest).cut(bits // 4))

@@ -1,14 +1,17 @@
-"""Big integers to and from mixed-radix digits, the most significant first.
+"""The arithmetic of counts and ranks that are too large for a machine word.
 
-Neighbours merge pairwise, so the work is a few multiplications of each size, not n large ones.
+Digits and matrices are merged pairwise, so the work is a few multiplications of each size, and
+not n large ones.
 """
 
 from typing import Any, TypeAlias
 
 import numpy as np
-from gmpy2 import mpz
 from numpy.typing import NDArray
 
+from permsmith._core.progress import tracked
+from permsmith._kernels import ranking
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, require_room
 from permsmith.engine.long_numbers import by_rows
 
@@ -16,19 +19,39 @@ BigArray: TypeAlias = NDArray[Any]  # Of mpz objects.
 
 _PEAK_BYTES_PER_DIGIT = 180
 
-to_big = np.frompyfunc(mpz, 1, 1)
 _divmod = np.frompyfunc(divmod, 2, 2)
 
 
+def all_free(n: int) -> Array:
+    """Return the ranking kernel's tree with 0..n-1 free."""
+    tree = np.empty(1 << n.bit_length(), np.int32)
+    ranking.plant(tree)
+    return tree
+
+
+def smaller_later(member: Array) -> Array:
+    """Return, for each position, how many later values are smaller (the Lehmer code)."""
+    digits = np.empty_like(member)
+    ranking.to_digits(member, all_free(len(member)), digits)
+    return digits
+
+
+def from_lehmer_code(digits: Array) -> Array:
+    """The inverse of `smaller_later`."""
+    member = np.empty_like(digits)
+    ranking.from_digits(digits, all_free(len(digits)), member)
+    return member
+
+
 def to_integer(digits: NDArray[np.integer], radices: NDArray[np.integer]) -> int:
-    """Return the number. No digit may exceed its radix in size; it may be negative."""
+    """Return the number of these digits, the highest first. None may exceed its radix in size."""
     require_room(n := len(radices), _PEAK_BYTES_PER_DIGIT)
     width = _digits_per_word(radices)
     radix_columns = _columns(radices, width, 1)
     words = np.zeros(radix_columns.shape[1], np.int64)
     for digit, radix in zip(_columns(digits, width, 0), radix_columns, strict=True):
         words = words * radix + digit
-    numbers, weights = by_rows(n, to_big, words), _word_weights(radix_columns)
+    numbers, weights = by_rows(n, _to_big, words), _word_weights(radix_columns)
     while len(numbers) > 1:
         paired = len(numbers) & ~1
         merged = by_rows(n, np.multiply, numbers[:paired:2], weights[1::2]) + numbers[1::2]
@@ -44,7 +67,7 @@ def to_digits(number: int, radices: NDArray[np.integer]) -> Array:
     levels = [_word_weights(radix_columns)]
     while len(levels[-1]) > 2:
         levels.append(_merge(levels[-1], n))
-    numbers = np.array([mpz(number)], object)
+    numbers = np.array([gmp.mpz(number)], object)
     while levels:
         divisors = levels.pop()[1::2]
         halves = by_rows(n, _halves, numbers[: len(divisors)], divisors)
@@ -54,6 +77,10 @@ def to_digits(number: int, radices: NDArray[np.integer]) -> Array:
     for column in reversed(range(width)):
         words, digits[:, column] = np.divmod(words, radix_columns[column])
     return digits.reshape(-1)[:n]
+
+
+def _to_big(words: NDArray[np.int64]) -> BigArray:
+    return np.asarray(np.frompyfunc(gmp.mpz, 1, 1)(words))
 
 
 def _digits_per_word(radices: NDArray[np.integer]) -> int:
@@ -69,7 +96,7 @@ def _columns(entries: NDArray[np.integer], width: int, padding: int) -> NDArray[
 def _word_weights(radix_columns: NDArray[np.int64]) -> BigArray:
     weights = radix_columns.prod(axis=0)
     weights[0] = 0  # Nothing is scaled by the leading weight, so spare its products.
-    return by_rows(radix_columns.size, to_big, weights)
+    return by_rows(radix_columns.size, _to_big, weights)
 
 
 def _halves(numbers: BigArray, divisors: BigArray) -> BigArray:
@@ -81,3 +108,31 @@ def _merge(weights: BigArray, n: int) -> BigArray:
     paired = len(weights) & ~1
     merged = by_rows(n, np.multiply, weights[:paired:2], weights[1::2])
     return np.concatenate((merged, weights[paired:]))
+
+
+def last_terms(steps: int, constant: int, slope: int) -> tuple[gmp.Big, gmp.Big]:
+    """Return x(steps) and x(steps - 1), for x(j+1) = (constant + slope j) x(j) + j x(j-1).
+
+    x(0) is 1, and there is at least one step.
+    """
+    require_room(steps, 350)
+    small = np.zeros((steps, 2, 2), np.int64)
+    j = np.arange(steps)
+    small[:, 0, 0], small[:, 0, 1], small[:, 1, 0] = constant + slope * j, j, 1
+    whole = matrix_product(small)
+    return whole[0, 0], whole[1, 0]
+
+
+def matrix_product(steps: NDArray[np.int64]) -> BigArray:
+    """Return the matrix that does these steps in turn. Their entries are below 2^30."""
+    matrices = by_rows(steps.size, _to_big, _multiply_pairs(steps, steps.size))
+    levels = (len(matrices) - 1).bit_length()
+    for _ in tracked(range(levels), "multiplying", levels, "rounds"):
+        matrices = _multiply_pairs(matrices, steps.size)
+    return np.asarray(matrices[0])
+
+
+def _multiply_pairs(matrices: NDArray[np.int64] | BigArray, entries: int) -> BigArray:
+    paired = len(matrices) & ~1
+    products = by_rows(entries, np.matmul, matrices[1::2], matrices[:paired:2])
+    return np.concatenate((products, matrices[paired:]))

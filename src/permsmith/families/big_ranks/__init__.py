@@ -1,1 +1,0 @@
-"""The arithmetic of counts and ranks that are too large for a machine word."""

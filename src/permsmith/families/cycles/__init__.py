@@ -1,1 +1,0 @@
-"""What the families share whose rule is about the cycles of a permutation."""
