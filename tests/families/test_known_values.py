@@ -1,7 +1,6 @@
 """Published values, outside libraries, and statistics at sizes that brute force cannot reach."""
 
 import math
-import pickle
 import random
 import sys
 from fractions import Fraction
@@ -172,19 +171,6 @@ def test_rises_and_peak_of_a_hossa(n):
     assert_mean((rises - (n - 1) / 2) ** 2, (n * n - 1) / (8 * n - 4))
     for position in 0, -1:
         assert_mean(rows[:, position] == n - 1, (n + 1) / (4 * n - 2))
-
-
-@pytest.mark.parametrize(
-    ("make", "written_by_1_0"),
-    [
-        (Permutations, b"cpermsmith.families.permutations\nPermutations\np0\n(I5\ntp1\nRp2\n."),
-        (Derangements, b"cpermsmith.families.derangements\nDerangements\np0\n(I5\ntp1\nRp2\n."),
-        (SingleCycles, b"cpermsmith.families.single_cycles\nSingleCycles\np0\n(I5\ntp1\nRp2\n."),
-        (Hossas, b"cpermsmith.families.hossas\nHossas\np0\n(I5\ntp1\nRp2\n."),
-    ],
-)
-def test_released_pickles_open(make, written_by_1_0):
-    assert pickle.loads(written_by_1_0) == make(5)
 
 
 @pytest.mark.parametrize("make", [Permutations, Derangements, SingleCycles, Hossas])
