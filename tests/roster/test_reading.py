@@ -28,7 +28,7 @@ A, Z, D = THREE
 
 def read(content, **options):
     content = content.encode() if isinstance(content, str) else content
-    return roster.read_people(io.BytesIO(content), **options)
+    return roster.read_people(io.BytesIO(content), accept="all", **options)
 
 
 def names(content, **options):
@@ -167,7 +167,8 @@ def test_a_doubtful_guess_shows_the_names_as_they_were_read(encoding, people):
     content = "\n".join(["Name", *people]).encode(encoding)
     listed = read(content)
     assert repr(list(listed)[1]) in listed.notes[1] and "with encoding" in listed.notes[1]
-    assert not listed.warnings and names(content, encoding=encoding) == people
+    assert {doubt.kind for doubt in listed.warnings} <= {"encoding"}
+    assert names(content, encoding=encoding) == people
 
 
 @pytest.mark.parametrize("first", ["BMW Ada", "BM", "MZ Ada", "OTTO", "ID3", "dex"])
@@ -344,8 +345,8 @@ def flawed_ods():
 def test_merged_cells_broken_formulas_and_hidden_rows(kind):
     people = read(saved(kind()))
     assert list(people) == [*THREE, "Eli"] and people.rules.groups == ((A, Z),)
-    hidden, broken = people.warnings
-    assert "hidden rows" in hidden and "Eli (row 5)" in hidden
+    broken, hidden = people.warnings
+    assert "row is hidden" in hidden and "Eli (row 5)" in hidden
     assert "'Team' has #REF! in row 4" in broken
 
 
@@ -420,7 +421,7 @@ def test_a_formula_that_was_never_worked_out():
 
 def test_a_broken_name_in_the_last_row():
     people = read(saved(xlsx([["Name"], [A], [Z], ["#REF!"]])))
-    assert list(people) == [A, Z] and "skipped in row 4" in people.warnings[0]
+    assert list(people) == [A, Z] and people.warnings[0].rows == (4,)
 
 
 def test_a_history_with_a_sheet_for_each_year():

@@ -27,7 +27,10 @@ def test_files(run, folder, case):
     """Nobody gives inside `groups` or along `never`, and nothing else is banned."""
     shutil.copytree(folder, ".", dirs_exist_ok=True)
     words = ["draw", *shlex.split(case["arguments"]), "--seed", 1, "-o", "out.json"]
-    said = run(*words, status=2 if "refused" in case else 0).err
+    if "refused" not in case and "ambiguous" not in case:
+        run(*words[:-1], "first.json", status=2 * ("doubt" in case))
+        assert Path("first.json").exists() != ("doubt" in case)
+    said = run(*words, "--accept", "all", status=2 if "refused" in case else 0).err
     assert all(text in said for text in case.get("says", ())), said
     if "refused" in case:
         return
@@ -44,12 +47,6 @@ def test_files(run, folder, case):
     addresses = {(*known([p.name]), p.email) for p in plan.people if p.email}
     assert addresses == {(*known([name]), email) for name, email in case["addresses"].items()}
     assert ("\nAddresses: none" in said) == (not addresses)
-    warnings = [line for line in said.splitlines() if line.startswith("Warning: ")]
-    assert bool(warnings) == ("warns" in case), said
-    if warnings:
-        assert said.splitlines()[-len(warnings) :] == warnings
-        run(*words[:-1], "strict.json", "--strict", status=2)
-        assert not Path("strict.json").exists()
 
 
 def inside(groups):
@@ -57,31 +54,32 @@ def inside(groups):
 
 
 def read(text, **options):
-    return roster.read_people(io.BytesIO(text.encode()), **options)
+    return roster.read_people(io.BytesIO(text.encode()), accept="all", **options)
 
 
 @pytest.mark.parametrize(
-    ("text", "warning"),
+    ("text", "words"),
     [
-        ("ID,Name,Manager ID\n1,Ada,2\n2,Ben,\n", "names other people (Ada: Ben)"),
+        ("ID,Name,Buddy ID\n1,Ada,2\n2,Ben,\n", "names other people (Ada: Ben)"),
         ("Name,Email,Buddy\nAda,a@x.org,b@x.org\nBen,b@x.org,\n", "names other people (Ada: Ben)"),
         ("Name,Family\nAda,Ben\nBen,Ada\nCy,Ben\n", "columns={'Family': 'apart'}"),
-        ("Name,Partner\nAda,A\nBen,A\n", "columns={'Partner': 'group'}"),
+        ("Name,Partner\nAda,A\nBen,A\nCy,B\n", "columns={'Partner': 'group'}"),
         ("Ada Li,North\nBen Li,North\nCy Wu,South\n", "columns={'Column 2': 'group'}"),
-        ("Family,Name\nLi,Ada\n,Ben\nWu,Cy\n,Di\nOz,Eli\nOz,Fay\n", "same as the cell above"),
-        ("Name,Email (Godmother)\nAda,q@x.org\nBen,r@x.org\n", "unclear whose"),
-        ("Name,Reviewer\nAda,q@x.org\nBen,r@x.org\n", "unclear whose"),
+        (
+            "Family,Name\nLi,Ada\n,Ben\nWu,Cy\n,Di\nOz,Eli\nOz,Fay\n",
+            "'as above': Ben (blank) and Di",
+        ),
         ("Name,Team\nAda,#BEZUG!\nBen,#¡REF!\nCy,x\nDi,x\n", "in row 2 and 3"),
         ("Name,Playing\nAda,x\nBen,\n", "Ben (blank)"),
         ("Name,Sitting out\nAda,Yes\nBen,No\n", "no part: Ada ('Yes')."),
         ("Ada,Student\nBen,Teacher\nCy,Helper\n", "read as a header"),
-        ("Ada\nBen\nCy\nKids: Di, Eli\n", "skipped in row 4"),
+        ("Ada\nBen\nCy\nKids: Di, Eli\n", "row 4 ('Kids: Di, Eli')"),
         ("Name,\nAda,Cy\nBen,Di\n", "may list more people"),
         ("Guest,Ada\nLi,Ben\nWu,Cy\n", "read as a header"),
-        ("Cousins\nAda Li\nBen Wu\nCy Oz\n", "'Cousins' is unlike the rows below"),
-        ("Kuka   Osoite\nAda   a@x.org\nBen   b@x.org\nCy   c@x.org\n", "unlike the rows below"),
-        ("Smiths\n  Ada\n  Ben\nWus\n  Cy\n", "read as a person: 'Smiths' and 'Wus'"),
-        ("Add your name!\n1. Ada\n2. Ben\n", "read as a person: 'Add your name!'"),
+        ("Cousins\nAda Li\nBen Wu\nCy Oz\n", "may be a header: Cousins"),
+        ("Kuka   Osoite\nAda   a@x.org\nBen   b@x.org\nCy   c@x.org\n", "may be a header: Kuka"),
+        ("Smiths\n  Ada\n  Ben\nWus\n  Cy\n", "subheading: Smiths (row 1) and Wus"),
+        ("Add your name!\n1. Ada\n2. Ben\n", "subheading: Add your name!"),
         ("Ada\nBen\n\nCy\nDi\n", "in 2 blocks"),
         ("Name,Age\nAda,1\nBen,2\n,\nCy,3\n,\nDi,4\n", "in 3 blocks"),
         ("Ada\nBen\n---\nCy\nDi\n# Wus\nEli\n", "in 3 blocks"),
@@ -89,23 +87,23 @@ def read(text, **options):
         ("Name,Email\nAda Li,ben.li@x.org\nBen Li,ada.li@x.org\n", "looks like Ben Li's"),
         ("Name,Email\nAda Li,bwu@x.org\nBen Wu,\n", "looks like Ben Wu's"),
         ("Name,Gives to 2025\nAda,Ben\nBen,\n", "columns={'Gives to 2025': 'not-to'}"),
-        ("Name,Family\nAda,Li\nBen,ditto\nCy,Wu\nDi,ditto\n", "'ditto' is read as the name"),
-        ("Name,Family\nAda,Jones\nBen,The Joneses\nCy,Wu\nDi,Wu\n", "are different groups"),
-        ("Name,Ada,Ben,Cy\nAda,,x,\nBen,,,x\nCy,,,\n", "headed by people"),
+        ("Name,Family\nAda,Li\nBen,ditto\nCy,Wu\nDi,ditto\n", "'as above': Ben ('ditto')"),
+        ("Name,Family\nAda,Jones\nBen,The Joneses\nCy,Wu\nDi,Wu\n", "spelled differently"),
+        ("Name,Ada,Ben,Cy\nAda,,x,\nBen,,,x\nCy,,,\n", "headed by a person"),
         ("ID,Name,Email\n1,Ada,a@x.org\n2,Ben,b@x.org\n3,Ada,a@x.org\n", "in the draw twice"),
         ("Aika,Name,Email\n2.11.2026 10.00,Ada,a@x.fi\n3.11.2026 9.15,Ada,a@y.fi\n", "twice"),
         ("Name,Email\nBen Wu,b@x.org\nBen W.,b@x.org\n", "in the draw twice"),
-        ("Ada\nBen (maybe)\nCy - dropped out\n~Di~\n", "'Cy - dropped out' and '~Di~'"),
+        ("Ada\nBen (maybe)\nCy - dropped out\n~Di~\n", "out (row 3) and ~Di~"),
         ("Name,Team\nAda,a\nBen,a\nNot playing this year\nCy,b\n", "takes no part"),
-        ("Ada,1\nBen,2\nCy,3\nDi,4\nName,Score\nOlaf,5\nPia,6\n", "skipped in row 1, 2, 3 and 4"),
-        ("Name,Party\nName,Job\nIda,cook\nOlaf,clerk\n", "'Name' is unlike the rows below"),
-        ("Ida ida@x.org Vik\nOlaf olaf@x.org Ek\n", "a name holds an address"),
-        ("Name,Likes,Fears\nAda,Ben,Cy\nBen,,\nCy,,\n", "The same holds for 'Fears'."),
+        ("Ada,1\nBen,2\nCy,3\nDi,4\nName,Score\nOlaf,5\nPia,6\n", "row 1 ('Ada, 1'); row 2"),
+        ("Name,Party\nName,Job\nIda,cook\nOlaf,clerk\n", "may be a header: Name"),
+        ("Ida ida@x.org Vik\nOlaf olaf@x.org Ek\n", "may hold more: Ida ida@x.org Vik"),
+        ("Name,Likes,Fears\nAda,Ben,Cy\nBen,,\nCy,,\n", "Column 'Fears' names other"),
         ("Name;Macht mit\nAda;ja\nBen;nein\n", "Ben ('nein')"),
     ],
 )
-def test_warnings(text, warning):
-    assert warning in " ".join(read(text).warnings)
+def test_doubts(text, words):
+    assert words in " ".join(doubt.describe() for doubt in read(text).warnings)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +123,7 @@ def test_warnings(text, warning):
         "Name,Partner\nAda,Ben\nBen,Ada\nCy,keiner\n",
     ],
 )
-def test_no_needless_warning(text):
+def test_no_needless_doubt(text):
     assert read(text).warnings == []
 
 
@@ -200,6 +198,12 @@ def test_the_summary_of_a_wide_and_untidy_file_fits_a_screen():
     assert len(notes) <= 20 and "  State: OK (319), Held (1)" in notes
 
 
+@pytest.mark.parametrize("heading", ["Email (Godmother)", "Reviewer"])
+def test_addresses_that_may_be_anybodys_are_not_used(heading):
+    people = read(f"Name,{heading}\nAda,q@x.org\nBen,r@x.org\n")
+    assert "Addresses: none." in people.notes and "unclear whose" in " ".join(people.notes)
+
+
 def test_addresses_are_claimed_only_where_one_was_saved():
     assert "Addresses: none." in read("Ida i@x.org Vik\nOlaf o@x.org Ek\n").notes
     assert "Addresses: none." in read("Name,Note\nIda,x\nOlaf,y\n", columns={"2": "email"}).notes
@@ -231,4 +235,4 @@ def test_no_groups_settles_what_blank_lines_mean():
 
 def test_a_full_column_of_relatives_does_not_replace_the_names():
     people = read("Name,Emergency\nAda Li,Jo Li\n,Al Wu\nCy Oz,Bo Oz\n")
-    assert list(people) == ["Ada Li", "Cy Oz"] and "skipped in row 3" in people.warnings[0]
+    assert list(people) == ["Ada Li", "Cy Oz"] and people.warnings[0].rows == (3,)

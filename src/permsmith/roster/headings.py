@@ -95,7 +95,7 @@ def _matched(roles: dict[Role, vocabulary.HeadingWords], heading: str, *others: 
     if len(heading) > 200 or "@" in heading:
         return None
     # A closing remark in brackets, such as "(required)", may be ignored.
-    for spelling in dict.fromkeys((heading, *others, re.sub(r"\(.*\)\W*$", "", heading))):
+    for spelling in dict.fromkeys((heading, *others, re.sub(r"[(\[].*[)\]]\W*$", "", heading))):
         for kind, words in roles.items():
             if words.match(spelling):
                 return kind

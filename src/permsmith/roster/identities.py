@@ -17,11 +17,13 @@ _EVIDENCE = (
 )
 
 
-def same_people(old: Sequence[Person], new: Sequence[Person]) -> dict[str, str]:
+def same_people(
+    old: Sequence[Person], new: Sequence[Person], *, by_address: bool = False
+) -> dict[str, str]:
     """Map old names to new for the people on both lists.
 
     An address alone is no proof that two names are one person, since a household may share it.
-    A name is, unless both the address and the ID differ.
+    A name is, unless both the address and the ID differ. `by_address` lets the address suffice.
     """
     same_address = _alone_with(("email",), old, new)  # Of the whole lists, and only if needed.
     found: dict[str, str] = {}
@@ -33,7 +35,8 @@ def same_people(old: Sequence[Person], new: Sequence[Person]) -> dict[str, str]:
         old, new = [p for p in old if p.name not in found], [p for p in new if p.name not in taken]
     unmatched = {person.name for person in new}
     for was, now in same_address if unmatched else ():
-        if was.name not in found and now.name in unmatched and _is_respelled(was.name, now.name):
+        is_free = was.name not in found and now.name in unmatched
+        if is_free and (by_address or _is_respelled(was.name, now.name)):
             found[was.name] = now.name
     return found
 

@@ -1,6 +1,7 @@
 """People's names: what can serve as one, and whom a spelling means."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
@@ -23,6 +24,11 @@ def looks_like_a_name(cell: str) -> bool:
     words = cell.replace(",", " ").split()
     is_cased = all(word[0].isalpha() and not word[0].islower() for word in words[:1] + words[-1:])
     return 0 < len(words) <= 4 and is_cased and not re.search(r"[\d@:]", cell)
+
+
+def slips(word: str) -> set[str]:
+    """Two words share one of these if a letter is added, missing, wrong or swapped in one."""
+    return {word, *(word[:i] + word[i + 1 :] for i in range(min(len(word), _MOST_ALIKE)))}
 
 
 def checked_name(name: object, place: str) -> str:
@@ -82,6 +88,32 @@ class Directory:
             return []
         found = (name for name in fewest if all(name in holder for holder in holders))
         return [name for name in found if initials <= {word[0] for word in words_in(name)}]
+
+    @cached_property
+    def _by_slip(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for word in filter(str.isalpha, self._by_word):
+            for slip in {word[:3], *slips(word)} if len(word) > 2 else ():
+                index.setdefault(slip, []).append(word)
+        return index
+
+    def near(self, text: str) -> list[str]:
+        """Return the names that differ from `text` only by slips, short forms and missing words."""
+        words = words_in(_REMARK.sub("", text[:_LONGEST_NAME]))[:_MOST_ALIKE]
+        shared = Counter[str]()
+        for word in words:
+            own = slips(word)
+            like = {word} | {
+                other
+                for slip in ({word[:3], *own} if len(word) > 2 and word.isalpha() else ())
+                for other in self._by_slip.get(slip, ())
+                if word.startswith(other) or other.startswith(word) or own & slips(other)
+                # Alone, "Tim" is too short to be taken for "Kim".
+                if len(words) > 1 or len(word) > 3 or word[0] == other[0]
+            }
+            shared.update({name for other in like for name in self._by_word.get(other, ())})
+        whole = (n for n, times in shared.items() if times == len(words) or " " not in n)
+        return sorted(whole)[:_MOST_ALIKE]
 
     def spelled(self, text: str) -> str:
         """Return a name as the list spells it, or as it is if it is not there."""

@@ -1,7 +1,7 @@
 """Every word that the reader knows, in headings and in cells.
 
-A word here only saves the organiser an option. What guards against a file in other words is the
-summary, which shows what was understood and what was not.
+A word here only saves the organiser an option. What guards against a file in other words is a
+doubt, and the summary, which shows what was understood and what was not.
 """
 
 import re
@@ -73,6 +73,7 @@ WISHES = HeadingWords(
 )
 NAME = HeadingWords(
     rf"{_OWNER}(full ?|display ?|sortable |complete )?names?( please| here)?"
+    r"|real ?name"
     rf"|{_OWNER}(first (name )?(and )?last name|last (name )?first( name)?|name (and )?surname)"
     rf"|{_OWNER}(full )?name (first (and )?last|last first|original name)|names? of {_WHO}s?"
     r"|(studentname|who are you|naam|namn|navn|nom|nombre|nome|noms|nombres|namen"
@@ -136,9 +137,11 @@ RECEIVER = HeadingWords(
 
 # Words in a heading that say something about its column.
 
+FIRST_PART = HeadingWords(r"\b(first|given) ?name|^\w+ first( middle)?$")
+LAST_PART = HeadingWords(r"\b(last|family|sur) ?name|^\w+ last$")
 HINT_OF_A_RULE = HeadingWords(
     r"\b(exclu|avoid|never\b|not (draw|give|get|be)|cannot\b|spouse|partner|couple|household"
-    r"|famil|group|grup|team|haushalt|gezin|rodzina)"
+    r"|famil|group|grup|team|wife|husband|conflict|restri|haushalt|gezin|rodzina)"
 )
 TAKING_PART = HeadingWords(
     r"\b(tak(e|es|ing) part|particip|join|attend|rsvp|opt(ed)? in|(you|me) in\b|in$|play|coming"
@@ -146,8 +149,10 @@ TAKING_PART = HeadingWords(
     r"|macht mit|nimmt teil|deelna|delta[gr]|partecip|udzia|участ)"
 )
 NOT_TAKING_PART = HeadingWords(
-    r"\b(out\b|exclu|skip\b|absent|inactive|not (taking|playing|particip))"
+    r"\b(out\b|exclu|skip\b|absent|inactive|not (taking|playing|particip)|withdr|drop|terminat"
+    r"|leav(e|ing)|left\b|exit|cancel|delet|deactiv|suspend)"
 )
+STATUS = HeadingWords(r"status|statut|estado|stato\b|статус|\benrol|rsvp")
 SEVERAL_PEOPLE = HeadingWords(
     r"\b(members|people|names|participants|guests|adults|child(ren)?|kids?|plus one)\b"
     r"|\b(name|member|person|participant|guest|adult|student) ?\d"
@@ -164,8 +169,14 @@ ASKS_FOR_ADDRESS = HeadingWords(
     "|^(contact( (info|details))?|kontakt|add?ress?e?)$"
 )
 ADVICE = HeadingWords(r"\b(required|optional|you|your|we|for|if)\b")
-PLACE_OR_DATE = HeadingWords(
-    r"\b(city|town|location|street|(postal|home|shipping|mailing) address|month|birthday)\b"
+# What lists often say about a person, with no bearing on a draw. "Austin" and "June" are no people.
+FACT = HeadingWords(
+    r"\b(city|town|country|location|office|site|street|(postal|home|shipping|mailing) address|month"
+    r"|birth\w*|dob|age|gender|sex|pronouns?|marital|title|(middle|nick|preferred|display) ?name"
+    r"|manager|supervisor|boss|reports? to|teacher|tutor|advis[eo]r|parent|guardian|emergency"
+    r"|dep(artmen)?t|division|company|major|program(me)?|course|grade|level|score|quiz|size"
+    r"|diet\w*|allerg\w*|veg(an|etari)\w*|gluten|alcohol|favou?rite|hobb\w+|remote|ship\w*"
+    r"|admin|owner|2fa|sso|verified|newsletter|phone)s?\b"
 )
 HOUSEHOLD = HeadingWords("house|famil|haushalt|gezin|foyer|hogar")
 SEVERAL_GROUPS = HeadingWords(r"(groups|teams|gruppen|groupes|grupos|groepen)\b")
@@ -180,14 +191,21 @@ NO_GROUP = Words(
     r"|keine?r?|geen|aucune?|ningun[oa]"
 )
 AND = Words(" (and|&|und|et|y) ")
-TWO_PEOPLE = Words(r"\w\s+(and|und|et|och|\+)\s+\w|\w\s*&\s*\w|\w{2}\s*[/;|]\s*\w{2}")
+MORE_THAN_A_NAME = Words(r"\w\s+(and|und|et|och)\s+\w|\w\s*[&+/;|:=@]\s*\w|^[\[{<]|(\S+\s+){6}")
 BETWEEN_NAMES = r"\s+(?:and|or|und|et)\s+|\s*[&/+]\s*"
-YES = Words(r"(yes|y|x|true|1|ja|oui|si|sim|tak)\b.*|[✓✔✅]")
-NO = Words(r"(no|n|nope|false|0|nein|non|nee|nej|nie|nao|not|maybe|out)\b.*|[✗❌]")
-YES_OR_NO = Words("yes|no|true|false")
+YES = Words(
+    r"(yes|true|wahr|vrai|ja|oui|si|sim|tak|ano|kylla|igen|evet|да)\b.*|[yjtx1✓✔✅☑是]|はい"
+)
+NO = Words(
+    r"(no|nope|false|falsch|faux|nein|non?|ne[eijm]?|nie|nao|ei|hayır|нет)\s?([,.!(-].*)?"
+    r"|(no thank|not (this|sure|me)|maybe|out\b).*|[nf0✗❌否]|いいえ"
+)
+YES_OR_NO = Words("yes|no|true|false|x")
+IN = Words("active|enrolled|confirmed|accepted|registered|going|attending|student|participant")
+ALSO_IN = Words(r"member|admin|(primary )?owner|(full|part)[- ]?time|organi[sz]er")
 GONE = Words(
-    r"\b(withdr[ae]wn?|dropped|declined|cancell?ed|inactive|terminated|left the|opt(ed|s)? out"
-    r"|not (taking part|participating|playing|coming|attending|this year)|sit(s|ting) out)\b"
+    r"\b(withdr[ae]wn?|dropped|declined|cancell?ed|inactive|deactivated|terminated|left the"
+    r"|not (taking part|participating|playing|coming|attending|this year)|(sit|opt)\w* out)\b"
 )
 STRUCK_OUT = Words(rf"{GONE.pattern}|\((maybe|out|no|\?)\)|^~.*~$|[✗❌]")
 DITTO = Words(r"\"+|''|,,|[〃↑^„]+|ditto|dito|idem|same|(same |see |as )+above|s\. ?o\.")

@@ -1,27 +1,28 @@
 """Reading people and their rules from the files that organisers bring."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from permsmith._core.doubts import Accept, Doubt, settle
 from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown
+from permsmith._core.spelling import commonest, key, listing, shown
 from permsmith.roster import headings
 from permsmith.roster.headings import CHOICES, Role
 from permsmith.roster.limits import LARGEST_DRAW, MOST_PEOPLE
-from permsmith.roster.model import Pair, Plan, directory, sets_in_cells
+from permsmith.roster.model import Pair, Plan, sets_in_cells
 from permsmith.roster.read import exports, history, roles
-from permsmith.roster.read.column_doubts import column_doubts
-from permsmith.roster.read.doubts import doubts
+from permsmith.roster.read.doubts import Inspection
 from permsmith.roster.read.files import tables_in
 from permsmith.roster.read.layout import Layout, find_layout
-from permsmith.roster.read.mentions import Mentions
 from permsmith.roster.read.pairs import pairs_in_file
-from permsmith.roster.read.people import Listed, people_in, too_many
+from permsmith.roster.read.people import people_in, too_many
 from permsmith.roster.read.rule_columns import column_rules
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.understood import understood
+from permsmith.roster.read.understood import preview, understood
 from permsmith.roster.revision import Revision
 from permsmith.roster.rules import Rules, names_in, rules_of
 from permsmith.tables import MAX_BYTES, File, read_file
@@ -47,9 +48,13 @@ class People:
     __module__ = "permsmith.roster"
 
     def __init__(
-        self, plan: Plan, summary: Summary, export: tuple[Plan, Revision] | None = None
+        self,
+        plan: Plan,
+        layout: Layout,
+        summary: Summary,
+        export: tuple[Plan, Revision] | None = None,
     ) -> None:
-        self._plan, self._summary, self._export = plan, summary, export
+        self._plan, self._layout, self._summary, self._export = plan, layout, summary, export
 
     def __repr__(self) -> str:
         return f"<People: {listing(self._plan.names, 3)}>"
@@ -73,7 +78,7 @@ class People:
     @property
     def warnings(self) -> list[Doubt]:
         """The doubts that were accepted."""
-        return list(self._summary.warnings)
+        return list(self._summary.doubts)
 
     def find(self, text: str, place: str = "name") -> str:
         """Return the name of the person or team that a text means.
@@ -109,7 +114,7 @@ class People:
             encoding: The encoding of a text file that is not Unicode. By default it is guessed.
 
         Returns:
-            The (giver, receiver) pairs, the notes on how they were read, and the warnings.
+            The (giver, receiver) pairs, the notes on how they were read, and the accepted doubts.
 
         Raises:
             InvalidInput: The file holds no pairs, or names somebody who is not on the list.
@@ -121,11 +126,14 @@ class People:
             ([('Ada', 'Ben')], [], [])
         """
         summary, find = Summary(), self._plan.directory.find
-        written = pairs_in_file(
-            *read_file(file, LARGEST_DRAW), self._plan, "verify", encoding, summary
-        )
-        pairs = [(find(giver, at), self.find(receiver, at)) for giver, receiver, at in written]
-        return pairs, summary.notes, list(settle(summary.warnings, accept))
+        content, source = read_file(file, LARGEST_DRAW)
+        pairs = []
+        for giver, receiver, row in pairs_in_file(
+            content, source, self._plan, "verify", encoding, summary
+        ):
+            place = f"{source}, row {row:,}" if row else source
+            pairs.append((find(giver, place), self.find(receiver, place)))
+        return pairs, summary.notes, list(settle(summary.doubts, accept))
 
 
 def read_people(
@@ -145,7 +153,7 @@ def read_people(
 ) -> People:
     """Read the people in a CSV file, a workbook or a plain list, for `draw` or `verify`.
 
-    Nothing is printed, so look at the `notes` and the `warnings` of the result. A column is given
+    Nothing is printed, so look at the `notes` of the result. A column is given
     by its heading, in any letter case, or by its number from 1, as a string.
 
     Cost: linear in the size of the files.
@@ -161,14 +169,16 @@ def read_people(
             default they are those with a heading such as Household. An empty list means none.
         review: A column of teams. Everybody then gets teams to review, and never their own.
         within: A column of pools. Everybody draws among those with the same value.
-        sit_out: The people on the list who take no part.
+        sit_out: The people on the list who take no part. "COLUMN=VALUE" is all with that cell.
         avoid: Files of pairs that must not be repeated, such as earlier draws, oldest first.
         apart: Files of pairs in which neither gives to the other.
+        accept: The kinds of doubt in which to go on as guessed, or "all".
 
     Returns:
         The people with their rules.
 
     Raises:
+        Ambiguous: A wrong guess would do harm. Its `doubts` are all the open ones.
         InvalidInput: A file cannot be understood or is too large, or an argument names a column
             or a person that is not there.
         ImportError: The file is a workbook, and the `roster` extra is not installed.
@@ -185,33 +195,37 @@ def read_people(
     sets += [(str(t), role) for t, role in ((review, Role.TEAM), (within, Role.POOL)) if t]
     chosen, table = _roles(columns), _table(file, sheet, encoding, summary)
     layout = find_layout(table, name, chosen, None, [text for text, _ in sets], summary)
-    layout, rows = people_in(layout, summary)
-    read = roles.of_first_list(layout, rows, name, sets, default_groups=groups is None)
-    rows = roles.with_plain_cells(rows, read, summary)
-    listed = [person for _, person in rows]
-    idle = _sitting_out(names_in(sit_out, "sit_out"), layout, rows)
-    people = tuple(person for person in listed if person.name not in idle)
-    sitting_out = tuple(person for person in listed if person.name in idle)
-    rules = tuple(sets_in_cells(people + sitting_out, read))
-    plan = Plan(people, rules, sitting_out=sitting_out, columns=read)
-    plan = plan.with_rules(column_rules(plan, rows, layout.source, summary))
-    _conclude(plan, layout, rows, summary)
+    layout = people_in(layout, summary)
+    read = roles.of_first_list(layout, name, sets, default_groups=groups is None)
+    layout = roles.with_plain_cells(layout, read, summary)
+    listed = tuple(person for _, person in layout.listed)
+    plan = _without(Plan(listed, columns=read), sit_out, layout)
+    plan = plan.with_rules(sets_in_cells(plan.everybody, read))
+    plan = plan.with_rules(column_rules(plan, layout, summary))
+    _conclude(plan, layout, summary)
     files = _files(avoid, "avoid"), _files(apart, "apart")
     plan = plan.with_rules(history.rules_in(plan, *files, encoding, summary))
-    settle(summary.warnings, accept)
-    return People(plan, summary)
+    settle(summary.doubts, accept)
+    return People(plan, layout, summary)
 
 
-def _sitting_out(texts: Iterable[str], layout: Layout, rows: Listed) -> set[str]:
-    people, idle = directory([person for _, person in rows]), set()
-    for text in texts:
-        if "=" in text and not people.matches(text):
-            column, _, value = text.partition("=")
-            heading = layout.headings[layout.find(column)]
-            idle |= {p.name for _, p in rows if key(p.columns.get(heading, "")) == key(value)}
-        else:
-            idle.add(people.find(text, option("sit_out")))
-    return idle
+def _without(plan: Plan, sit_out: Iterable[str], layout: Layout) -> Plan:
+    """Let the people sit out who are named, or who have a cell given as COLUMN=VALUE."""
+    idle = set()
+    for text in names_in(sit_out, place := option("sit_out")):
+        if "=" not in text or plan.directory.matches(text):
+            idle.add(plan.directory.find(text, place))
+            continue
+        title, _, value = text.partition("=")
+        cells = {row.number: row.cell(layout.find(title.strip())) for row in layout.rows}
+        found = {person.name for row, person in layout.listed if key(cells[row]) == key(value)}
+        if not found:
+            values = commonest(Counter(cells[row] for row, _ in layout.listed))
+            raise InvalidInput(f"{place}: nobody has {shown(text)}; the column has {values}")
+        idle |= found
+    people = tuple(person for person in plan.people if person.name not in idle)
+    resting = tuple(person for person in plan.people if person.name in idle)
+    return replace(plan, people=people, sitting_out=plan.sitting_out + resting) if idle else plan
 
 
 def read_export(
@@ -222,17 +236,24 @@ def read_export(
     encoding: str | None,
     columns: Mapping[str, str] | None,
     accept: Accept = (),
+    sit_out: Iterable[str] = (),
 ) -> People:
     """Read a new export of a plan's people."""
     summary = Summary()
     chosen, table = _roles(columns), _table(file, sheet, encoding, summary)
-    layout, rows = people_in(find_layout(table, name, chosen, plan.columns, [], summary), summary)
-    read = roles.of_new_export(layout, rows, name, plan)
-    rows = roles.with_plain_cells(rows, read, summary, plan.everybody)
-    revision = exports.applied(plan, rows, layout, read, summary)
-    _conclude(revision.plan, layout, rows, summary)
-    settle(summary.warnings, accept)
-    return People(revision.plan, summary, (plan, revision))
+    layout = people_in(find_layout(table, name, chosen, plan.columns, [], summary), summary)
+    read = roles.of_new_export(layout, name, plan)
+    layout = roles.with_plain_cells(layout, read, summary, plan.everybody)
+    revision = exports.applied(plan, layout, read, summary)
+    revision = revision._replace(plan=_without(revision.plan, sit_out, layout))
+    _conclude(revision.plan, layout, summary)
+    settle(summary.doubts, accept)
+    return People(revision.plan, layout, summary, (plan, revision))
+
+
+def preview_of(people: People) -> dict[str, Any]:
+    """Return the roles of the file's columns, its people and its skipped rows, as plain data."""
+    return preview(people._plan, people._layout)
 
 
 def plan_of(people: People) -> Plan:
@@ -267,19 +288,17 @@ def _table(file: File, sheet: str | None, encoding: str | None, summary: Summary
     tables = tables_in(content, source, encoding, headings.role, _MOST_ROWS)
     table, notes = chosen_sheet(tables, sheet, headings.role)
     summary.note(*notes)
-    summary.warn(*table.doubts())
     if len(table.rows) > _MOST_ROWS:
         raise too_many(source)
     return table
 
 
-def _conclude(plan: Plan, layout: Layout, rows: Listed, summary: Summary) -> None:
-    who = "1 person" if len(rows) == 1 else f"{len(rows):,} people"
-    names = (person.name for _, person in rows)
+def _conclude(plan: Plan, layout: Layout, summary: Summary) -> None:
+    names = [person.name for _, person in layout.listed]
+    who = "1 person" if len(names) == 1 else f"{len(names):,} people"
     summary.notes[:0] = [f"Read {who} from {layout.source}.", *layout.table.notes(names)]
     summary.note(*understood(plan, layout))
-    mentions = Mentions(plan.everybody)
-    summary.warn(*doubts(plan, layout, rows, mentions), *column_doubts(plan, layout, mentions))
+    summary.doubts += [*layout.table.doubts(names), *Inspection(plan, layout).doubts()]
 
 
 def _files(files: Iterable[File], place: str) -> list[File]:

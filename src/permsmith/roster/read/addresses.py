@@ -1,18 +1,19 @@
 """Decides which columns hold each person's own address. A secret goes nowhere else."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+import re
+from collections.abc import Sequence
+from itertools import islice, pairwise
 
-from permsmith._core.spelling import key, listing, shown, words_in
+from permsmith._core.spelling import key, listing, shown, unaccented, words_in
 from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
 from permsmith.roster.model import Person
 from permsmith.roster.read.files import ENOUGH
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.plain_lists import ADDRESS, name_and_address
-from permsmith.roster.read.summary import Summary, flag
-from permsmith.roster.vocabulary import NOBODY
+from permsmith.roster.read.summary import Summary
 from permsmith.tables.table import Row
 
+_TWO_ADDRESSES = re.compile(r"@[^@]*@|^[^<@]*\w[\s,;]+[\w.+-]+@[\w-]+\.")
 _Sample = list[tuple[str, str]]  # Names with their addresses.
 
 
@@ -28,7 +29,15 @@ def own_columns(layout: Layout, rows: Sequence[Row], summary: Summary) -> list[i
     places = _places(layout, rows, own)
     aside = f"; those in {layout.titles(foreign)} are other people's" if foreign else ""
     summary.note(f"Addresses: {', or else '.join(places) or 'none'}{aside}.")
-    summary.warn(*_doubts(layout, rows, own, [] if own or places else unclaimed))
+    for heading in (layout.headings[column] for column in unclaimed if not (own or places)):
+        summary.note(
+            f"It is unclear whose addresses column {shown(heading)} holds. If they are each "
+            "person's own, give it the role email."
+        )
+    if odd := [row for row in rows if any(_TWO_ADDRESSES.search(row.cell(c)) for c in own)]:
+        used = listing([f"{address_in(row, own)} (row {row.number:,})" for row in odd], 3)
+        sentence = f"A cell holds more than one address, or a broken one. It is read as {used}."
+        summary.doubt("address", sentence, (row.number for row in odd))
     return own
 
 
@@ -71,32 +80,36 @@ def _places(layout: Layout, rows: Sequence[Row], own: list[int]) -> list[str]:
     return [f"column {layout.titles([c])}" for c in used] + ["with the names"] * is_beside
 
 
-def _doubts(
-    layout: Layout, rows: Sequence[Row], own: list[int], unclear: list[int]
-) -> Iterator[str]:
-    for heading in (layout.headings[column] for column in unclear):
-        yield (
-            f"column {shown(heading)} holds addresses, but it is unclear whose they are, so none "
-            f"is used. If they are each person's own, give {flag(heading, Role.EMAIL)}."
-        )
-    for column in own:
-        if odd := [row for row in rows if _is_odd(row.cell(column))]:
-            cells = listing([f"{shown(row.cell(column))} (row {row.number:,})" for row in odd], 3)
-            yield f"in column {layout.titles([column])}, a cell is not one address: {cells}."
-
-
-def misplaced(people: Sequence[Person]) -> Iterator[str]:
-    """Yield the addresses that fit another person, as after sorting one column alone."""
+def misplaced(people: Sequence[Person]) -> dict[str, str]:
+    """Say who has another's address, as after sorting one column. Each sentence maps to a name."""
     if not any(person.email for person in people):
-        return
+        return {}
     named = ((person, _beginnings(person.plain_name)) for person in people)
     misfits = [(person, starts) for person, starts in named if not _fits(starts, person.email)]
     owners = {start: person for person, starts in misfits for start in starts}
+    found = []
     for person, _ in misfits:
-        words = words_in(person.email.partition("@")[0])
+        words = re.findall(r"[^\W\d_]+", unaccented(person.email.partition("@")[0]))
         owner = owners.get("".join(words)) or owners.get("".join(words[:1]))
-        if owner and key(owner.email) != key(person.email):
-            yield f"{person.name} has {person.email}, which looks like {owner.name}'s"
+        if person.email and owner and key(owner.email) != key(person.email):
+            found.append((person, owner))
+    # A surname or initials say less, so they count only if several fit the next row alike.
+    for order in (people, people[::-1]) if len(misfits) > 1 else ():
+        off = [
+            (person, other)
+            for person, other in pairwise(order)
+            if not _hints_at(person, person.email) and _hints_at(other, person.email)
+            if not _hints_at(other, other.email)
+        ]
+        found = found or (off if len(off) > 1 + len(misfits) // 20 else [])
+    return {f"{p.name} has {p.email}, which looks like {o.name}'s": p.name for p, o in found}
+
+
+def _hints_at(person: Person, address: str) -> bool:
+    local, words = "".join(words_in(address.partition("@")[0])), words_in(person.plain_name)
+    initials = "".join(word[0] for word in words[:1] + words[-1:])
+    has_a_word = any(word[:4] in local for word in words if len(word) > 2)
+    return has_a_word or (len(words) > 1 and local.startswith((initials, initials[::-1])))
 
 
 def _beginnings(name: str) -> tuple[str, ...]:
@@ -108,8 +121,3 @@ def _beginnings(name: str) -> tuple[str, ...]:
 def _fits(beginnings: tuple[str, ...], address: str) -> bool:
     local = "".join(words_in(address.partition("@")[0]))
     return beginnings[0] in local or local.startswith(beginnings)
-
-
-def _is_odd(cell: str) -> bool:
-    is_one = cell.count("@") == 1 and ADDRESS.search(cell)
-    return not is_one and key(cell) not in NOBODY | {"anonymous"}

@@ -1,111 +1,330 @@
-"""Finds names and rows that may mean more than was made of them."""
+"""Finds the names, rows and columns that may mean more than was made of them.
+
+A general sign raises a doubt, in any language. Known words mostly serve to silence one.
+"""
 
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress, groupby, pairwise
 
-from permsmith._core.errors import option
-from permsmith._core.spelling import shown
+from permsmith._core.doubts import Answer, Doubt
+from permsmith._core.spelling import key, listing, shown, words_in
 from permsmith.roster import vocabulary
-from permsmith.roster.headings import Role, role
+from permsmith.roster.headings import Role, is_somebody_elses, role
 from permsmith.roster.model import SETS, Person, Plan
+from permsmith.roster.names import looks_like_a_name, slips
 from permsmith.roster.read.addresses import misplaced
-from permsmith.roster.read.files import ENOUGH
+from permsmith.roster.read.files import YEAR
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import Mentions
-from permsmith.roster.read.people import Listed
-from permsmith.roster.read.summary import about
+from permsmith.roster.read.summary import as_role, doubt
 from permsmith.tables.table import HEADER_WITHIN
 
-
-def doubts(plan: Plan, layout: Layout, rows: Listed, mentions: Mentions) -> Iterator[str]:
-    """Yield a warning for each kind of doubt."""
-    # One or two plain words raise no doubt.
-    odd = [person for person in plan.people if not person.name.replace(" ", "", 1).isalnum()]
-    yield from about(
-        [shown(person.name) for person in odd if _has_a_rule(person, mentions)],
-        "rules seem to be typed after the names, and are read as part of them: {}. Put them in a "
-        "column headed 'Not to' or 'Gives to'.",
-        3,
-    )
-    idle = {person.name for person in plan.sitting_out}
-    lines = (name for name in map(layout.name, layout.rows) if name not in idle)
-    yield from about(
-        list(map(shown, filter(vocabulary.STRUCK_OUT.occur_in, lines))),
-        "a line may say that somebody takes no part: {}. They are still in the draw. Delete "
-        f"the line and the person, or name them with {option('sit_out')}.",
-        5,
-    )
-    yield from about(
-        list(dict.fromkeys(shown(person.name) for person in _several(odd, plan, layout))),
-        "a line may hold two people or more, but is read as one: {}. Give each person a row "
-        "under the heading 'Name', and a 'Household' beside it.",
-        3,
-    )
-    yield from about(
-        [shown(person.name) for person in odd if "@" in person.plain_name != person.email],
-        "a name holds an address, which is not saved as one: {}. Give each person a row, with "
-        "the address in a column headed 'Email'.",
-        3,
-    )
-    yield from about(
-        _headers(layout, [person for _, person in rows[:ENOUGH]]),
-        "{} is unlike the rows below it, but is read as a person. If it is a header, delete it; "
-        "if not, put a header with 'Name' above it.",
-    )
-    if plan.columns.default_groups and not plan.columns.having(*SETS, Role.APART):
-        yield from _of_blocks(layout, {row for row, _ in rows})
-    yield from about(list(misplaced(plan.everybody)), "addresses may be in the wrong rows: {}.", 3)
+_FEW = 0.4  # The largest share of the people that counts as a few.
+_DATE = re.compile(r"\d{1,4}[-./年] ?\d\d?[-./月] ?\d|\d\d?\W{0,2}[^\W\d]{3}|[^\W\d]{3}\W{1,2}\d")
+_NO_DATE = re.compile(r"(9999|2099|0000)-|[./](9999|2099)$")
+_SUBHEADINGS = Answer("They are not groups", "groups", [])
 
 
-def _has_a_rule(person: Person, mentions: Mentions) -> bool:
-    remark = re.search(r"[(\[:]|\s[-–—]\s", person.plain_name)
-    if remark and remark.start():
-        head, tail = person.name[: remark.start()], person.plain_name[remark.end() :]
-        if mentions.other_than(person._replace(name=head), tail):
-            return True
-    return vocabulary.TYPED_RULE.occur_in(person.plain_name)
+class Inspection:
+    """Looks for doubts about those who take part, so that sitting out settles them."""
 
+    def __init__(self, plan: Plan, layout: Layout) -> None:
+        self.plan, self.layout, self.people = plan, layout, plan.people
+        self.rows = {person.name: row for row, person in layout.listed}
+        self.mentions = Mentions(plan.everybody)
 
-def _several(odd: list[Person], plan: Plan, layout: Layout) -> Iterator[Person]:
-    """Yield the names that may be of several people."""
+    def doubts(self) -> Iterator[Doubt]:
+        """Yield every doubt about the list. A column whose role the user chose has few."""
+        if not self.people:
+            return
+        yield from self._of_rows()
+        yield from self._of_names()
+        yield from self._of_doubles()
+        if wrong := misplaced(self.people):
+            sentence = f"Addresses may be in the wrong rows: {listing(list(wrong), 3)}."
+            yield doubt("address", sentence, (self.rows[name] for name in wrong.values()))
+        columns = self.plan.columns
+        if columns.default_groups and not columns.having(*SETS, Role.APART):
+            yield from self._of_blocks()
+        for heading in columns.having(Role.GROUP):
+            yield from self._of_groups(heading)
+        for heading in columns.having(Role.GIVES_TO):
+            is_old = YEAR.search(heading) or all(heading in p.columns for p in self.people)
+            if is_old and heading not in columns.chosen:
+                claim = "is read as pairs that the draw must have, but may be an earlier draw"
+                yield self._column(heading, claim, self.people, Role.NOT_TO, Role.GIVES_TO)
+        unused = [h for h in self.layout.unused(self.plan) if h not in columns.chosen]
+        for heading in unused:
+            if self.plan.directory.matches(heading) and not heading.isdigit():
+                claim = "is headed by a person. If it marks pairs, also give it as a file to avoid"
+                yield self._column(heading, claim, self.people, Role.IGNORE)
+                continue
+            yield from self._of_absence(heading, unused)
+            yield from self._of_unused(heading, is_lone=len(unused) < 3)
 
-    def commas(name: str) -> int:
-        return name.count(",") - vocabulary.NAME_SUFFIX.match(name.rpartition(",")[2])
+    def _about(
+        self, kind: str, people: Sequence[Person], claim: str, *answers: Answer, column: str = ""
+    ) -> Iterator[Doubt]:
+        """Yield a doubt that lists these people, with their rows or cells, if there are any."""
+        if rows := [self.rows[person.name] for person in people]:
+            cells = [shown(p.columns[column]) if column in p.columns else "blank" for p in people]
+            marks = cells if column else [f"row {row:,}" for row in rows]
+            named = [f"{person.name} ({mark})" for person, mark in zip(people, marks, strict=True)]
+            yield doubt(kind, f"{claim}: {listing(named, 5)}.", rows, *answers)
 
-    parted = [person for person in odd if commas(person.plain_name) > 0]
-    heading = layout.header and layout.header.cell(layout.names[0])
-    is_one_each = heading is not None and not vocabulary.SEVERAL_PEOPLE.occur_in(heading)
-    # Under a heading such as "Name", a list may well write everybody as "Okafor, Ada".
-    most = int(is_one_each and 2 * len(parted) > len(plan.people))
-    yield from (p for p in parted if commas(p.plain_name) > most and not p.email)
-    yield from (person for person in odd if vocabulary.TWO_PEOPLE.occur_in(person.plain_name))
+    def _column(self, heading: str, claim: str, people: Sequence[Person], *roles: Role) -> Doubt:
+        rows = [self.rows[person.name] for person in people if heading in person.columns]
+        answers = [as_role(heading, role) for role in roles]
+        return doubt("column", f"Column {shown(heading)} {claim}.", rows, *answers)
 
-
-def _headers(layout: Layout, people: list[Person]) -> list[str]:
-    """A header in unknown words lacks what all the others have: a surname or an address."""
-    first, *others = people
-    found = [person for person in people[:HEADER_WITHIN] if role(person.name) is Role.NAME]
-    if not (layout.header or first.email or len(others) < 3):
-        lacks_surname = " " not in first.name and all(" " in other.name for other in others)
-        found += [first] if lacks_surname or all(other.email for other in others) else []
-    return [shown(person.name) for person in found[:1]]
-
-
-def _of_blocks(layout: Layout, listed: set[int]) -> Iterator[str]:
-    """Blank lines, rules and subheadings may set households apart."""
-    sizes, last, has_words = [0], 0, False
-    for row in layout.rows:
-        is_divider = row.number not in listed and len(row.cells) == 1
-        if sizes[-1] and (is_divider or row.number > last + 1):
-            sizes.append(0)
-        has_words |= is_divider and row.cells[0].endswith(":")
-        sizes[-1] += row.number in listed
-        last = row.number
-    sizes = list(filter(None, sizes))
-    is_stray = len(sizes) == 2 and min(sizes) == 1 and not has_words
-    if 1 < len(sizes) < sum(sizes) and not (is_stray or layout.columns(Role.SUBMITTED)):
-        yield (
-            f"the list is in {len(sizes):,} blocks, but blank lines and subheadings make no "
-            "groups. If they are households, put them in a column headed Household; if not, give "
-            f"{option('groups=[]', '--no-groups')}."
+    def _of_rows(self) -> Iterator[Doubt]:
+        table, names = self.layout.table, self.layout.names
+        first, *others = self.people
+        # A header in unknown words lacks what all the others have: a surname or an address.
+        is_unlike = not (self.layout.header or first.email or len(others) < 3) and (
+            all(other.email for other in others)
+            or (" " not in first.name and all(" " in other.name for other in others))
         )
+        headers = [p for p in self.people[:HEADER_WITHIN] if role(p.name) is Role.NAME]
+        headers = headers or [first] * is_unlike
+        claim = "A row is read as a person, but may be a header"
+        yield from self._about("header", headers, claim, _sit_out(headers))
+        struck = {row for row, column in table.struck if column in names}
+        for rows, what in (
+            (table.hidden, "row is hidden"),
+            (struck, "name is struck through"),
+            (self.layout.outdented, "line may be a title or a subheading"),
+        ):
+            marked = [person for person in self.people if self.rows[person.name] in rows]
+            claim = f"Somebody is in the draw, though their {what}"
+            yield from self._about("people", marked, claim, _sit_out(marked))
+
+    def _of_names(self) -> Iterator[Doubt]:
+        # One or two plain words raise no doubt.
+        odd = [person for person in self.people if not person.name.replace(" ", "", 1).isalnum()]
+        parted = [person for person in odd if _commas(person) > 0]
+        heading = self.layout.header and self.layout.header.cell(self.layout.names[0])
+        is_one_each = heading is not None and not vocabulary.SEVERAL_PEOPLE.occur_in(heading)
+        # Under a heading such as "Name", a list may well write everybody as "Okafor, Ada".
+        commas = int(is_one_each and 2 * len(parted) > len(self.people))
+        mixed = [p for p in odd if self._holds_more(p) or (_commas(p) > commas and not p.email)]
+        lines = [person.name.split() for person in self.people]
+        given = {words[0] for words in lines}  # "Ada Ben" above "Ben Ada" is a rule.
+        chained = [len(words) > 1 and given.issuperset(words) for words in lines]
+        mixed = mixed or (
+            list(compress(self.people, chained)) if 2 * sum(chained) > len(lines) else []
+        )
+        claim = (
+            "Each person needs a row, and each address or rule a column with a heading. These are "
+            "read as one name each, but may hold more"
+        )
+        yield from self._about("people", mixed, claim)
+        gone = [p for p in self.people if vocabulary.STRUCK_OUT.occur_in(p.name)]
+        claim = "A line is read as a person, but may say that somebody takes no part"
+        yield from self._about("people", gone, claim, _sit_out(gone))
+
+    def _holds_more(self, person: Person) -> bool:
+        """A remark such as "(vegan)" is harmless, unless it names somebody."""
+        if (name := person.plain_name) == person.email:
+            return False
+        head, *remarks = re.split(r"\(|\s[-–—]\s", name)
+        if self.mentions.other_than(person._replace(name=head), " ".join(remarks)):
+            return True
+        return vocabulary.MORE_THAN_A_NAME.occur_in(head) or vocabulary.TYPED_RULE.occur_in(name)
+
+    def _of_doubles(self) -> Iterator[Doubt]:
+        """Like names may be one person, unless they have different addresses outside a form."""
+        is_a_form = self.layout.is_a_form()
+        seen: dict[str, Person] = {}
+        for person in self.people:
+            is_known = (person.email or person.id) and not is_a_form
+            words = "" if is_known else " ".join(sorted(words_in(person.plain_name)))
+            for mark in filter(None, (key(person.email), words)):
+                if (other := seen.setdefault(mark, person)) is person:
+                    continue
+                one, two = (set(words_in(p.plain_name)) for p in (person, other))
+                if one <= two | {word[0] for word in two} or two <= one | {word[0] for word in one}:
+                    both, claim = [other, person], "Somebody may be in the draw twice"
+                    yield from self._about("people", both, claim, *(_sit_out([p]) for p in both))
+
+    def _of_blocks(self) -> Iterator[Doubt]:
+        """Blank lines, rules and subheadings may set households apart."""
+        listed, blocks = set(self.rows.values()), list[list[int]]([[]])
+        last, has_words = 0, False
+        for row in self.layout.rows:
+            is_divider = row.number not in listed and len(row.cells) == 1
+            if is_divider or row.number > last + 1:
+                blocks.append([])
+            has_words |= is_divider and row.cells[0].endswith(":")
+            blocks[-1] += [row.number] if row.number in listed else []
+            last = row.number
+        sizes = [len(block) for block in blocks if block]
+        is_stray = len(sizes) == 2 and min(sizes) == 1 and not has_words
+        if 1 < len(sizes) < sum(sizes) and not (is_stray or self.layout.is_a_form()):
+            sentence = (
+                f"The list is in {len(sizes):,} blocks, but blank lines and subheadings make no "
+                "groups. If they are households, put them in a column headed Household."
+            )
+            yield doubt("column", sentence, [block[0] for block in blocks if block], _SUBHEADINGS)
+
+    def _of_groups(self, heading: str) -> Iterator[Doubt]:
+        labels = {p.name: set(map(key, p.groups(heading))) for p in self.plan.everybody}
+        holders = {person.columns.get(heading, ""): person for person in self.people}
+        # A household may be called after one of its members, but not after somebody else.
+        for cell, holder in holders.items() if heading not in self.plan.columns.chosen else ():
+            other = self.mentions.other_than(holder, cell) if len(cell) > 1 else None
+            if other and labels[other].isdisjoint(labels[holder.name]):
+                claim = f"is read as groups, but names {other}, who is not in that group"
+                yield self._column(heading, claim, [holder], Role.APART, Role.GROUP)
+                return
+        cells = [person.columns.get(heading, "") for person in self.people]
+        sizes = Counter(map(key, cells))
+        alike = _spelled_alike(sizes)
+        misspelt = [p for cell, p in holders.items() if key(cell) in alike]
+        claim = f"In column {shown(heading)}, groups that may be one are spelled differently"
+        yield from self._about("spelling", misspelt, claim, column=heading)
+        same = set(filter(vocabulary.DITTO.match, holders))
+        lone = [cell for cell, below in pairwise(cells) if sizes[key(cell)] == 1 and not below]
+        same |= {""} if cells[0] and len(lone) > 1 else set()
+        people = [p for p, cell in zip(self.people, cells, strict=True) if cell in same]
+        claim = f"In column {shown(heading)}, cells are read as they are, but may mean 'as above'"
+        yield from self._about("column", people, claim, column=heading)
+
+    def _of_absence(self, heading: str, unused: list[str]) -> Iterator[Doubt]:
+        # "Quiz 1" beside "Quiz 2" is a result. "2025" beside "2026" may say who takes part.
+        stems = [re.sub(r"\d+", "", other) for other in unused if not YEAR.fullmatch(other)]
+        is_a_result = stems.count(re.sub(r"\d+", "", heading)) > 1
+        counts = Counter(person.columns.get(heading, "") for person in self.people)
+        cells = _set_apart(heading, counts, is_a_result or _is_a_fact(heading))
+        out = [p for p in (self.people if cells else ()) if p.columns.get(heading, "") in cells]
+        answer = _sit_out(out)
+        if len(cells) < min(len(out) + 1, 3) and "=" not in heading:
+            answer = answer._replace(value=[f"{heading}={cell}" for cell in sorted(cells)])
+        claim = f"Column {shown(heading)} may say that people who are in the draw take no part"
+        keep = as_role(heading, Role.IGNORE)
+        yield from self._about("people", out, claim, answer, keep, column=heading)
+
+    def _of_unused(self, heading: str, *, is_lone: bool) -> Iterator[Doubt]:
+        kind = self.layout.role(self.layout.headings.index(heading))
+        if _is_a_fact(heading) or kind in (Role.ID, Role.SUBMITTED, Role.FIRST, Role.LAST):
+            return
+        cells = {p.name: cell for p in self.people if (cell := p.columns.get(heading))}
+        blanks = {cell for cell in set(cells.values()) if key(cell) in vocabulary.NOBODY}
+        people = [p for p in self.people if p.name in cells and cells[p.name] not in blanks]
+        labels = [cells[person.name] for person in people]
+        rules = [Role.APART, Role.NOT_TO, Role.GIVES_TO]
+        if len(labels) == len(self.people) and len(set(labels)) == 1:
+            return  # The same for everybody.
+        if mention := next(self._mentions_in(heading, people), None):
+            claim = f"names other people ({mention}), but no rule was made of it"
+        elif people and self._are_more_people(heading, people):
+            claim = f"may list more people, such as {shown(labels[0])}, who need rows of their own"
+            rules = []
+        elif self._may_be_groups(heading, kind, people, is_lone):
+            claim, rules = "may hold groups, but no rule was made of it", [Role.GROUP]
+        else:
+            return
+        yield self._column(heading, claim, people, *rules, Role.IGNORE)
+
+    def _mentions_in(self, heading: str, people: list[Person]) -> Iterator[str]:
+        # Any number may happen to be an ID, so that counts only where the heading agrees.
+        has_ids = is_somebody_elses(heading) or vocabulary.HINT_OF_A_RULE.occur_in(heading)
+        for person in people:
+            parts = re.split("[,;]", person.columns[heading]) if has_ids else ()
+            by_id = (name for part in parts for name in self.plan.directory.matches(part))
+            for other in (self.mentions.other_than(person, person.columns[heading]), *by_id):
+                if other not in (None, person.name):
+                    yield f"{person.name}: {other}"
+
+    def _are_more_people(self, heading: str, people: list[Person]) -> bool:
+        """Other people's names are unlike this person's, and seldom repeat."""
+        if not (heading.startswith("Column ") or vocabulary.SEVERAL_PEOPLE.occur_in(heading)):
+            return False
+        header, fresh = self.layout.header, set()
+        for name, cell in ((person.plain_name, person.columns[heading]) for person in people):
+            is_a_name = looks_like_a_name(cell.title() if name.islower() else cell)
+            is_alike = header or (" " in name) == (" " in cell)
+            if is_a_name and is_alike and words_in(cell)[0] not in words_in(name):
+                fresh.add(cell)
+        return len(fresh) / len(people) > (0.5 if header else 0.8)
+
+    def _may_be_groups(
+        self, heading: str, kind: Role | None, people: list[Person], is_lone: bool
+    ) -> bool:
+        columns, labels = self.plan.columns, {person.columns[heading] for person in people}
+        is_wanted = columns.default_groups and not columns.having(Role.GROUP, Role.TEAM)
+        if not is_wanted or len(labels) == len(people) or all(map(_truth, labels)):
+            return False
+        if kind or vocabulary.HINT_OF_A_RULE.occur_in(heading) or not self.layout.header:
+            return kind in (Role.GROUP, Role.APART, None)
+        # A household is typed in one run, with one surname or none, in a list with little else.
+        runs = [list(run) for _, run in groupby(people, lambda person: person.columns[heading])]
+        alike = [run for run in runs if len({p.name.partition(" ")[2] for p in run}) < len(run)]
+        return is_lone and len(runs) == len(labels) and len(alike) > max(1, len(runs) // 3)
+
+
+def _sit_out(people: Sequence[Person]) -> Answer:
+    names = [person.name for person in people]
+    return Answer(f"Leave out {listing(names, 5)}", "sit_out", names)
+
+
+def _commas(person: Person) -> int:
+    name = re.sub(r"\(.*\)", "", person.plain_name)
+    return name.count(",") and name.count(",") - vocabulary.NAME_SUFFIX.match(name.split(",")[-1])
+
+
+def _is_a_fact(heading: str) -> bool:
+    return vocabulary.FACT.occur_in(heading) and not vocabulary.HINT_OF_A_RULE.occur_in(heading)
+
+
+def _spelled_alike(sizes: Counter[str]) -> set[str]:
+    """Return labels that differ as "Jones" and "The Joneses" do, or by a slip that occurs once."""
+    by_stem, by_slip = defaultdict(set), defaultdict(set)
+    for label in sizes:
+        words = [word for word in words_in(label) if not vocabulary.AROUND_A_SURNAME.match(word)]
+        if words and len(words[-1]) > 2 and not re.search(r"\d", label):
+            stem = re.sub("(?<=s)es$|s$", "", "".join(words)).rstrip("s")
+            by_stem[stem].add(label)
+            for slip in slips(stem) if len(words[-1]) > 4 else ():
+                by_slip[slip].add(label)
+    rare = (like for like in by_slip.values() if min(sizes[label] for label in like) == 1)
+    return set().union(*(like for like in (*by_stem.values(), *rare) if len(like) > 1))
+
+
+def _truth(cell: str) -> str | None:
+    """Return "yes", "no" or "blank" for a cell that says so."""
+    if vocabulary.YES.match(cell):
+        return "yes"
+    if vocabulary.NO.match(cell):
+        return "no"
+    return "blank" if key(cell) in vocabulary.NOBODY or _NO_DATE.search(cell) else None
+
+
+def _set_apart(heading: str, counts: Counter[str], is_a_fact: bool) -> set[str]:
+    """Return the cells of a column that may say that somebody takes no part."""
+    gone = set(filter(vocabulary.GONE.occur_in, counts))
+    if len(counts) == 1 or len(counts) > _FEW * counts.total() + 50:
+        return gone if len(gone) < len(counts) else set()
+    meanings: dict[str, set[str]] = defaultdict(set)
+    for cell in counts:
+        meanings[_truth(cell) or ("date" if _DATE.match(cell) else key(cell))].add(cell)
+    sizes = {meaning: sum(map(counts.__getitem__, cells)) for meaning, cells in meanings.items()}
+    usual = max(sizes, key=sizes.__getitem__)
+    others = set(counts) - meanings[usual]
+    few = others if sizes[usual] >= (1 - _FEW) * counts.total() else set()
+    if any(map(str.isdigit, sizes)):  # In a scale, 1 and 0 are no answers.
+        return gone
+    if vocabulary.NOT_TAKING_PART.occur_in(heading) and not is_a_fact:
+        return gone | meanings["yes"] | meanings["date"]
+    if vocabulary.TAKING_PART.occur_in(heading) and sizes.keys() & {"yes", "no"}:
+        return set(counts) - meanings["yes"] if "yes" in sizes else meanings["no"]
+    is_a_status = vocabulary.STATUS.occur_in(heading) and not is_a_fact
+    if vocabulary.IN.match(usual) or is_a_status:
+        unclear = few if not vocabulary.IN.match(usual) else others
+        return gone | {cell for cell in unclear if not vocabulary.ALSO_IN.match(cell)}
+    is_a_flag = sizes.keys() <= {"yes", "no", "blank", "date"} and usual != "date"
+    is_a_choice = heading.endswith("?") and len(sizes) == 2 and "blank" not in sizes
+    is_a_flag |= is_a_choice and usual != "no" and " or " not in heading
+    return gone | few if is_a_flag and not is_a_fact else gone

@@ -4,21 +4,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from permsmith._core.spelling import key, listing, shown
+from permsmith._core.spelling import key, shown
 from permsmith.roster.headings import Role, rule_column
 from permsmith.roster.model import SET_KINDS, SETS, Columns, Person, Plan
 from permsmith.roster.read.layout import Layout
-from permsmith.roster.read.people import Listed
 from permsmith.roster.read.rule_columns import column_rules
 from permsmith.roster.read.summary import Summary, about
 from permsmith.roster.revision import Revision, with_new_list
 
 
-def applied(
-    plan: Plan, rows: Listed, layout: Layout, columns: Columns, summary: Summary
-) -> Revision:
+def applied(plan: Plan, layout: Layout, columns: Columns, summary: Summary) -> Revision:
     """The export's columns replace those of the same heading, and the rules that they gave."""
-    listed = [person for _, person in rows]
+    listed = [person for _, person in layout.listed]
     revision = with_new_list(plan, listed, layout.headings, columns)
     after, names = revision.plan, revision.names
     earlier = {names[person.name]: person for person in plan.everybody if person.name in names}
@@ -42,44 +39,45 @@ def applied(
             return saved[giver, rule_column(heading)]
         return None
 
-    fresh = column_rules(after, rows, layout.source, summary, recall, [plan.receiver_directory])
+    fresh = column_rules(after, layout, summary, recall, [plan.receiver_directory])
     after = replace(after, rules=tuple(dict.fromkeys([*kept, *fresh])))
-    _report_columns(columns, replaced, layout.source, summary)
-    _report_identities(listed, earlier, [p for p in plan.everybody if p.name not in names], summary)
+    _report_columns(columns, layout, earlier, summary)
+    _report_identities(layout, earlier, [p for p in plan.everybody if p.name not in names], summary)
     teams = revision.receivers.items() if plan.teams else ()
     renamed = [f"{was} is now {now}" for was, now in teams if key(was) != key(now)]
     summary.note(*about(renamed, "Teams with the same members under a new name: {}."))
     return revision._replace(plan=after)
 
 
-def _report_columns(columns: Columns, present: set[str], source: str, summary: Summary) -> None:
+def _report_columns(
+    columns: Columns, layout: Layout, earlier: Mapping[str, Person], summary: Summary
+) -> None:
+    newcomers = [row for row, person in layout.listed if person.name not in earlier]
+    present = set(map(rule_column, layout.headings))
     for heading, role in columns.roles.items():
         if role is not Role.WISHES and rule_column(heading) not in present:
-            what = f"{role.value}s, and newcomers are in none" if role in SETS else "rules from it"
-            tell = summary.warn if role in SETS else summary.note
-            tell(f"{source} has no column {shown(heading)}; people keep their saved {what}.")
+            lack = f"{layout.source} has no column {shown(heading)}"
+            summary.note(f"{lack}; people keep their saved rules from it.")
+            if role in SETS and newcomers:
+                summary.doubt("column", f"{lack}, so newcomers are in no {role.value}.", newcomers)
 
 
 def _report_identities(
-    people: Sequence[Person],
-    earlier: Mapping[str, Person],
-    departed: Sequence[Person],
-    summary: Summary,
+    layout: Layout, earlier: Mapping[str, Person], departed: Sequence[Person], summary: Summary
 ) -> None:
-    renamed, moved, doubtful = [], [], []
+    renamed, moved = [], []
     left_from = {key(person.email): person.name for person in departed if person.email}
-    for person in people:
+    for row, person in layout.listed:
         if (was := earlier.get(person.name)) is None:
             if leaver := left_from.get(key(person.email)):
-                doubtful.append(f"{person.name} has the address of {leaver}")
+                sentence = (
+                    f"{person.name} has the address of {leaver}, but counts as a newcomer, without "
+                    "their rules. If it is the same person, keep the old name."
+                )
+                summary.doubt("people", sentence, [row])
         elif key(was.name) != key(person.name):
             renamed.append(f"{was.name} is now {person.name}")
         elif was.email and person.email and key(was.email) != key(person.email):
             moved.append(person.name)
     summary.note(*about(renamed, "Renamed: {}."))
     summary.note(*about(moved, "Taken as the same person with a new address: {}."))
-    if doubtful:
-        summary.warn(
-            f"{listing(doubtful)}, but counts as a newcomer, and does not get the rules of the "
-            "person who left. If it is the same person, keep the old name."
-        )

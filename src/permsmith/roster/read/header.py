@@ -78,11 +78,15 @@ def _place_above_data(rows: list[Row]) -> int | None:
     below = rows[place + 1 : place + ENOUGH]
     if len(below) < 2 or len(cells := rows[place].cells) < 2 or _begins_full_names(cells, below):
         return None
-    for (column, cell), kind in product(enumerate(cells), (ADDRESS, _NUMBER)):
-        is_text = key(cell) not in PLACEHOLDERS and not kind.search(cell)
-        if is_text and all(kind.search(row.cell(column)) for row in below):
-            return place
-    return None
+    return place if _is_above_data(cells, below) else None
+
+
+def _is_above_data(cells: list[str], below: list[Row]) -> bool:
+    return any(
+        key(cell) not in PLACEHOLDERS and not kind.search(cell)
+        for (column, cell), kind in product(enumerate(cells), (ADDRESS, _NUMBER))
+        if all(kind.search(row.cell(column)) for row in below)
+    )
 
 
 def count_titles(rows: list[Row]) -> int:
@@ -109,7 +113,8 @@ def may_be_a_person(header: Row, rows: list[Row], named: set[str]) -> bool:
     roles = [role(cell) for cell in header.cells if cell]
     is_sure = {Role.NAME, Role.FIRST, Role.LAST, Role.EMAIL}.intersection(roles)
     is_named = any(key(cell) in named and not cell.isdigit() for cell in header.cells)
-    if is_sure or is_named or len(set(roles) - {None}) > 1:
+    signs = len(set(roles) - {None}) + _is_above_data(header.cells, rows[:ENOUGH])
+    if is_sure or is_named or signs > 1:
         return False
     # It is a surname in "Guest, Ada" above "Li, Ben".
     beside = [row.cell(1) for row in (header, *rows[:ENOUGH])]

@@ -7,7 +7,7 @@ from itertools import product
 from permsmith._core.errors import plural
 from permsmith.roster.limits import LARGEST_DRAW
 from permsmith.roster.model import Pair, Plan, Rule
-from permsmith.roster.read.mentions import Guesses
+from permsmith.roster.read.mentions import Written, meanings
 from permsmith.roster.read.pairs import Purpose, pairs_in_file
 from permsmith.roster.read.summary import Summary
 from permsmith.tables import File, read_file
@@ -45,9 +45,9 @@ def _pairs(
     summary: Summary,
 ) -> list[Pair]:
     written = pairs_in_file(content, source, plan, purpose, encoding, summary)
-    texts = dict.fromkeys(text for pair in written for text in pair[:2])
-    # Whoever is there by their full name is not also meant by a part of it.
-    guesses = Guesses(plan.receiver_directory)
-    meant = {text: guesses.meant(text, texts) for text in texts}
-    guesses.report(source, summary, sorted(set(plan.names).difference(*meant.values())))
+    names = [Written(text, row) for *texts, row in written for text in texts]
+    meant = meanings(names, plan.receiver_directory, None, source, summary)
+    known = sum(bool(plan.receiver_directory.matches(names[0])) for names in meant.values())
+    if 2 * known < min(len(meant), len(plan.people)):
+        summary.doubt("people", f"Most names in {source} are not on the list, so they ban no pair.")
     return list(dict.fromkeys(pair for a, b, _ in written for pair in product(meant[a], meant[b])))

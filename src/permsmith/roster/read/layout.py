@@ -2,14 +2,16 @@
 
 import contextlib
 import re
-from collections.abc import Mapping, Sequence
-from itertools import islice
+from collections.abc import Container, Mapping, Sequence
+from itertools import islice, pairwise, permutations
 from typing import NamedTuple
 
+from permsmith._core.doubts import Ambiguous, Answer, Doubt
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import key, listing, shown, tidy, words_in
-from permsmith.roster.headings import Role, role
-from permsmith.roster.model import Columns, Plan
+from permsmith.roster import vocabulary
+from permsmith.roster.headings import Role, is_somebody_elses, role
+from permsmith.roster.model import Columns, Person, Plan
 from permsmith.roster.names import looks_like_a_name
 from permsmith.roster.read.files import ENOUGH
 from permsmith.roster.read.header import MOST_COLUMNS, count_titles, header_place, may_be_a_person
@@ -20,8 +22,12 @@ from permsmith.roster.read.plain_lists import (
     outdented,
     without_bullets,
 )
-from permsmith.roster.read.summary import Summary, about
+from permsmith.roster.read.summary import Skip, Summary
 from permsmith.tables.table import Row, Table
+
+Listed = list[tuple[int, Person]]  # Each with the number of their row.
+
+_STAMP = re.compile(r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\b.* \d\d?[:.]\d\d")
 
 
 class Layout(NamedTuple):
@@ -34,7 +40,10 @@ class Layout(NamedTuple):
     header: Row | None
     above: list[Row]
     chosen: dict[int, Role]
+    outdented: Container[int]  # Rows that may be subheadings.
     addresses: Sequence[int] = ()  # The columns of the people's own.
+    listed: Listed = []  # noqa: RUF012
+    skips: Sequence[Skip] = ()
 
     @property
     def source(self) -> str:
@@ -52,6 +61,11 @@ class Layout(NamedTuple):
     def columns(self, *roles: Role | None) -> list[int]:
         """Return the columns with these roles, or all."""
         return [c for c in range(len(self.headings)) if not roles or self.role(c) in roles]
+
+    def is_a_form(self) -> bool:
+        """Say whether the rows are the answers to a form, each with its time."""
+        is_stamped = all(_STAMP.match(row.cells[0]) for row in self.rows[:ENOUGH])
+        return is_stamped or bool(self.columns(Role.SUBMITTED))
 
     def unused(self, plan: Plan) -> list[str]:
         """Return the headings of the columns that gave no name, address, rule or wish list."""
@@ -93,36 +107,34 @@ def find_layout(
     spelled = {key(heading): heading for heading in (*known.chosen, *known.roles)}
     naming = "+".join(filter(None, (name, known.name))).split("+")
     named = {*map(key, (name or "", known.name or "", *naming, *chosen, *others)), *spelled} - {""}
-    above, header, rows = _parts(table, named, bool(name or chosen), summary)
+    subheadings = outdented(table)
+    above, header, rows = _parts(table, named, bool(name or chosen))
     headings = [spelled.get(key(heading), heading) for heading in _headings(table, header, rows)]
-    layout = Layout(table, rows, headings, [], header, above, {})
+    layout = Layout(table, rows, headings, [], header, above, {}, () if header else subheadings)
     given = {layout.find(text): kind for text, kind in chosen.items()}
     single = {Role.NAME, Role.EMAIL, Role.ID}.intersection(given.values())
     kept = {headings.index(h): r for h, r in known.chosen.items() if h in headings}
     layout = layout._replace(chosen={c: r for c, r in kept.items() if r not in single} | given)
-    return layout._replace(names=_names(layout, name, known.name, earlier is None))
+    names = _names(layout, name, known.name, earlier is None)
+    if header and may_be_a_person(header, rows, named):
+        sentence = (
+            f"Row {header.number:,} ({shown(', '.join(header.cells))}) is read as a header. If it "
+            "is a person, put a header with 'Name' above it."
+        )
+        answer = Answer("It is a header", "name", "+".join(headings[column] for column in names))
+        summary.doubt("header", sentence, [header.number], answer)
+    return layout._replace(names=names)
 
 
 def _parts(
-    table: Table, named: set[str], has_columns: bool, summary: Summary
+    table: Table, named: set[str], has_columns: bool
 ) -> tuple[list[Row], Row | None, list[Row]]:
     """Return the titles, the header and the rows below."""
     if (place := header_place(table.rows, named)) is None:
-        doubt = (
-            "a line may be a title or a subheading, but is read as a person: {}. If it is not a "
-            "person, end it with a colon."
-        )
-        summary.warn(*about(list(map(shown, outdented(table))), doubt, 3))
         rows = table.rows if has_columns else as_list(table)
         return rows[: (titles := count_titles(rows))], None, rows[titles:]
     header = table.rows[place]
     rows = _fitted(table, header, table.rows[place + 1 :])
-    if may_be_a_person(header, rows, named):
-        summary.warn(
-            f"row {header.number:,} ({shown(', '.join(header.cells))}) is read as a header, not "
-            "as a person. If it is a person, put a header with 'Name' above it; if not, give the "
-            f"heading of the names with {option('name')}."
-        )
     return table.rows[:place], header, rows
 
 
@@ -136,9 +148,9 @@ def _names(layout: Layout, name: str | None, earlier: str | None, is_first: bool
             return _chosen_names(layout, earlier)
     names = _headed_names(layout)
     # Another column would rename the people of a saved draw.
-    names = (_fuller_names(layout, names) if is_first else names) or _evident_names(layout)
+    names = _fuller_names(layout, names) if is_first else names
     _refuse_families(layout, names)
-    return names
+    return names or _evident_names(layout)
 
 
 def _fuller_names(layout: Layout, names: list[int]) -> list[int]:
@@ -158,14 +170,17 @@ def _fuller_names(layout: Layout, names: list[int]) -> list[int]:
 
 def _refuse_families(layout: Layout, names: list[int]) -> None:
     """Several columns of names with no heading are a family on each row."""
-    header = layout.header
-    columns = [c for c in layout.columns(None) if header and not header.cell(c) and c not in names]
-    samples = (cells for cells in map(layout.filled, columns) if len(set(cells)) == len(cells) > 0)
-    if len(found := [cells for cells in samples if all(map(looks_like_a_name, cells))]) > 1:
+    header, lengths = layout.header, {len(row.cells) for row in layout.rows}
+    columns = [
+        c for c in layout.columns(None) if c not in names and not (header and header.cell(c))
+    ]
+    cells = [cell for column in columns for cell in layout.filled(column)]
+    is_ragged = len(columns) > 1 if header else len(lengths) > 1 and len(columns) > 2
+    if is_ragged and len(set(cells)) == len(cells) > 1 and all(map(looks_like_a_name, cells)):
         raise InvalidInput(
-            f"{layout.source}: names stand in columns with no heading, such as "
-            f"{shown(found[0][0])} and {shown(found[1][0])}; give each person a row, with their "
-            "family in a column headed Household, or choose one column with " + option("name")
+            f"{layout.source}: names stand in columns with no heading, such as {shown(cells[0])} "
+            f"and {shown(cells[-1])}, so there may be a family on each row; give each person a "
+            "row under the heading Name, with their family in a column headed Household"
         )
 
 
@@ -209,10 +224,15 @@ def _chosen_names(layout: Layout, name: str) -> list[int]:
 
 
 def _headed_names(layout: Layout) -> list[int]:
-    def having(kind: Role) -> list[int]:
+    def having(kind: Role | None) -> list[int]:
         return list(filter(layout.filled, layout.columns(kind)))
 
-    whole, first, last = having(Role.NAME), having(Role.FIRST), having(Role.LAST)
+    def part(kind: Role, words: vocabulary.Words) -> list[int]:  # Also as in "Legal first name".
+        own = (c for c in having(None) if not is_somebody_elses(layout.headings[c]))
+        return having(kind) or [c for c in own if not whole and words.occur_in(layout.headings[c])]
+
+    whole = having(Role.NAME)
+    first, last = part(Role.FIRST, vocabulary.FIRST_PART), part(Role.LAST, vocabulary.LAST_PART)
     if len(whole) == len(first + last) == 1 and not _includes(layout, *whole, *first, *last):
         return first + whole + last  # As in "Name, Surname" and "Nom, Prénom".
     if not whole and len(first) == len(last) == 1:
@@ -221,7 +241,9 @@ def _headed_names(layout: Layout) -> list[int]:
     if len(set(map(tuple, map(layout.filled, whole)))) == 1:
         return whole[:1]
     persons = [c for c in having(Role.PERSON) if any(map(_is_wordy, layout.filled(c)))]
-    if len(candidates := whole or persons or first + last) > 1:
+    candidates = whole or persons or first + last
+    lacks_given_names = candidates == last != [] and _wordy_columns(layout)
+    if len(candidates) > 1 or lacks_given_names:
         raise _unclear(layout)
     return candidates
 
@@ -233,19 +255,33 @@ def _includes(layout: Layout, *whole_and_part: int) -> bool:
 
 def _evident_names(layout: Layout) -> list[int]:
     """With no heading to go by, accept a column only if no other could hold the names."""
-    cells = {column: layout.filled(column) for column in filter(layout.filled, layout.columns())}
-    wordy = _wordy_columns(layout, cells)
-    addresses = [c for c, filled in cells.items() if all(map(ADDRESS.search, filled))]
-    if addresses and len(wordy) == 1 and 2 * len(set(cells[wordy[0]])) < len(cells[wordy[0]]):
-        wordy = []  # A few values that repeat are no names.
-    if len(candidates := wordy or addresses or list(cells)) != 1:
+    filled, wordy = list(filter(layout.filled, layout.columns())), _wordy_columns(layout)
+    addresses = [c for c in filled if all(map(ADDRESS.search, layout.filled(c)))]
+    if addresses and (spelled := _spelled_in_addresses(layout, wordy, addresses[0])):
+        return spelled
+    if addresses or layout.header:  # A few values that repeat are no names.
+        wordy = [c for c in wordy if 2 * len(set(cells := layout.filled(c))) >= len(cells)]
+    if len(candidates := wordy or addresses or filled) != 1:
         raise _unclear(layout)
     return candidates
 
 
-def _wordy_columns(layout: Layout, cells: dict[int, list[str]]) -> list[int]:
-    free = filter(cells.get, layout.columns(None, Role.EMAIL))
-    wordy = [c for c in free if 2 * sum(map(_is_wordy, cells[c])) > len(cells[c])]
+def _spelled_in_addresses(layout: Layout, wordy: list[int], addresses: int) -> list[int]:
+    """Return the column with which most addresses begin, and one more that they go on with."""
+    rows = [row for row in layout.rows[:ENOUGH] if row.cell(addresses)]
+    for columns in (*permutations(wordy[:4], 2), *permutations(wordy[:4], 1)):
+        starts = ("".join(w for c in columns for w in words_in(r.cell(c))[:1]) for r in rows)
+        mailboxes = ("".join(words_in(row.cell(addresses))) for row in rows)
+        is_filled = all(row.cell(column) for row in rows for column in columns)
+        if is_filled and 2 * sum(map(str.startswith, mailboxes, starts)) > len(rows):
+            return list(columns)
+    return []
+
+
+def _wordy_columns(layout: Layout) -> list[int]:
+    cells = {column: layout.filled(column) for column in layout.columns(None, Role.EMAIL)}
+    wordy = [c for c, filled in cells.items() if 2 * sum(map(_is_wordy, filled)) > len(filled)]
+    wordy = [c for c in wordy if len(set(cells[c])) > 1 or len(cells[c]) < len(layout.rows)]
     # With no header, full names stand out from the likes of households, which repeat.
     are_full = wordy and not layout.header and all(" " in cell for cell in cells[wordy[0]])
     repeat = all(len(set(cells[column])) < len(cells[column]) for column in wordy[1:])
@@ -256,13 +292,23 @@ def _is_wordy(cell: str) -> bool:
     return any(letter.isalpha() for letter in ADDRESS.sub("", cell))
 
 
-def _unclear(layout: Layout) -> InvalidInput:
-    how = ". If the first row is a header, give the heading. If not, give the number"
-    return InvalidInput(
+def _unclear(layout: Layout) -> Ambiguous:
+    """There is no guess to accept, but there are answers to choose from."""
+    sentence = (
         f"{layout.source}: it is unclear which column holds the names. Choose one with "
         f"{option('name', '--name COLUMN')}, or two as FIRST+LAST, from {_overview(layout)}"
-        + ("" if layout.header else how)
     )
+    if not layout.header:
+        sentence += ". If the first row is a header, give the heading. If not, give the number"
+    top = layout.header or layout.rows[0]
+    columns = [column for column in layout.columns() if any(map(_is_wordy, layout.filled(column)))]
+    answers = [
+        Answer(
+            " + ".join(shown(top.cell(c)) for c in some), "name", "+".join(str(c + 1) for c in some)
+        )
+        for some in (*zip(columns), *pairwise(columns))
+    ]
+    return Ambiguous(sentence, (Doubt("column", f"{sentence}.", "", [top.number], answers),))
 
 
 def _overview(layout: Layout) -> str:

@@ -1,18 +1,21 @@
 """Finds the people that a cell names."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from permsmith._core.spelling import key, listing, nearest, shown, unaccented, words_in
+from permsmith._core.spelling import key, listing, shown, unaccented, words_in
+from permsmith.roster.headings import Role
 from permsmith.roster.model import Person
 from permsmith.roster.names import Directory
 from permsmith.roster.read.plain_lists import ADDRESS
-from permsmith.roster.read.summary import Summary
+from permsmith.roster.read.summary import Summary, about
 from permsmith.roster.vocabulary import BETWEEN_NAMES, NOBODY
 
-_MOST_HINTS = 5
-_PARTS, _WORD = re.compile("[,;|\n]"), re.compile(r"[^\W_]+")
+_FEW_STRANGERS = 3
+_PARTS, _WORD = re.compile("[,;|\n]"), re.compile(r"([^\W_]+)(?= ([^\W_]+)|)")
 _JOINING = re.compile(BETWEEN_NAMES)
 
 
@@ -71,53 +74,66 @@ class Mentions:
             if part in self._whole and not part.isdigit():
                 yield part, self._whole[part]
         words = _WORD.findall(ADDRESS.sub("", text) if addresses else text)
-        # In a sentence, "will" and "mark" are no names.
-        for word in map(unaccented, (w for w in words if len(words) < 3 or not w.islower())):
-            if word in self._given:
-                yield word, self._given[word]
+        for word, after in words:
+            name = self._given.get(unaccented(word), "")
+            # In a sentence, "will" is no name. "Harry Potter" is not Harry Silva.
+            is_a_surname = after.istitle() and unaccented(after) not in self._given
+            is_another = is_a_surname and " " in name and key(after) not in key(name)
+            if name and not is_another and (len(words) < 3 or not word.islower()):
+                yield unaccented(word), name
 
 
-class Guesses:
-    """Matches the names in a ban generously, and reports each guess and each stranger."""
+class Written(NamedTuple):
+    """A name in a ban, its row, and the person whose row that is."""
 
-    def __init__(self, people: Directory) -> None:
-        self._people = people
-        self._found: dict[str, list[str]] = {}
+    text: str
+    row: int
+    writer: str = ""
 
-    def meant(self, text: str, other_than: Container[str]) -> list[str]:
-        """Return everybody whom `text` may mean, or else the text itself.
 
-        A part of a name does not mean one of `other_than`.
-        """
-        exact = self._people.matches(text)
-        if len(exact) == 1:
-            return exact
-        words = set(words_in(text))
-        alike = (
-            n
-            for n in self._people.resembling(text)
-            if n not in other_than or {*words_in(n)} <= words
-        )
-        found = exact or list(alike)
-        self._found[text] = found
-        return found or [text]
+def meanings(
+    written: Sequence[Written], people: Directory, role: Role | None, place: str, summary: Summary
+) -> dict[str, list[str]]:
+    """Map each name in a column with this role, or in a file of pairs, to all whom it may mean.
 
-    def report(self, place: str, summary: Summary, unmatched: Iterable[str] = ()) -> None:
-        """A stranger is no error, but may be a misspelling of one of the `unmatched`."""
-        found = self._found.items()
-        if taken := [f"{shown(text)} for {names[0]}" for text, names in found if len(names) == 1]:
-            summary.note(f"In {place}, took {listing(taken)}.")
-        if unclear := [shown(text) for text, names in found if len(names) > 1]:
-            summary.warn(
-                f"in {place}, {listing(unclear)} could be more than one person; "
-                "the rule holds for each of them."
-            )
-        strangers = {text: shown(text) for text, names in found if not names}
-        for text in list(strangers)[:_MOST_HINTS]:
-            if near := nearest(text, unmatched):
-                strangers[text] += f" (is that {shown(near[0])}?)"
-        if strangers:
-            summary.warn(
-                f"these names are in {place} but not on the list: "
-                f"{listing(list(strangers.values()))}."
-            )
+    A stranger means themself. That is ordinary, unless it may be a misspelling of somebody.
+    """
+    by_text = defaultdict(list)
+    for name in written:
+        by_text[name.text].append(name)
+    found, taken, strangers = {}, [], []
+    for text, places in by_text.items():
+        # In a file of pairs, whoever is there by their full name is not also meant by a part.
+        exact, writers = people.matches(text), {name.writer for name in places}
+        found[text] = exact or [
+            name
+            for name in people.resembling(text)
+            if role or name not in by_text or {*words_in(name)} <= {*words_in(text)}
+            if writers != {name}
+        ]
+        if len(found[text]) > 1:
+            sentence = f"In {place}, {shown(text)} could be more than one person. The rule is taken"
+            rows = (name.row for name in places)
+            summary.doubt("spelling", f"{sentence} to hold for {listing(found[text])}.", rows)
+        elif not found[text]:
+            strangers.append(text)
+        elif not exact:
+            taken.append(f"{shown(text)} for {found[text][0]}")
+    summary.note(*about(taken, f"In {place}, took {{}}."))
+    named = set().union(*found.values())
+    for text in strangers:
+        places = by_text[text]
+        # Somebody who is named rightly elsewhere may be misspelt once, but has only one partner.
+        may_be_named = role is not Role.APART and (len(places) == 1 or " " in text)
+        near = [name for name in people.near(text) if may_be_named or name not in named]
+        if role is not Role.APART and len(strangers) <= _FEW_STRANGERS and not near:
+            sharers = map(people.resembling, text.split())  # As after a marriage.
+            near = [names[0] for names in sharers if len(names) == 1 and names[0] not in named]
+        near = [name for name in dict.fromkeys(near) if name != places[0].writer]
+        found[text] = [*near, text]
+        if near:
+            sentence = f"In {place}, {shown(text)} is not on the list, and is taken for"
+            summary.doubt("spelling", f"{sentence} {listing(near)}.", (n.row for n in places))
+    absent = [shown(text) for text in strangers if found[text] == [text]]
+    summary.note(*about(absent, f"In {place}, but not on the list: {{}}."))
+    return found

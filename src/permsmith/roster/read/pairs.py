@@ -1,8 +1,9 @@
 """Reads who gives to whom from a table, from sentences or from a saved draw."""
 
 from codecs import BOM_UTF8
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from math import inf
 from typing import Literal
 
@@ -12,19 +13,19 @@ from permsmith.roster import store
 from permsmith.roster.headings import Role, role
 from permsmith.roster.identities import same_people
 from permsmith.roster.limits import MOST_PAIRS
-from permsmith.roster.model import Plan
+from permsmith.roster.model import Pair, Plan
 from permsmith.roster.names import checked_name
 from permsmith.roster.read import sentences
 from permsmith.roster.read.files import ENOUGH, YEAR, tables_in
 from permsmith.roster.read.mentions import names_in_cell
-from permsmith.roster.read.plain_lists import is_remark
-from permsmith.roster.read.summary import Skip, Summary, about
+from permsmith.roster.read.plain_lists import is_remark, name_and_address
+from permsmith.roster.read.summary import Skip, Summary
 from permsmith.roster.vocabulary import GIVER, NOBODY, RECEIVER
 from permsmith.tables import MAX_BYTES, MIB
 from permsmith.tables.table import HEADER_WITHIN, Row, Table
 from permsmith.tables.text import is_unicode
 
-Written = tuple[str, str, str]  # A giver and a receiver as the file spells them, and where.
+Entry = tuple[str, str, int]  # A giver and a receiver as the file spells them, and their row.
 Purpose = Literal["verify", "avoid", "apart"]
 
 
@@ -35,16 +36,17 @@ def pairs_in_file(
     purpose: Purpose,
     encoding: str | None,
     summary: Summary,
-) -> list[Written]:
+) -> list[Entry]:
     """Read the pairs in a file. A history may have gaps, and a sheet or a column for each year."""
     if store.looks_like_json(content):
         record = store.decode(content, source)
-        known, teams = same_people(record.plan.people, plan.everybody), record.plan.teams
-        return [(known.get(a, a), b if teams else known.get(b, b), source) for a, b in record.pairs]
-    tables, pairs = _tables(content, source, encoding), list[Written]()
+        known = same_people(record.plan.people, plan.everybody, by_address=True)
+        receivers = {} if record.plan.teams else known
+        return [(known.get(a, a), receivers.get(b, b), 0) for a, b in record.pairs]
+    tables, pairs = _tables(content, source, encoding), list[Entry]()
     for table in tables:
         summary.note(*table.notes())
-        summary.warn(*table.doubts())
+        summary.doubts += table.doubts()
         if pairs and purpose == "verify":
             summary.note(f"Skipped {table.source}: only the first sheet of pairs is checked.")
             continue
@@ -53,7 +55,11 @@ def pairs_in_file(
         except InvalidInput as error:
             if len(tables) == 1:
                 raise
-            summary.warn(f"skipped {error}.")
+            cells = (cell for row in table.rows[:ENOUGH] for cell in row.cells)
+            if any(map(plan.directory.resembling, cells)):
+                summary.doubt("column", f"A sheet names people, but is skipped: {error}.")
+            else:
+                summary.note(f"Skipped {table.source}, which names nobody on the list.")
     if not pairs:
         raise InvalidInput(f"{source} holds no pairs; give rows of giver,receiver")
     return pairs
@@ -91,19 +97,33 @@ class _Reader:
         self.marks = self._columns_of_people()
         self.receivers = self._receivers_by_giver()
 
-    def pairs(self) -> Iterator[Written]:
-        source, halves = self.table.source, []
-        for row in self._body():
-            place, cells = f"{source}, row {row.number:,}", list(filter(None, row.cells))
+    def pairs(self) -> Iterator[Entry]:
+        rows, unread = list(self._body()), []
+        self._learn_new_names(rows)
+        for row in rows:
+            place, cells = f"{self.table.source}, row {row.number:,}", list(filter(None, row.cells))
             if found := list(self._in_row(row, place)):
-                yield from found
+                yield from ((giver, receiver, row.number) for giver, receiver in found)
             elif self.purpose == "verify":
                 raise InvalidInput(
                     f"{place}: {shown(cells[0])} is only half a pair; give a giver and a receiver"
                 )
             elif len(cells) == 1 and not self._meant(cells[0]):
-                halves.append(f"{shown(cells[0])} (row {row.number:,})")
-        self.summary.warn(*about(halves, f"found no pair in {{}} of {source}.", 3))
+                unread.append(Skip(row.number, cells[0], "is not a pair"))
+        self.summary.note_skips(unread, f" of {self.table.source}")
+        if lost := [skip for skip in unread if any(map(self._meant, words_in(skip.text)))]:
+            lines = listing([shown(skip.text) for skip in lost], 3)
+            sentence = f"In {self.table.source}, a line names somebody, but gives no pair: {lines}."
+            self.summary.doubt("column", sentence, (skip.row for skip in lost))
+
+    def _learn_new_names(self, rows: list[Row]) -> None:
+        """An unknown name beside an address or ID on the list is that person's old name."""
+        holders = defaultdict(set)
+        for row, (column, marks) in product(rows, self.marks.items()):
+            for mark in marks:
+                if len(found := self.people.matches(row.cell(mark))) == 1 and row.cell(column):
+                    holders[found[0]].add(row.cell(column))
+        self.renamed = {old.pop(): name for name, old in holders.items() if len(old) == 1}
 
     def _body(self) -> Iterator[Row]:
         """Yield the rows that should hold pairs."""
@@ -125,24 +145,26 @@ class _Reader:
                 yield row
         self.summary.note_skips(skips, f" of {self.table.source}")
 
-    def _in_row(self, row: Row, place: str) -> Iterator[Written]:
+    def _in_row(self, row: Row, place: str) -> Iterator[Pair]:
         for column, others in self.receivers.items():
             givers = self._names(row, column, place)
             receivers = [name for other in others for name in self._names(row, other, place)]
             if self.purpose == "apart" and self.header is None:  # A household on each line.
-                yield from ((a, b, place) for a, b in combinations(givers + receivers, 2))
+                yield from combinations(givers + receivers, 2)
             else:
-                yield from ((giver, other, place) for giver in givers for other in receivers)
+                yield from product(givers, receivers)
 
     def _names(self, row: Row, column: int, place: str) -> list[str]:
         """An address or ID in another column tells a namesake from the other."""
         cell = row.cell(column)
         if len(found := self.people.matches(cell)) == 1:
             return found
+        if not found and cell in self.renamed:
+            return [self.renamed[cell]]
         found = self._meant(cell)
         for mark in self.marks.get(column, ()):
             found = [name for name in found if name in self._meant(row.cell(mark))] or found
-        if len(found) == 1 and self.marks.get(column):
+        if len(found) == 1 and (self.marks.get(column) or "@" in cell):
             return found
         names = names_in_cell(cell, self.people)
         if found or not any(map(self._meant, names)):
@@ -155,7 +177,9 @@ class _Reader:
         return is_own or (_is_header(row) and not all(map(self._meant, row.cells)))
 
     def _meant(self, text: str) -> list[str]:
-        return self.people.matches(text) or self.people.resembling(text)
+        name, address = name_and_address(text)
+        found = self.people.matches(text) or (address and self.people.matches(address))
+        return found or self.people.resembling(name)
 
     def _names_anybody(self, cell: str) -> bool:
         return any(map(self._meant, (cell, *names_in_cell(cell, self.people))))
@@ -223,12 +247,9 @@ class _Reader:
             givers, receivers = self._guessed(givers, receivers)
         if len(givers) != 1 or not receivers:
             return self._refused()
-        unused = [column for column in self.marks if column not in givers + receivers]
-        if unused:
-            self.summary.warn(
-                f"in {self.table.source}, column {self._titles(unused)} names people, but is not "
-                "used."
-            )
+        if unused := [column for column in self.marks if column not in givers + receivers]:
+            where = f"In {self.table.source}, column {self._titles(unused)}"
+            self.summary.doubt("column", f"{where} names people, but is not used.")
         return {givers[0]: receivers}
 
     def _guessed(self, givers: list[int], receivers: list[int]) -> tuple[list[int], list[int]]:

@@ -2,10 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
 from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, tidy, words_in
+from permsmith._core.spelling import key, listing, shown, tidy
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role
 from permsmith.roster.limits import MOST_PEOPLE
@@ -13,18 +12,15 @@ from permsmith.roster.model import Person, distinct
 from permsmith.roster.names import PLACEHOLDERS, checked_name
 from permsmith.roster.read.addresses import address_in, own_columns
 from permsmith.roster.read.header import misplaced_people
-from permsmith.roster.read.layout import Layout
+from permsmith.roster.read.layout import Layout, Listed
 from permsmith.roster.read.plain_lists import ADDRESS, name_and_address, remarks
 from permsmith.roster.read.summary import Skip, Summary, about
 from permsmith.tables.table import ERROR, Row
-
-Listed = list[tuple[int, Person]]  # Each with the number of their row.
 
 _NAMELESS, _TITLE, _REMARK = "has no name", "is above the list", "is a remark"
 _REPEATED = "is in a later row too, which is used instead (two people need different names)"
 _HAS_WORDS = re.compile(r"[^\W\d_]{2}|#")
 _HAS_PEOPLE = re.compile(r"\w@\w|: [A-ZÀ-Þ][a-zà-ÿ]+(,| and| &) [A-ZÀ-Þ]")
-_STAMP = re.compile(r"^\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\b.* \d\d?[:.]\d\d")  # As a form has.
 
 
 def too_many(source: str) -> InvalidInput:
@@ -32,14 +28,14 @@ def too_many(source: str) -> InvalidInput:
     return InvalidInput(f"{source} lists more than {MOST_PEOPLE:,} people, which is the limit")
 
 
-def people_in(layout: Layout, summary: Summary) -> tuple[Layout, Listed]:
-    """Return the layout with its columns of addresses, and the people in the order of the list."""
+def people_in(layout: Layout, summary: Summary) -> Layout:
+    """Return the layout with its columns of addresses, its people and the rows that are skipped."""
     spellings = {tuple(map(row.cell, layout.names)) for row in layout.rows}
     if len(spellings) > MOST_PEOPLE + 1000:  # Too many to be made up of rows that are skipped.
         raise too_many(layout.source)
     summary.note(_name_note(layout))
     rows, skips = _sorted_out(layout)
-    summary.warn(*_losses(layout, skips))
+    _point_out_losses(layout, skips, summary)
     emails, ids = own_columns(layout, rows, summary), _id_column(layout)
     people = [(row.number, _person(row, layout, emails, ids)) for row in rows]
     people = _without_repeats(people, skips, summary, layout)
@@ -50,39 +46,30 @@ def people_in(layout: Layout, summary: Summary) -> tuple[Layout, Listed]:
             f"{layout.source} lists no people. {_name_note(layout)} Choose another column with "
             f"{option('name')}"
         )
-    _point_out_rows(people, layout, summary)
-    summary.note_skips(skips)
-    return layout._replace(addresses=emails), people
-
-
-def _point_out_rows(people: Listed, layout: Layout, summary: Summary) -> None:
     # A row with a name alone, among rows with more, may be a note or a subheading.
     bare = [f"{shown(p.name)} (row {row:,})" for row, p in people if not p.columns]
     if 3 * len(bare) <= len(people):
         summary.note(*about(bare, "Taken as a person, though the rest of the row is empty: {}."))
-    hidden = layout.table.hidden
-    summary.warn(
-        *about(
-            [f"{person.name} (row {row:,})" for row, person in people if row in hidden],
-            "hidden rows are read like the others: {}. To leave somebody out, delete their row or "
-            f"name them with {option('sit_out')}.",
-        )
-    )
+    summary.note_skips(skips)
+    return layout._replace(addresses=emails, listed=people, skips=skips)
 
 
-def _losses(layout: Layout, skips: list[Skip]) -> list[str]:
+def _point_out_losses(layout: Layout, skips: list[Skip], summary: Summary) -> None:
     lost = {skip.row for skip in skips if _may_be_a_person(skip)}
     if layout.header:
         lost.update(r.number for r in misplaced_people(layout.above, layout.header, layout.rows))
-    doubt = "somebody may be missing from the draw: see what was skipped in row {}."
-    return about(list(map(str, sorted(lost))), doubt)
+    if texts := [f"row {skip.row:,} ({shown(skip.text)})" for skip in skips if skip.row in lost]:
+        summary.doubt(
+            "people", f"A skipped row may bear on who takes part: {listing(texts)}.", lost
+        )
 
 
 def _may_be_a_person(skip: Skip) -> bool:
     if skip.reason == _NAMELESS:
         is_a_setting = vocabulary.GRADEBOOK_SETTING.occur_in(skip.text)
         return bool(_HAS_WORDS.search(skip.text)) and not is_a_setting
-    return skip.reason in (_TITLE, _REMARK) and bool(_HAS_PEOPLE.search(skip.text))
+    is_telling = _HAS_PEOPLE.search(skip.text) or vocabulary.GONE.occur_in(skip.text)
+    return skip.reason in (_TITLE, _REMARK) and bool(is_telling)
 
 
 def _gist(row: Row) -> str:
@@ -156,23 +143,22 @@ def _person(row: Row, layout: Layout, emails: list[int], ids: int | None) -> Per
 
 def _without_repeats(people: Listed, skips: list[Skip], summary: Summary, layout: Layout) -> Listed:
     """Of rows for one person the last is used, in the place of the first."""
-    is_a_form = bool(layout.columns(Role.SUBMITTED))
+    is_a_form = layout.is_a_form()
     by_name: dict[str, dict[object, int]] = defaultdict(dict)
     standing: Listed = []
-    merged = []
     for row, person in people:
         marks = (key(person.email), key(person.id)) if person.email or person.id else len(standing)
         if (place := by_name[key(person.name)].setdefault(marks, len(standing))) < len(standing):
             number, was = standing[place]
             skips.append(Skip(number, was.name, _REPEATED))
             if not is_a_form and was.columns != person.columns:
-                merged.append(f"{person.name} (rows {number:,} and {row:,})")
+                sentence = f"Rows {number:,} and {row:,} differ, but are both {person.name}."
+                summary.doubt("people", f"{sentence} The later row is used.", [number, row])
         standing[place : place + 1] = [(row, person)]
-    summary.warn(*about(merged, "rows that differ are read as one person, by the later row: {}."))
     if namesakes := [list(alike.values()) for alike in by_name.values() if len(alike) > 1]:
         _rename(standing, namesakes, layout.source)
-    alike = [[standing[place][1] for place in places] for places in namesakes]
-    _report_doubles(alike, standing, is_a_form, summary)
+    names = [standing[place][1].name for places in namesakes for place in places]
+    summary.note(*about(names, "People who share a name: {}."))
     return standing
 
 
@@ -182,31 +168,6 @@ def _rename(people: Listed, namesakes: list[list[int]], source: str) -> None:
         for place, name in zip(places, names, strict=True):
             people[place] = people[place][0], people[place][1]._replace(name=name)
     distinct([person for _, person in people])  # Somebody may be called "Sam (1)" already.
-
-
-def _report_doubles(
-    namesakes: list[list[Person]], people: Listed, is_a_form: bool, summary: Summary
-) -> None:
-    twice = []
-    for alike in namesakes:
-        emails = [key(person.email) for person in alike if person.email]
-        is_stamped = all(any(map(_STAMP.search, person.columns.values())) for person in alike)
-        if is_a_form or is_stamped or len(set(emails)) < len(emails):
-            twice += [person.name for person in alike]
-    names = [person.name for alike in namesakes for person in alike]
-    summary.note(*about(names, "People who share a name: {}."))
-    twice += _respelled(people)
-    summary.warn(*about(twice, "somebody may be in the draw twice: {}. Delete the older row."))
-
-
-def _respelled(people: Listed) -> Iterator[str]:
-    """Yield those at one address whose names differ only by accents, order or shortening."""
-    first: dict[str, Person] = {}
-    for _, person in people:
-        if person.email and (other := first.setdefault(key(person.email), person)) is not person:
-            one, two = (set(words_in(p.name)) for p in (person, other))
-            if one <= two | {word[0] for word in two} or two <= one | {word[0] for word in one}:
-                yield from (other.name, person.name)
 
 
 def _told_apart(alike: Listed, source: str) -> list[str]:

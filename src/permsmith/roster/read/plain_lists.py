@@ -10,9 +10,9 @@ from permsmith.tables.table import Row, Table
 ADDRESS = re.compile(
     r"(?<![^\s<>(),;:\"])[^\s<>(),;:\"@]+@[^\s<>(),;:\"@.]+(?:\.[^\s<>(),;:\"@.]+)+"
 )
-_BULLET = re.compile(r"([-*•–]|\d{1,6}[.)]|- \[[ xX]\])(\s+|$)")
+_BULLET = re.compile(r"(- \[[ xX]\]|[-*•–]|\d{1,6}[.)])(\s+|$)")
 _FIELD = re.compile(rf"^\s*{MAIL_FIELD}\s?:\s*", re.IGNORECASE)
-_BESIDE = " \t-–:,"  # What may stand between a name and an address.
+_BESIDE = " \t-–:,="  # What may stand between a name and an address.
 _PIECE = re.compile(r'((?:"[^"]*+"|[^,;\t])*+)([,;\t])')
 _YEAR = re.compile(r"\b20\d\d\b")
 
@@ -68,16 +68,16 @@ def without_bullets(rows: list[Row]) -> list[Row]:
     return [row for row in rows if any(row.cells)]
 
 
-def outdented(table: Table) -> list[str]:
-    """Return the lines that stand above an indented or bulleted one, as a subheading does."""
+def outdented(table: Table) -> set[int]:
+    """Return the rows that stand above an indented or bulleted one, as a subheading does."""
 
     def depth(row: Row) -> int:
         line = table.line(row).expandtabs()
         return len(line) - len(line.lstrip()) + 2 * bool(_BULLET.match(row.cells[0]))
 
     steps = pairwise((row, depth(row)) for row in table.rows)
-    heads = (table.line(row).strip() for (row, here), (_, below) in steps if below > here + 1)
-    return [line for line in heads if "@" not in line and not is_remark(line)]
+    heads = (row for (row, here), (_, below) in steps if below > here + 1)
+    return {row.number for row in heads if "@" not in table.line(row)}
 
 
 def _is_an_address_list(table: Table) -> bool:
@@ -117,4 +117,6 @@ def _commas_are_in_names(table: Table) -> bool:
         return False
     # Full names before the commas, and words that repeat after them, make columns instead.
     after = [row.cells[-1] for row in split]
-    return not (all(" " in row.cells[0] for row in split) and len(set(after)) < len(after))
+    is_constant = len(after) == len(table.rows) and len(set(after)) == 1
+    are_full = all(" " in row.cells[0] for row in split)
+    return not (is_constant or (are_full and len(set(after)) < len(after)))

@@ -12,7 +12,6 @@ from permsmith.roster.headings import Role, strict_role
 from permsmith.roster.model import SETS, Columns, Person, Plan, directory
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import names_in_cell
-from permsmith.roster.read.people import Listed
 from permsmith.roster.read.summary import Summary
 from permsmith.tables.table import ERROR
 
@@ -22,7 +21,6 @@ _OPTIONS = {Role.GROUP: ("groups", "--group"), Role.TEAM: ("review",), Role.POOL
 
 def of_first_list(
     layout: Layout,
-    rows: Listed,
     name: str | None,
     sets: Sequence[tuple[str, Role]],
     *,
@@ -30,9 +28,7 @@ def of_first_list(
 ) -> Columns:
     """`sets` are the columns that options make groups, teams or pools."""
     asked = _asked(layout, sets)
-    guessed = {
-        h: role for h, role in _guessed(layout, rows, default_groups).items() if h not in asked
-    }
+    guessed = {h: role for h, role in _guessed(layout, default_groups).items() if h not in asked}
     chosen = {h: role for h, role in _chosen(layout).items() if h not in asked}
     headed = layout.columns(Role.NAME)
     if name is None and headed and set(headed).isdisjoint(layout.names):  # For a new export.
@@ -62,7 +58,7 @@ def _asked(layout: Layout, sets: Sequence[tuple[str, Role]]) -> dict[str, Role]:
     return asked
 
 
-def of_new_export(layout: Layout, rows: Listed, name: str | None, plan: Plan) -> Columns:
+def of_new_export(layout: Layout, name: str | None, plan: Plan) -> Columns:
     """A column that the draw has met keeps its meaning, even if that was none."""
     earlier, chosen = plan.columns, _chosen(layout)
     for heading in earlier.having(Role.TEAM, Role.POOL):
@@ -72,7 +68,7 @@ def of_new_export(layout: Layout, rows: Listed, name: str | None, plan: Plan) ->
                 f"{earlier.roles[heading].value}s; to change that, draw again"
             )
     met = set(map(key, [*plan.headings, *earlier.roles]))
-    guessed = _guessed(layout, rows, earlier.default_groups)
+    guessed = _guessed(layout, earlier.default_groups)
     roles = {h: role for h, role in earlier.roles.items() if chosen.get(h, role) is role}
     roles |= {h: role for h, role in guessed.items() if h in chosen or key(h) not in met}
     absent = {h: role for h, role in earlier.chosen.items() if h not in layout.headings}
@@ -80,30 +76,32 @@ def of_new_export(layout: Layout, rows: Listed, name: str | None, plan: Plan) ->
 
 
 def with_plain_cells(
-    rows: Listed, columns: Columns, summary: Summary, earlier: Sequence[Person] = ()
-) -> Listed:
+    layout: Layout, columns: Columns, summary: Summary, earlier: Sequence[Person] = ()
+) -> Layout:
     """Rewrite the cells of rule columns so that they mean just what they say.
 
     Errors and words for "no group" go, and semicolons replace the commas with which a course site
     joins several groups. What an `earlier` list kept as it was stays so.
     """
+    rows = list(layout.listed)
     for heading, role in columns.roles.items():
         kept = {person.columns.get(heading, "") for person in earlier}
         cells = {person.columns.get(heading, "") for _, person in rows} - kept
         plain = dict.fromkeys(filter(ERROR.fullmatch, cells), "")
         if plain:
-            broken = [str(row) for row, person in rows if person.columns.get(heading) in plain]
-            summary.warn(
-                f"column {shown(heading)} has {listing(sorted(plain))} in row {listing(broken)}, "
-                "which is read as empty; correct the formula."
+            broken = [row for row, person in rows if person.columns.get(heading) in plain]
+            sentence = (
+                f"Column {shown(heading)} has {listing(sorted(plain))} in row "
+                f"{listing(list(map(str, broken)))}, which is read as empty. Correct the formula."
             )
+            summary.doubt("column", sentence, broken)
         if role in SETS:
             plain |= _plain_sets(heading, role, cells, kept, summary)
         for place, (row, person) in enumerate(rows if plain else ()):
             if (cell := plain.get(person.columns.get(heading, ""))) is not None:
                 edited = {h: c for h, c in {**person.columns, heading: cell}.items() if c}
                 rows[place] = row, person._replace(columns=edited)
-    return rows
+    return layout._replace(listed=rows)
 
 
 def _plain_sets(
@@ -136,21 +134,25 @@ def _lists(heading: str, joined: set[str], cells: set[str]) -> Iterator[str]:
             yield cell
 
 
-def _guessed(layout: Layout, rows: Listed, default_groups: bool) -> dict[str, Role]:
+def _guessed(layout: Layout, default_groups: bool) -> dict[str, Role]:
     """A heading gives a role only if the cells bear it out."""
-    people = directory([person for _, person in rows])
+    people = directory([person for _, person in layout.listed])
 
     def fits(heading: str, role: Role) -> bool:
-        cells = {person.columns.get(heading, "") for _, person in rows} - {""}
+        cells = [person.columns.get(heading, "") for _, person in layout.listed]
+        filled = [cell for cell in cells if key(cell) not in vocabulary.NOBODY]
+        if strict_role(heading) or any(map(ERROR.fullmatch, set(filled))):
+            return role is not Role.GROUP or default_groups
+        is_a_flag = all(map(vocabulary.YES_OR_NO.match, set(filled)))
         if role is Role.GROUP:
-            return default_groups and not all(map(vocabulary.YES_OR_NO.match, cells))
-        if strict_role(heading) or any(map(ERROR.fullmatch, cells)):
-            return True
-        names = (name for cell in cells for name in names_in_cell(cell, people))
-        # Under "Partner", a number is more likely the couple's than somebody's ID.
+            return default_groups and len(set(map(key, cells))) > 1 and not (filled and is_a_flag)
+        names = [name for cell in set(filled) for name in names_in_cell(cell, people)]
+        # Under "Partner", a number or a value that repeats is more likely the couple's.
         has_ids = role is Role.NOT_TO or words_in(heading)[-1:] == ["id"]
-        known = (name for name in names if people.matches(name) or people.resembling(name))
-        return any(has_ids or not name.isdigit() for name in known)
+        names = [name for name in names if has_ids or not name.isdigit()]
+        if any(people.matches(name) or people.resembling(name) for name in names):
+            return True
+        return len(set(filled)) == len(filled) and not is_a_flag and any(len(n) > 1 for n in names)
 
     return {
         layout.headings[column]: role

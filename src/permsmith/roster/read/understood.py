@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from permsmith._core.errors import plural
 from permsmith._core.spelling import commonest, key, shortened, shown
@@ -29,6 +30,22 @@ def understood(plan: Plan, layout: Layout) -> Iterator[str]:
         yield f"Understood as{'' if people == plan.people else f' (the first {len(people)})'}:"
         yield from (f"  {_described(person, plan)}" for person in people)
     yield from _unused(plan, layout.unused(plan))
+
+
+def preview(plan: Plan, layout: Layout) -> dict[str, Any]:
+    """Return what each column and each row was taken for, as plain data."""
+    roles = {**plan.columns.chosen, **plan.columns.roles}
+    roles |= {layout.headings[column]: Role.EMAIL for column in layout.addresses}
+    roles |= {layout.headings[column]: Role.NAME for column in layout.names}
+    return {
+        "columns": {h: roles[h].value if h in roles else "" for h in layout.headings},
+        "people": [
+            {"row": row, "name": p.name, "email": p.email, "takes_part": p.name in plan.places}
+            for row, p in layout.listed
+        ],
+        "skipped": [skip._asdict() for skip in sorted(layout.skips)],
+        "cells": {row.number: row.cells for row in layout.rows},
+    }
 
 
 def _sets(plan: Plan) -> Iterator[str]:
