@@ -97,7 +97,10 @@ def test_a_table_or_a_heading_in_a_label_file_is_pointed_out(run, tmp_path):
     (tmp_path / "table").write_text("1,a\n2,b\n")
     assert "line 1 has several cells" in run("block-permutations count --labels @table")[2]
     (tmp_path / "column").write_text("label\na\na\nb\nb\n")
-    assert "if it is a heading" in run("block-permutations count --labels @column")[2]
+    status, output, error = run("block-permutations count --labels @column")
+    assert (status, output) == (2, "")
+    assert "[header] Line 1, 'label', may be a header" in error
+    assert run("block-permutations count --labels @column --accept header")[:2] == (0, "4\n")
 
 
 def test_matrix_files(tmp_path):
@@ -144,4 +147,5 @@ def test_labels_cut_in_half_or_missing_are_pointed_out(run):
     for word in "[(0, 1), (0, 1)]", "['a' 'a'\n 'b' 'b']":
         with pytest.raises(InvalidInput, match="half a pair of brackets"):
             PARAMETERS["labels"].read(word)
-    assert "not as missing" in run("block-permutations count --labels a,a,NA,NA")[2]
+    assert run("block-permutations count --labels a,a,NA,NA")[:2] == (2, "")
+    assert run("block-permutations count --labels a,a,NA,NA --accept spelling")[:2] == (0, "4\n")

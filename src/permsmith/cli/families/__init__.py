@@ -9,9 +9,10 @@ from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.files import refuse_existing
 from permsmith.cli import DONE, NO, complain
 from permsmith.cli.families import text
-from permsmith.cli.families.parameters import PARAMETERS
+from permsmith.cli.families.parameters import PARAMETERS, read_parameter
 from permsmith.cli.families.parser import SIZED, build_parser
 from permsmith.cli.families.text import Numbering
+from permsmith.cli.summary import conversation
 from permsmith.engine.arrays import MAX_ENTRIES, brief
 from permsmith.families.family import Family, count_up_to
 from permsmith.families.registry import BY_COMMAND, Entry
@@ -30,7 +31,9 @@ def main(words: list[str]) -> int:
         refuse_existing(arguments.output, force=arguments.force, inputs=_inputs(arguments, flags))
     numbering = Numbering(0 if arguments.zero_based else 1, "values" not in entry.parameters)
     try:
-        make, parameters = entry.load(), [PARAMETERS[name].read(flags[name]) for name in flags]
+        with conversation():
+            parameters = [read_parameter(name, flags[name], arguments.accept) for name in flags]
+        make = entry.load()
         if "n" not in entry.parameters:
             family = make(*parameters)
             return _run(entry, lambda _: family, arguments, numbering._replace(n=family.n))

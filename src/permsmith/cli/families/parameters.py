@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.buffers import MAX_N
+from permsmith._core.doubts import Accept, Doubt, settle
 from permsmith._core.errors import InvalidInput, plural, quoted
-from permsmith.cli import DONE, complain, open_input
+from permsmith.cli import open_input
 from permsmith.cli.families.text import Numbering, named_file
 from permsmith.engine.boards.reading import MAX_SIZE, require_size
 
@@ -25,6 +26,7 @@ _LARGEST_ARRAY = 10**9
 _SEPARATORS = ",;\t"
 _EMPTY_CELL = re.compile(r"(^|[,;]) *[,;]|\t *\t")
 _MISSING = ("nan", "NaN", "NA", "<NA>", "N/A", "#N/A", "None", "NULL")
+_GUESS = "It would count as a label."
 _BLANKS = str.maketrans(',;|[]"', " " * 6)
 
 
@@ -78,7 +80,7 @@ def _cells(line: str, otherwise: str = ",") -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _labels(word: str) -> object:
+def _labels(word: str, accept: Accept = ()) -> object:
     if (array := _array(path := named_file(word))) is not None:
         return array
     lines = list(itertools.islice(_lines(path), MAX_N + 1)) if path else word.splitlines()
@@ -97,7 +99,11 @@ def _labels(word: str) -> object:
         raise InvalidInput(f"{place}; give one for each position, as in a,a,b,b")
     if not path and len(labels) == 1 and os.path.isfile(word):
         raise InvalidInput(f"to read labels from that file, write @{word}")
-    sizes = Counter(labels)
+    settle(_doubts(Counter(labels), is_column=len(lines) > 2), accept)
+    return labels
+
+
+def _doubts(sizes: Counter[str], *, is_column: bool) -> Iterator[Doubt]:
     for label in sizes:
         if set(label) & set("([])") and not _is_balanced(label):
             raise InvalidInput(
@@ -105,11 +111,10 @@ def _labels(word: str) -> object:
                 "all on one line, in double quotes where they hold commas"
             )
         if label in _MISSING:
-            complain(f"{quoted(label)} counts as one label, not as missing values", DONE)
-    if len(lines) > 2 and [label for label in sizes if sizes[label] == 1] == labels[:1]:
-        first = quoted(labels[0])
-        complain(f"line 1, {first}, counts as a label; remove it if it is a heading", DONE)
-    return labels
+            yield Doubt("spelling", f"{quoted(label)} may mean a missing value. {_GUESS}")
+    first = next(iter(sizes))
+    if is_column and [label for label in sizes if sizes[label] == 1] == [first]:
+        yield Doubt("header", f"Line 1, {quoted(first)}, may be a header. {_GUESS}")
 
 
 def _only_cell(line: str, lines: list[str]) -> str:
@@ -178,3 +183,8 @@ PARAMETERS = {
     ),
     "pattern": Parameter("PATTERN", "123, 132, 213, 231, 312 or 321", "321", str, lambda _: None),
 }
+
+
+def read_parameter(name: str, word: str, accept: Accept) -> object:
+    """Return the argument that a flag's word stands for. Only labels can raise a doubt."""
+    return _labels(word, accept) if name == "labels" else PARAMETERS[name].read(word)

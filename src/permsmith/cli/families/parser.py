@@ -4,6 +4,7 @@ import argparse
 
 from permsmith.cli.families.parameters import PARAMETERS
 from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, whole_number
+from permsmith.cli.summary import add_accept
 from permsmith.families.registry import Entry
 
 SIZED = {
@@ -29,7 +30,7 @@ def build_parser(entry: Entry) -> Parser:
     prog, examples = f"permsmith {entry.command}", _examples(entry)
     description = f"{entry.rule[0].upper()}{entry.rule[1:]}. Each of them is called a member."
     parser = Parser(prog, description, f"{examples['sample']}\n{examples['check']}")
-    parser.set_defaults(output=None, force=False, given=None)
+    parser.set_defaults(output=None, force=False, given=None, accept=[])
     _add_shared_options(parser, entry, is_operation=False)
     commands = parser.add_commands("OPERATION")
     for operation, summary in (SIZED | _VALUED).items():
@@ -48,6 +49,8 @@ def build_parser(entry: Entry) -> Parser:
         _add_options(command, operation)
         _add_shared_options(command, entry, is_operation=True)
         _add_output(command, operation)
+        if "labels" in entry.parameters:
+            add_accept(command)
     return parser
 
 
