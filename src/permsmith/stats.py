@@ -18,58 +18,33 @@ from permsmith._core.interruptible import interruptibly
 from permsmith._kernels import stats as kernel
 from permsmith.engine.arrays import Array
 from permsmith.families import arguments
-from permsmith.families.arguments import Rows, Values, int32_rows, integer_rows
+from permsmith.families.arguments import Rows, Values
 from permsmith.families.patterns import PATTERNS, bad_pattern, repeat
 from permsmith.families.permutations import Permutations
 
 __all__ = ["contains_pattern", "cycle_count", "cycles", "inversions"]
 
 _DIGITS = "123456789"
-_SEARCH_BUDGET = 10**9  # Entries looked at, for one permutation.
-_QUICK_BUDGET = 10**4  # For a first search, which costs less than the linear tests' set-up.
+_MAX_STEPS = 10**9  # Entries looked at, for one permutation.
+_QUICK_STEPS = 10**4  # For a first search, which costs less than the linear tests' set-up.
 
 
 def cycles(p: Values) -> list[tuple[int, ...]]:
-    """Split a permutation into its cycles.
+    """Return the cycles: the positions that you visit by going from i to p[i] until you are back.
 
-    A cycle is the positions that you visit if you go from i to p[i] until you are back at i.
+    Each begins with its smallest position, and a fixed point is a cycle of one.
 
-    Cost: O(n).
-
-    Args:
-        p: A permutation of 0..n-1.
-
-    Returns:
-        One tuple for each cycle, which begins with its smallest position. A fixed point is a cycle
-        of one.
-
-    Raises:
-        InvalidInput: p is not a permutation.
-
-    Examples:
-        >>> cycles([3, 1, 0, 2, 5, 4])
-        [(0, 3, 2), (1,), (4, 5)]
+    >>> cycles([3, 1, 0, 2, 5, 4])
+    [(0, 3, 2), (1,), (4, 5)]
     """
     return kernel.cycles(_permutation(p))
 
 
 def cycle_count(p: Values | Rows) -> Any:
-    """Count the cycles of a permutation. A fixed point is a cycle too.
+    """Return `len(cycles(p))`, in O(n).
 
-    Cost: O(n) for each permutation.
-
-    Args:
-        p: A permutation of 0..n-1, or a 2-D array or list with one in each row.
-
-    Returns:
-        An int, or an int64 array with one count for each row.
-
-    Raises:
-        InvalidInput: p, or one of its rows, is not a permutation.
-
-    Examples:
-        >>> cycle_count([3, 1, 0, 2, 5, 4]), cycle_count([[0, 1, 2], [1, 2, 0]]).tolist()
-        (3, [3, 1])
+    >>> cycle_count([3, 1, 0, 2, 5, 4]), cycle_count([[0, 1, 2], [1, 2, 0]]).tolist()
+    (3, [3, 1])
     """
     rows, is_single = _rows(p)
     counts = np.empty(len(rows), np.int64)
@@ -78,22 +53,10 @@ def cycle_count(p: Values | Rows) -> Any:
 
 
 def inversions(p: Values | Rows) -> Any:
-    """Count the pairs of entries that are out of order: i < j, but p[i] > p[j].
+    """Count the pairs that are out of order, where i < j but p[i] > p[j], in O(n log n).
 
-    Cost: O(n log n) for each permutation.
-
-    Args:
-        p: A permutation of 0..n-1, or a 2-D array or list with one in each row.
-
-    Returns:
-        An int, or an int64 array with one count for each row.
-
-    Raises:
-        InvalidInput: p, or one of its rows, is not a permutation.
-
-    Examples:
-        >>> inversions([2, 0, 1]), inversions([[0, 1, 2], [2, 1, 0]]).tolist()
-        (2, [0, 3])
+    >>> inversions([2, 0, 1]), inversions([[0, 1, 2], [2, 1, 0]]).tolist()
+    (2, [0, 3])
     """
     rows, is_single = _rows(p)
     counts = np.empty(len(rows), np.int64)
@@ -104,32 +67,17 @@ def inversions(p: Values | Rows) -> Any:
 
 
 def contains_pattern(p: Values | Rows, pattern: str) -> Any:
-    """Say whether some entries are ordered like a pattern. They need not be neighbours.
+    """Say whether some entries, neighbours or not, are ordered like the digits 1..k of a pattern.
 
-    Cost: O(n) for each permutation if the pattern has at most three digits, only rises or only
-    falls. Other patterns need a search. It is quick if the pattern is common, as in a random
-    permutation.
+    k is at most 9. It takes O(n) if k is at most 3, or the pattern only rises or only falls. Other
+    patterns need a search, which is quick if they are common, and else may raise Undecided.
 
-    Args:
-        p: A permutation of 0..n-1, or a 2-D array or list with one in each row.
-        pattern: The digits 1..k in some order, such as "1342". k is at most 9.
-
-    Returns:
-        A bool, or a bool array with one answer for each row.
-
-    Raises:
-        InvalidInput: p is not a permutation, or the pattern is malformed.
-        Undecided: The search of one permutation looked at 10^9 entries without an answer.
-
-    Examples:
-        >>> contains_pattern([0, 3, 1, 4, 2], "1342")
-        True
-        >>> contains_pattern([[0, 1], [1, 0]], "21").tolist()
-        [False, True]
+    >>> contains_pattern([0, 3, 1, 4, 2], "1342")
+    True
     """
     _check_pattern(pattern)
     rows, is_single = _rows(p)
-    if is_single and (quick := kernel.PatternSearch(pattern, _QUICK_BUDGET).find(rows)) is not None:
+    if is_single and (quick := kernel.PatternSearch(pattern, _QUICK_STEPS).find(rows)) is not None:
         return quick
     shape = np.array([int(digit) - 1 for digit in pattern], np.int32)
     found = np.ones(len(rows), bool)
@@ -148,13 +96,13 @@ def contains_pattern(p: Values | Rows, pattern: str) -> Any:
 
 def _search(rows: Array, pattern: str, found: NDArray[np.bool], place: str) -> None:
     """Unmark the rows that lack the pattern."""
-    search = kernel.PatternSearch(pattern, _SEARCH_BUDGET)
+    search = kernel.PatternSearch(pattern, _MAX_STEPS)
     row = 0
     while row < len(rows):  # In stretches, so that Ctrl-C is heard.
         row, is_spent = search.sift(rows, row, found.view(np.uint8))
         if is_spent:
             raise Undecided(
-                f"the search of {place.format(row)} passed its budget of {_SEARCH_BUDGET:,} "
+                f"the search of {place.format(row)} passed its budget of {_MAX_STEPS:,} "
                 "steps without finding the pattern; patterns of up to 3 entries, and those "
                 "that only rise or only fall, are decided at any size"
             )
@@ -192,10 +140,10 @@ def _rows(p: object) -> tuple[Array, bool]:
     is_nested = isinstance(first, (list, tuple, range)) or getattr(first, "ndim", 0) > 0
     if not is_nested and getattr(p, "ndim", 1) < 2:
         return _permutation(p)[None], True
-    array = integer_rows(p, 0)
+    array = arguments.integer_rows(p, 0)
     family = Permutations(arguments.bounded(array.shape[1], "the length of a row", 0, MAX_N))
     held = family.contains_rows(array)
     if not held.all():
         row = int(np.argmin(held))
         raise InvalidInput(f"row {row:,} is not a permutation: {family.violation(array[row])}")
-    return int32_rows(array, family.n - 1), False
+    return arguments.int32_rows(array, family.n - 1), False

@@ -1,19 +1,23 @@
 """`permsmith FAMILY OPERATION`."""
 
 import argparse
+import os
 from collections.abc import Callable
 
 import numpy as np
 
 from permsmith._core.errors import Infeasible, InvalidInput
-from permsmith._core.files import refuse_existing
+from permsmith._core.extras import require_extra
+from permsmith._core.files import refuse_existing, write_whole
 from permsmith.cli import DONE, NO, complain
 from permsmith.cli.families import text
 from permsmith.cli.families.parameters import PARAMETERS, read_parameter
 from permsmith.cli.families.parser import SIZED, build_parser
 from permsmith.cli.families.text import Numbering
 from permsmith.cli.summary import conversation
+from permsmith.engine import gmp
 from permsmith.engine.arrays import MAX_ENTRIES, brief
+from permsmith.families.arguments import Result
 from permsmith.families.family import Family, count_up_to
 from permsmith.families.registry import BY_COMMAND, Entry
 from permsmith.families.violation import flaw_of
@@ -71,9 +75,7 @@ def _run(
     )
     family = of_length(typed.rows.shape[1])
     if operation == "plot":
-        from permsmith.cli.families.plot import plot
-
-        return plot(entry, family, typed.rows[0], output, numbering)
+        return _plot(entry, family, typed.rows[0], output, numbering)
     if operation == "check":
         return _check(family, typed, entry.noun, numbering)
     results = []
@@ -84,9 +86,9 @@ def _run(
             raise numbering.reworded(error, typed.place(line)) from None
     if operation == "rank":
         for rank in results:
-            text.print_big(int(rank))
+            _print_big(int(rank))
     else:
-        output.write_array(text.stacked(results))
+        output.write_array(results[0] if len(results) == 1 else np.stack(results))
     return DONE
 
 
@@ -98,7 +100,7 @@ def _run_sized(
         given = numbering.read(arguments.given, allow_open=True, several=False).rows[0]
     match arguments.command:
         case "count":
-            text.print_big(family.count(given))
+            _print_big(family.count(given))
         case "sample":
             replace, seed = not arguments.no_replace, arguments.seed
             output.write_array(
@@ -132,8 +134,13 @@ def _list(family: Family, arguments: argparse.Namespace, output: text.Output) ->
     output.write_batches(batches, (rows or 0, family.n))
 
 
-def _apply(family: Family, operation: str, row: text.Entries) -> text.Entries:
-    result: text.Entries | None = getattr(family, operation)(row)
+def _print_big(number: int) -> None:
+    """Python's own conversion to text is quadratic, and stops at 4,300 digits."""
+    print(gmp.mpz(number).digits())
+
+
+def _apply(family: Family, operation: str, row: Result) -> Result:
+    result: Result | None = getattr(family, operation)(row)
     if result is None:
         end = "last" if operation == "next" else "first"
         raise Infeasible(f"there is no {operation} member: this is the {end}")
@@ -151,3 +158,33 @@ def _check(family: Family, typed: text.Typed, noun: str, numbering: Numbering) -
             f"yes, {noun}" if len(rows) == 1 else f"yes, each of {len(rows):,} is {noun}", DONE
         )
     return status
+
+
+def _plot(
+    entry: Entry, family: Family, row: Result, output: text.Output, numbering: Numbering
+) -> int:
+    """Write the picture. Values that break the rule are drawn too, so that is no failure."""
+    path = str(output.path)
+    file_format = os.path.splitext(path)[1][1:].lower()
+    if file_format not in ("png", "svg"):
+        raise InvalidInput(f"cannot draw {path}: the name must end in .png or .svg")
+    require_extra("plot", "drawing a picture", "matplotlib")
+    from permsmith import pictures
+
+    limit = pictures.MAX_IN_CHART if entry.is_sequence else pictures.MAX_IN_RINGS
+    if len(row) > limit:
+        raise InvalidInput(
+            f"n is {len(row):,}, too large for a legible picture; the limit is {limit:,}"
+        )
+    violation = family.violation(row)
+    fault = f"not {entry.noun}: {numbering.reword(flaw_of(violation))}" if violation else ""
+    caption = fault or f"{entry.noun} of {family.n:,}"
+    figure = (pictures.chart if entry.is_sequence else pictures.rings)(
+        (row + (numbering.shift - numbering.base)).tolist(),
+        numbering.base,
+        violation.positions if violation else (),
+        caption[0].upper() + caption[1:],
+    )
+    with write_whole(path, force=output.force) as file:
+        file.write(pictures.render(figure, file_format))
+    return complain(f"drawn, but {fault}", DONE) if fault else DONE

@@ -21,8 +21,8 @@ from permsmith.cli import open_input
 from permsmith.cli.families.text import Numbering, named_file
 from permsmith.engine.boards.reading import MAX_SIZE, require_size
 
-_LONGEST_LINE = 1 << 28
-_LARGEST_ARRAY = 10**9
+_MAX_LINE = 1 << 28
+_MAX_ARRAY_BYTES = 10**9
 _SEPARATORS = ",;\t"
 _EMPTY_CELL = re.compile(r"(^|[,;]) *[,;]|\t *\t")
 _MISSING = ("nan", "NaN", "NA", "<NA>", "N/A", "#N/A", "None", "NULL")
@@ -45,8 +45,8 @@ def _lines(path: str) -> Iterator[str]:
         is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         coding = ("utf-16", "replace") if is_utf16 else ("utf-8-sig", "surrogateescape")
         text = io.TextIOWrapper(stream, *coding)
-        while line := text.readline(1 if start[:1] == b"\0" else _LONGEST_LINE):
-            if len(line) == _LONGEST_LINE or "\0" in line:
+        while line := text.readline(1 if start[:1] == b"\0" else _MAX_LINE):
+            if len(line) == _MAX_LINE or "\0" in line:
                 raise InvalidInput(f"{path} is not text; expected UTF-8, UTF-16 or a .npy file")
             yield line.rstrip("\n")
 
@@ -55,8 +55,8 @@ def _array(path: str | None) -> NDArray[Any] | None:
     """Map a .npy file, so that its size is checked before it is read."""
     if path is None or not path.lower().endswith(".npy"):
         return None
-    if os.path.getsize(path) > _LARGEST_ARRAY:
-        raise InvalidInput(f"{path} is too large: the limit is {_LARGEST_ARRAY:,} bytes")
+    if os.path.getsize(path) > _MAX_ARRAY_BYTES:
+        raise InvalidInput(f"{path} is too large: the limit is {_MAX_ARRAY_BYTES:,} bytes")
     try:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except OSError as error:

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,7 @@ from permsmith._core.flaws import Flaw
 from permsmith._core.integer_text import LINE_END, read_values, write_rows
 from permsmith.cli import open_input
 from permsmith.cli.progress import progress_bar
-
-Entries: TypeAlias = NDArray[np.int64]
+from permsmith.engine import gmp
 
 _MAX_RANK_BYTES = 70_000_000  # The largest rank, (10^7)! - 1, has 65,657,060 digits.
 
@@ -27,7 +26,7 @@ _MAX_RANK_BYTES = 70_000_000  # The largest rank, (10^7)! - 1, has 65,657,060 di
 class Typed(NamedTuple):
     """Permutations as rows, and how many lines of text they came from."""
 
-    rows: Entries
+    rows: NDArray[np.int64]
     lines: int
 
     def place(self, row: int) -> str:
@@ -60,7 +59,7 @@ class Numbering(NamedTuple):
             most = 3 * MAX_N  # A value and a CR LF.
             tokens = np.asarray(read_values(stream, most, marked=True, brackets=brackets))
         line_ends = np.flatnonzero(tokens == LINE_END)
-        values: Entries = tokens[tokens != LINE_END]
+        values: NDArray[np.int64] = tokens[tokens != LINE_END]
         if not len(values):
             raise InvalidInput("there are no values; give them as arguments or on standard input")
         if len(values) > MAX_N or len(tokens) > most:
@@ -131,8 +130,6 @@ def _require_bracketed_rows(brackets: Brackets, widths: NDArray[np.intp], severa
 
 def read_rank(word: str) -> int:
     """Return a rank of any length; `-` reads it from standard input."""
-    from gmpy2 import mpz
-
     if word == "-":
         with open_input("-") as stream:
             data = stream.read(_MAX_RANK_BYTES + 1)
@@ -143,19 +140,7 @@ def read_rank(word: str) -> int:
     digits = word.strip()
     if not (digits.isascii() and digits.isdigit()):
         raise InvalidInput(f"the rank is {quoted(digits)}; expected one whole number from 0 up")
-    return int(mpz(digits, 10))
-
-
-def print_big(number: int) -> None:
-    """Print a number. Python's own conversion is quadratic and stops at 4,300 digits."""
-    from gmpy2 import mpz
-
-    print(mpz(number).digits())
-
-
-def stacked(results: list[Entries]) -> Entries:
-    """Return one result as it is, and several as rows."""
-    return results[0] if len(results) == 1 else np.stack(results)
+    return int(gmp.mpz(digits, 10))
 
 
 class Output(NamedTuple):

@@ -1,1 +1,0 @@
-"""Pictures of permutations, drawn with Matplotlib from the `plot` extra."""
