@@ -84,7 +84,7 @@ class Inspection:
         first, *others = self.people
         # A header in unknown words lacks what all the others have: a surname or an address.
         is_unlike = not (self.layout.header or first.email or len(others) < 3) and (
-            all(other.email for other in others)
+            (len(self.layout.headings) == 1 and all(other.email for other in others))
             or (" " not in first.name and all(" " in other.name for other in others))
         )
         headers = [p for p in self.people[:HEADER_WITHIN] if role(p.name) is Role.NAME]
