@@ -19,7 +19,7 @@ from permsmith.roster.lineage import descended
 from permsmith.roster.model import Fairness, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
 from permsmith.roster.read import People, plan_of, read_export, revision_of
-from permsmith.roster.read.plain_lists import ADDRESS
+from permsmith.roster.read.shape import ADDRESS
 from permsmith.roster.revision import accounted, unchanged, with_addresses, with_changes
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned, rules_of
 from permsmith.tables import File, read_file

@@ -10,7 +10,7 @@ from permsmith.cli.roster.console import Warnings, file, print_rows
 from permsmith.cli.roster.saving import output_held, secrecy_warnings
 from permsmith.cli.summary import say
 from permsmith.roster.outcomes import WARNING
-from permsmith.roster.read.plain_lists import name_and_address
+from permsmith.roster.read.shape import name_and_address
 
 
 def run(options: Namespace) -> int:

@@ -14,15 +14,19 @@ from permsmith.roster import headings
 from permsmith.roster.headings import CHOICES, Role
 from permsmith.roster.limits import LARGEST_DRAW, MOST_PEOPLE
 from permsmith.roster.model import Pair, Plan, sets_in_cells
-from permsmith.roster.read import exports, history, roles
+from permsmith.roster.read import exports
+from permsmith.roster.read.columns import (
+    column_rules,
+    of_first_list,
+    of_new_export,
+    with_plain_cells,
+)
 from permsmith.roster.read.doubts import Inspection
-from permsmith.roster.read.files import tables_in
 from permsmith.roster.read.layout import Layout, find_layout
-from permsmith.roster.read.pairs import pairs_in_file
+from permsmith.roster.read.pairs import pairs_in_file, rules_in
 from permsmith.roster.read.people import people_in, too_many
-from permsmith.roster.read.rule_columns import column_rules
-from permsmith.roster.read.summary import Summary
-from permsmith.roster.read.understood import preview, understood
+from permsmith.roster.read.shape import tables_in
+from permsmith.roster.read.summary import Summary, understood
 from permsmith.roster.revision import Revision
 from permsmith.roster.rules import Rules, names_in, rules_of
 from permsmith.tables import MAX_BYTES, File, read_file
@@ -196,15 +200,15 @@ def read_people(
     chosen, table = _roles(columns), _table(file, sheet, encoding, summary)
     layout = find_layout(table, name, chosen, None, [text for text, _ in sets], summary)
     layout = people_in(layout, summary)
-    read = roles.of_first_list(layout, name, sets, default_groups=groups is None)
-    layout = roles.with_plain_cells(layout, read, summary)
+    read = of_first_list(layout, name, sets, default_groups=groups is None)
+    layout = with_plain_cells(layout, read, summary)
     listed = tuple(person for _, person in layout.listed)
     plan = _without(Plan(listed, columns=read), sit_out, layout)
     plan = plan.with_rules(sets_in_cells(plan.everybody, read))
     plan = plan.with_rules(column_rules(plan, layout, summary))
     _conclude(plan, layout, summary)
     files = _files(avoid, "avoid"), _files(apart, "apart")
-    plan = plan.with_rules(history.rules_in(plan, *files, encoding, summary))
+    plan = plan.with_rules(rules_in(plan, *files, encoding, summary))
     settle(summary.doubts, accept)
     return People(plan, layout, summary)
 
@@ -242,8 +246,8 @@ def read_export(
     summary = Summary()
     chosen, table = _roles(columns), _table(file, sheet, encoding, summary)
     layout = people_in(find_layout(table, name, chosen, plan.columns, [], summary), summary)
-    read = roles.of_new_export(layout, name, plan)
-    layout = roles.with_plain_cells(layout, read, summary, plan.everybody)
+    read = of_new_export(layout, name, plan)
+    layout = with_plain_cells(layout, read, summary, plan.everybody)
     revision = exports.applied(plan, layout, read, summary)
     revision = revision._replace(plan=_without(revision.plan, sit_out, layout))
     _conclude(revision.plan, layout, summary)
@@ -252,8 +256,20 @@ def read_export(
 
 
 def preview_of(people: People) -> dict[str, Any]:
-    """Return the roles of the file's columns, its people and its skipped rows, as plain data."""
-    return preview(people._plan, people._layout)
+    """Return what each column and each row was taken for, as plain data."""
+    plan, layout = people._plan, people._layout
+    roles = {**plan.columns.chosen, **plan.columns.roles}
+    roles |= {layout.headings[column]: Role.EMAIL for column in layout.addresses}
+    roles |= {layout.headings[column]: Role.NAME for column in layout.names}
+    return {
+        "columns": {h: roles[h].value if h in roles else "" for h in layout.headings},
+        "people": [
+            {"row": row, "name": p.name, "email": p.email, "takes_part": p.name in plan.places}
+            for row, p in layout.listed
+        ],
+        "skipped": [skip._asdict() for skip in sorted(layout.skips)],
+        "cells": {row.number: row.cells for row in layout.rows},
+    }
 
 
 def plan_of(people: People) -> Plan:
@@ -297,7 +313,7 @@ def _conclude(plan: Plan, layout: Layout, summary: Summary) -> None:
     names = [person.name for _, person in layout.listed]
     who = "1 person" if len(names) == 1 else f"{len(names):,} people"
     summary.notes[:0] = [f"Read {who} from {layout.source}.", *layout.table.notes(names)]
-    summary.note(*understood(plan, layout))
+    summary.note(*understood(plan, layout.unused(plan)))
     summary.doubts += [*layout.table.doubts(names), *Inspection(plan, layout).doubts()]
 
 

@@ -14,10 +14,10 @@ from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_somebody_elses, role
 from permsmith.roster.model import SETS, Person, Plan
 from permsmith.roster.names import looks_like_a_name, slips
-from permsmith.roster.read.addresses import misplaced
-from permsmith.roster.read.files import YEAR
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import Mentions
+from permsmith.roster.read.people import misplaced
+from permsmith.roster.read.shape import YEAR
 from permsmith.roster.read.summary import as_role, doubt
 from permsmith.tables.table import HEADER_WITHIN
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from permsmith._core.spelling import key, shown
 from permsmith.roster.headings import Role, rule_column
 from permsmith.roster.model import SET_KINDS, SETS, Columns, Person, Plan
+from permsmith.roster.read.columns import column_rules
 from permsmith.roster.read.layout import Layout
-from permsmith.roster.read.rule_columns import column_rules
 from permsmith.roster.read.summary import Summary, about
 from permsmith.roster.revision import Revision, with_new_list
 

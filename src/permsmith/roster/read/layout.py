@@ -13,12 +13,15 @@ from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_somebody_elses, role
 from permsmith.roster.model import Columns, Person, Plan
 from permsmith.roster.names import looks_like_a_name
-from permsmith.roster.read.files import ENOUGH
-from permsmith.roster.read.header import MOST_COLUMNS, count_titles, header_place, may_be_a_person
-from permsmith.roster.read.plain_lists import (
+from permsmith.roster.read.shape import (
     ADDRESS,
+    ENOUGH,
+    MOST_COLUMNS,
     as_list,
+    count_titles,
+    header_place,
     is_remark,
+    may_be_a_person,
     outdented,
     without_bullets,
 )

@@ -10,7 +10,7 @@ from permsmith._core.spelling import key, listing, shown, unaccented, words_in
 from permsmith.roster.headings import Role
 from permsmith.roster.model import Person
 from permsmith.roster.names import Directory
-from permsmith.roster.read.plain_lists import ADDRESS
+from permsmith.roster.read.shape import ADDRESS
 from permsmith.roster.read.summary import Summary, about
 from permsmith.roster.vocabulary import BETWEEN_NAMES, NOBODY
 

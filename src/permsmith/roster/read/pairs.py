@@ -1,32 +1,75 @@
-"""Reads who gives to whom from a table, from sentences or from a saved draw."""
+"""Reads who gives to whom from a table, from lines such as "Ada -> Ben" or from a saved draw."""
 
+import re
 from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import combinations, product
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, pairwise, product
 from math import inf
 from typing import Literal
 
-from permsmith._core.errors import InvalidInput
+from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.spelling import key, listing, shown, tidy, words_in
 from permsmith.roster import store
 from permsmith.roster.headings import Role, role
 from permsmith.roster.identities import same_people
-from permsmith.roster.limits import MOST_PAIRS
-from permsmith.roster.model import Pair, Plan
+from permsmith.roster.limits import LARGEST_DRAW, MOST_PAIRS
+from permsmith.roster.model import Pair, Plan, Rule
 from permsmith.roster.names import checked_name
-from permsmith.roster.read import sentences
-from permsmith.roster.read.files import ENOUGH, YEAR, tables_in
-from permsmith.roster.read.mentions import names_in_cell
-from permsmith.roster.read.plain_lists import is_remark, name_and_address
-from permsmith.roster.read.summary import Skip, Summary
-from permsmith.roster.vocabulary import GIVER, NOBODY, RECEIVER
-from permsmith.tables import MAX_BYTES, MIB
+from permsmith.roster.read.mentions import Written, meanings, names_in_cell
+from permsmith.roster.read.shape import ENOUGH, YEAR, is_remark, name_and_address, tables_in
+from permsmith.roster.read.summary import Skip, Summary, about
+from permsmith.roster.vocabulary import BACKWARDS, GIVER, NOBODY, RECEIVER
+from permsmith.tables import MAX_BYTES, MIB, File, read_file
 from permsmith.tables.table import HEADER_WITHIN, Row, Table
 from permsmith.tables.text import is_unicode
 
 Entry = tuple[str, str, int]  # A giver and a receiver as the file spells them, and their row.
 Purpose = Literal["verify", "avoid", "apart"]
+_USUAL = [r"<?[-=]+>", "<-+", "[→←↔➡➔⇒]\ufe0f?", r":\s", r"\s(?:gives|gave) to\s"]
+_ARROW = re.compile("[<>→←↔➡➔⇒]")
+_AROUND = re.compile(r"^([-*•]|\d+[.):]?)\s+|\s*\(\d{4}\)$|(?<=\w\w\w)[.!]$")
+_LONGEST_NAME, _LONGEST_LINE, _ENOUGH = 5, 40, 200  # In words, words and lines.
+
+
+def rules_in(
+    plan: Plan, avoid: Sequence[File], apart: Sequence[File], encoding: str | None, summary: Summary
+) -> Iterator[Rule]:
+    """Earlier draws come oldest first, unless each file's name holds a year."""
+    files = [read_file(file, LARGEST_DRAW) for file in avoid]
+    years = {source: re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", source) for _, source in files}
+    if all(years.values()):
+        files.sort(key=lambda file: years[file[1]][-1])
+    for content, source in files:
+        pairs = _banned_pairs(content, source, plan, "avoid", encoding, summary)
+        summary.note(f"Avoiding {_counted(plan, pairs)} from {source}.")
+        yield from (Rule("avoid", pair, file=source) for pair in pairs)
+    for content, source in (read_file(file, LARGEST_DRAW) for file in apart):
+        pairs = _banned_pairs(content, source, plan, "apart", encoding, summary)
+        couples = list({frozenset(pair): pair for pair in pairs}.values())
+        summary.note(f"Keeping apart {_counted(plan, couples)} from {source}.")
+        yield from (Rule("never", p, file=source) for pair in couples for p in (pair, pair[::-1]))
+
+
+def _counted(plan: Plan, pairs: list[Pair]) -> str:
+    return plural(sum(a in plan.places and bool(plan.meant(b)) for a, b in pairs), "pair")
+
+
+def _banned_pairs(
+    content: bytes,
+    source: str,
+    plan: Plan,
+    purpose: Purpose,
+    encoding: str | None,
+    summary: Summary,
+) -> list[Pair]:
+    written = pairs_in_file(content, source, plan, purpose, encoding, summary)
+    names = [Written(text, row) for *texts, row in written for text in texts]
+    meant = meanings(names, plan.receiver_directory, None, source, summary)
+    known = sum(bool(plan.receiver_directory.matches(names[0])) for names in meant.values())
+    if 2 * known < min(len(meant), len(plan.people)):
+        summary.doubt("people", f"Most names in {source} are not on the list, so they ban no pair.")
+    return list(dict.fromkeys(pair for a, b, _ in written for pair in product(meant[a], meant[b])))
 
 
 def pairs_in_file(
@@ -90,7 +133,7 @@ class _Reader:
         self.rows = table.rows
         self.header = next(filter(self._heads, self.rows[:HEADER_WITHIN]), None)
         if self.header is None:
-            self.rows = self._grid() or sentences.as_rows(table, self._meant, summary)
+            self.rows = self._grid() or _split_sentences(table, self._meant, summary)
             self.header = self._row_above_the_names()
         start = self.header.number if self.header else 0
         self.sample = [row for row in self.rows[: ENOUGH + HEADER_WITHIN] if row.number > start]
@@ -304,3 +347,68 @@ def _headed(row: Row) -> tuple[list[int], list[int]]:
     owners = [column for column in owners if column not in givers + receivers][:1]
     # Beside "Santa", "Name" is who receives.
     return givers or owners, receivers or (owners if givers else [])
+
+
+def _split_sentences(
+    table: Table, is_known: Callable[[str], object], summary: Summary
+) -> list[Row]:
+    """Split each sentence into a giver's cell and a receiver's.
+
+    The words that join them are learnt from the lines on which both are known.
+    """
+    lines = _lines(table, is_known)
+    learnt = {joint for line in list(lines.values())[:_ENOUGH] for joint in _joint(line, is_known)}
+    spaced = [rf"\s{re.escape(joint)}\s" for joint in sorted(learnt, key=lambda j: (-len(j), j))]
+    joints = re.compile(f"({'|'.join(spaced + _USUAL)})")
+    rows, examples = [], dict[str, str]()
+    for row in table.rows:
+        line = lines.get(row.number, "")
+        joint, pairs = _pairs_in_sentence([part.strip() for part in joints.split(line)], is_known)
+        rows += [Row(row.number, list(pair)) for pair in pairs] or [row]
+        if joint in learnt and joint != "gives to" and not _ARROW.search(joint):
+            examples.setdefault(joint, f"{shown(line)} as {' to '.join(pairs[0])}")
+    summary.note(*about(list(examples.values()), f"Read {{}} in {table.source}.", 3))
+    return rows
+
+
+def _lines(table: Table, is_known: Callable[[str], object]) -> dict[int, str]:
+    """Return the rows that may be sentences, by number."""
+    rows = (row for row in table.rows if len(row.cells) == 1 or table.is_split_only_at(","))
+    unknown = (row for row in rows if not all(map(is_known, row.cells)))
+    return {row.number: _AROUND.sub("", tidy(table.line(row))) for row in unknown}
+
+
+def _pairs_in_sentence(
+    parts: list[str], is_known: Callable[[str], object]
+) -> tuple[str, list[Pair]]:
+    """`parts` are names and the words between them, in turn. Return those words and the pairs."""
+    names, between = parts[::2], set(parts[1::2])
+    if len(between) != 1 or (between == {":"} and not any(map(is_known, names))):
+        return "", []
+    joint = between.pop()
+    if not _ARROW.search(joint):  # Only arrows make a chain.
+        names = [names[0], " ".join(parts[2:])]
+    pairs = list(pairwise(names[::-1] if BACKWARDS.occur_in(joint) else names))
+    return joint, pairs + [(b, a) for a, b in pairs if joint in ("<->", "<=>", "↔")]
+
+
+def _joint(line: str, is_known: Callable[[str], object]) -> Iterator[str]:
+    """Yield the words between a known name that begins the line and the next known name."""
+    words = line.split()[:_LONGEST_LINE]
+
+    def name_length(start: int) -> int:
+        ends = range(min(len(words), start + _LONGEST_NAME), start, -1)
+        names = ((end, words[start:end]) for end in ends)
+        whole = ((end, name) for end, name in names if all(map(_is_word, name)))
+        return next((end - start for end, n in whole if is_known(" ".join(n).rstrip(","))), 0)
+
+    if first := name_length(0):
+        second = next((i for i in range(first + 1, len(words)) if name_length(i)), first)
+        joint = " ".join(words[first:second])
+        # A comma would mark a cell, and a capital somebody who is not on the list.
+        if joint and not re.search(r",|\b(?!Secret|Santa)[A-ZÀ-Þ][a-zà-ÿ]", joint):
+            yield joint
+
+
+def _is_word(text: str) -> bool:
+    return any(letter.isalnum() for letter in text)
