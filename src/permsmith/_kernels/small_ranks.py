@@ -40,7 +40,7 @@ class Ranker:
             self.row[position] = value
         return self._rank()
 
-    def unrank(self, rank: cython.longlong, member: Ints) -> None:
+    def unrank(self, rank: cython.longlong, member: Longs) -> None:
         """Fill in the member of a rank that is in range."""
         position: cython.Py_ssize_t
         self._unrank(rank)

@@ -220,7 +220,14 @@ class Family(ABC):
         >>> SingleCycles(6).unrank(100).tolist()
         [5, 0, 4, 1, 3, 2]
         """
-        return self._member_at(arguments.integer(r, "the rank")).astype(np.int64)
+        rank = arguments.integer(r, "the rank")
+        ranker, count = self._small_ranker(), self._member_count()
+        if not 0 <= rank < count:
+            raise _out_of_range(rank, count)
+        if ranker:
+            ranker.unrank(rank, member := np.empty(self._n, np.int64))
+            return member
+        return interruptibly(self._n, self._unrank, rank).astype(np.int64) if rank else self.first()
 
     def sample(
         self,
@@ -304,7 +311,7 @@ class Family(ABC):
             with contextlib.suppress(Undecided, InvalidInput):
                 height = count_up_to(self, height)
         rows = empty_rows(height, self.n)
-        member = self._member_at(begin) if begin else self._first()
+        member = self.unrank(begin).astype(np.int32) if begin else self._first()
         return _listed(interruptibly(self._n, self._walker, member), rows, wanted, dtype)
 
     def tuples(self) -> Iterator[tuple[int, ...]]:
@@ -480,7 +487,7 @@ class Family(ABC):
         if ranker := self._small_ranker():
             ranker.unrank_rows(ranks, rows)
         else:
-            rows[:] = [self._member_at(rank) for rank in ranks.tolist()]
+            rows[:] = [self.unrank(rank) for rank in ranks.tolist()]
 
     # Steps that operations share.
 
@@ -564,16 +571,6 @@ class Family(ABC):
     def _neighbour(self, p: Values, back: bool) -> Result | None:
         walker = interruptibly(self._n, self._walker, self._entries_of_member(p))
         return walker.values.astype(np.int64) if interruptibly(self._n, walker.step, back) else None
-
-    def _member_at(self, rank: int) -> Array:
-        ranker, count = self._small_ranker(), self._member_count()
-        if not 0 <= rank < count:
-            raise _out_of_range(rank, count)
-        if not ranker:
-            return interruptibly(self._n, self._unrank, rank) if rank else self._first()
-        member = np.empty(self._n, np.int32)
-        ranker.unrank(rank, member)
-        return member
 
     def _agreeing(self, pins: Array | None) -> Completions:
         if pins is None:
