@@ -4,13 +4,13 @@ import atheris
 
 with atheris.instrument_imports(include=["permsmith"]):
     import email
+    import io
     import re
 
     from fuzz.harness import SAMPLES, fuzz
     from permsmith.roster import store
     from permsmith.roster.delivery import messages, pages, refusals, sent
     from permsmith.roster.delivery.slips import SlipOptions, Slips
-    from permsmith.roster.delivery.wording import message_in
 
 RECORD = store.decode((SAMPLES / "draw-v1.json").read_bytes(), "draw.json")
 FIELDS = ["From", "To", "Subject", "Date", "Message-ID", "MIME-Version", "Content-Type"]
@@ -20,7 +20,7 @@ SEEDS = [
     b"0Hello {giver}, {{ receiver }} (https://example.org/a_(b)) {other}",
     "0{receiver} für 20 €".encode("cp1252"),
     b"1Ada <ada@b\xc3\xbccher.example>\n=?utf-8?q?x?= {giver}",
-    b"2" + sent.encode(1, {"Ada": ENTRY}),
+    b"2" + sent.encode((1, "a1"), {"Ada": ENTRY}),
     b"35.4.5 Daily limit for Ada",
 ]
 
@@ -30,9 +30,9 @@ def ignore(_: str) -> None:
 
 
 def message(data: bytes) -> None:
-    slips = Slips(RECORD, SlipOptions(message=message_in(data, "text", ignore)), ignore)
+    slips = Slips(RECORD, SlipOptions(message=io.BytesIO(data)), ignore)
     slip = slips.all[0]
-    content = messages.Composer(slips, "a@example.org", None, ignore).compose(slip, "b@example.org")
+    content = messages.Composer(slips, "a@example.org", None).compose(slip, "b@example.org")
     page = messages.page_in(content)
     assert set(pages.names_on(page)) == {slip.giver.name, slip.receivers[0].name}
     body = page.partition("<body>")[2]
@@ -43,7 +43,7 @@ def message(data: bytes) -> None:
 def headers(data: bytes) -> None:
     sender, _, subject = data.decode(errors="surrogateescape").partition("\n")
     slips = Slips(RECORD, SlipOptions(), ignore)
-    composer = messages.Composer(slips, sender, subject, ignore)
+    composer = messages.Composer(slips, sender, subject)
     content = composer.compose(slips.all[0], "b@example.org")
     assert email.message_from_bytes(content).keys() == FIELDS
     assert max(map(len, content.split(b"\r\n"))) <= 998

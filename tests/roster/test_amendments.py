@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from permsmith import Infeasible, InvalidInput, roster
+from permsmith import Ambiguous, Infeasible, InvalidInput, roster
 
 PEOPLE = "Name,Email\n" + "".join(
     f"{name} Berg,{name.lower()}@example.org\n" for name in ("Ada", "Ben", "Cy", "Di", "Eli", "Hal")
@@ -23,37 +23,113 @@ def run(run):
 
 @pytest.mark.parametrize("rules", [[], ["--sit-out", "Hal Berg"]])
 @pytest.mark.parametrize("later", [0, 2])
-def test_an_old_list_that_brings_a_leaver_back_is_a_warning(run, rules, later):
+def test_an_old_list_that_brings_a_leaver_back_is_a_doubt(run, rules, later):
     run("draw", "p.csv", *rules, *IN_PLACE)
     run("amend", "d.json", "--leave", "Hal Berg", *IN_PLACE)
     for _ in range(later):
         run("amend", "d.json", "--address", "Ada Berg=ada@example.org", *IN_PLACE)
-    assert "Warning: the list brings back Hal Berg" in run(*OLD_LIST, "--strict", status=2).err
+    assert run(*OLD_LIST, status=2).err.count("[people] The list brings back Hal Berg") == 1
     assert not Path("e.json").exists()
-    assert run(*OLD_LIST).err.count("brings back Hal Berg") == 1
-    run(*OLD_LIST, "--leave", "Hal Berg", "--strict")
-    note = roster.load("d.json").amend(people="p.csv").notes[-1]
-    assert note.startswith("Warning: the list brings back Hal Berg") and "--" not in note
-    run("amend", "d.json", "--join", "Hal Berg", "--strict", *IN_PLACE)
-    run(*OLD_LIST, "--strict")
+    assert "Accepted [people] The list brings" in run(*OLD_LIST, "--accept", "people").err
+    run(*OLD_LIST, "--leave", "Hal Berg")
+    with pytest.raises(Ambiguous, match="brings back Hal Berg") as raised:
+        roster.load("d.json").amend(people="p.csv")
+    assert "--" not in str(raised.value)
+    assert roster.load("d.json").amend(people="p.csv", accept="people").joined == ["Hal Berg"]
+    run("amend", "d.json", "--join", "Hal Berg", *IN_PLACE)
+    run(*OLD_LIST)
 
 
 def test_a_leaver_of_1_1_is_remembered():
     amended = roster.load(Path(__file__).parent / "released" / "1.1" / "amended.json")
     names = "\n".join([*amended.people, "Di Rask"])
-    assert "brings back Di Rask" in amended.amend(people=io.BytesIO(names.encode())).notes[-1]
+    with pytest.raises(Ambiguous, match="brings back Di Rask"):
+        amended.amend(people=io.BytesIO(names.encode()))
+
+
+@pytest.mark.parametrize("later", [0, 2])
+@pytest.mark.parametrize(
+    ("words", "doubt", "settling"),
+    [
+        (["--join", "Ivy Novak <ivy@example.org>"], "lacks Ivy Novak", "--leave=ivy novak"),
+        (["--people", "longer.csv"], "lacks Ivy Novak", "--leave=Ivy Novak"),
+        (
+            ["--address", "Hal Berg=hal@example.com"],
+            "corrected: Hal Berg (hal@example.org)",
+            "--address=Hal Berg=hal@example.com",
+        ),
+    ],
+)
+def test_so_is_one_that_undoes_another_amendment(run, words, doubt, settling, later):
+    Path("longer.csv").write_text(PEOPLE + "Ivy Novak,ivy@example.org\n")
+    run("amend", "d.json", *words, *IN_PLACE)
+    for _ in range(later):
+        run("amend", "d.json", "--address", "Ada Berg=ada@example.org", *IN_PLACE)
+    assert doubt in run(*OLD_LIST, status=2).err
+    run(*OLD_LIST, settling)
 
 
 @pytest.mark.parametrize(
-    ("words", "warning"),
+    ("n", "missing", "is_doubt"),
     [
-        (["--join", "Ivy Novak <ivy@example.org>"], "the list lacks Ivy Novak"),
-        (["--address", "Hal Berg=hal@example.com"], "corrected: Hal Berg (hal@example.org)"),
+        (4, [3], False),
+        (4, [2, 3], True),
+        (8, [6, 7], False),
+        (8, [0, 1, 2, 3], True),
+        (40, [3, 9, 17, 30], False),
+        (40, [37, 38, 39], True),
     ],
 )
-def test_so_is_one_that_undoes_another_amendment(run, words, warning):
-    run("amend", "d.json", *words, *IN_PLACE)
-    assert warning in run(*OLD_LIST, "--strict", status=2).err
+def test_a_list_that_may_be_cut_short_is_a_doubt(run, n, missing, is_doubt):
+    names = [f"Guest {chr(65 + i % 26)}{'e' * (1 + i // 26)}" for i in range(n)]
+    roster.draw(names).save("d.json", force=True)
+    gone = [names[i] for i in missing]
+    Path("p.csv").write_text("\n".join(["Name", *(name for name in names if name not in gone)]))
+    assert ("cut short" in run(*OLD_LIST, status=2 * is_doubt).err) == is_doubt
+    run(*OLD_LIST, *(f"--leave={name}" for name in gone))
+    assert roster.load("e.json").people == [name for name in names if name not in gone]
+
+
+def test_somebody_on_a_new_list_may_sit_out(run):
+    Path("p.csv").write_text(PEOPLE + "Ivy Novak,ivy@example.org\n")
+    run(*OLD_LIST, "--sit-out", "Hal Berg")
+    assert roster.load("e.json").people[-2:] == ["Eli Berg", "Ivy Novak"]
+    assert "Sitting out: Hal Berg" in run("status", "e.json").out
+
+
+HOMES = "Name,Household,Town\nAda Li,Li,A\nBen Li,Li,A\nCy Wu,Wu,A\nDi Oz,Oz,A\nEli Ng,,A\nFay,,A\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "into", "group"),
+    [
+        ([], ["li"], {"Ada Li", "Ben Li"}),
+        ([], ["Wu"], {"Cy Wu"}),
+        ([], ["Cy Wu"], {"Cy Wu"}),
+        ([], ["Eli Ng"], {"Eli Ng"}),
+        ([], ["household=Oz"], {"Di Oz"}),
+        ([], ["Household=New"], set()),
+        (["--no-groups"], ["Ada Li"], {"Ada Li"}),
+        (["--within", "Town"], ["Cy Wu", "Oz"], {"Di Oz"}),
+    ],
+)
+def test_joiners_can_be_given_a_household(run, flags, into, group):
+    Path("p.csv").write_text(HOMES)
+    run("draw", "p.csv", *flags, *IN_PLACE)
+    run("amend", "d.json", "--join=Ivy", "--join=Jo", *(f"--into={x}" for x in into), *IN_PLACE)
+    after, group = roster.load("d.json"), {*group, "Ivy", "Jo"}
+    assert [set(members) for members in after.rules.groups if "Ivy" in members] == [group]
+    assert not any(group >= set(pair) for pair in after.pairs)
+
+
+def test_a_joiner_with_the_name_of_a_household_is_a_doubt(run):
+    Path("p.csv").write_text(HOMES)
+    run("draw", "p.csv", *IN_PLACE)
+    joining = ["amend", "d.json", "-o", "e.json", "--force", "--join"]
+    assert "give --into 'Wu'" in run(*joining, "Ivy Wu", status=2).err
+    assert "'Wo' is no group" in run(*joining, "Ivy Wu", "--into", "Wo", status=2).err
+    run(*joining, "Ivy Wu", "--into", "Household=")
+    assert "No Household is known for Ivy Berg" in run(*joining, "Ivy Berg").err
 
 
 def test_a_list_that_is_really_new_gives_no_warning(run):
@@ -61,7 +137,7 @@ def test_a_list_that_is_really_new_gives_no_warning(run):
     for name in "Ivy", "Jo":
         new = PEOPLE.replace("Hal Berg,hal", f"{name} Vik,{name}")
         Path("p.csv").write_text(new.replace("cy@example.org", "c@example.com"))
-        run("amend", "d.json", "--people", "p.csv", "--strict", *IN_PLACE)
+        run("amend", "d.json", "--people", "p.csv", *IN_PLACE)
 
 
 def test_a_corrected_address_changes_no_pair_and_stands_everywhere(run):

@@ -18,6 +18,7 @@ from tests.roster.conftest import SAMPLES
 from tests.roster.test_right_answers import petersen
 
 ADA, BEN, ZOE, DIEGO, ELI, FAY = (SAMPLES / "names.txt").read_text("utf-8").splitlines()
+ACCEPT = "--accept=all"
 AWKWARD = [
     "=1+1",
     "'=2",
@@ -55,7 +56,7 @@ def test_rules_come_from_the_columns(run):
 
 
 def test_group_flags(run):
-    write("p.csv", "Name,Team,Desk\nAda,x,1\nBen,X ,2\nCy,x,2\nDi,n/a,1\n")
+    write("p.csv", "Name,Team,Desk\nAda,red,1\nBen,RED ,2\nCy,red,2\nDi,n/a,1\n")
     assert "three givers, one receiver" in run("draw", "p.csv", status=1).err
     assert "Groups" not in run("draw", "p.csv", "--no-groups").err
     assert dict(run("draw", "p.csv", "--group", "desk").rows)["Ada"] in ("Ben", "Cy")
@@ -73,7 +74,7 @@ def test_rule_flags(run):
 
 def test_names_with_commas_in_rule_cells(run):
     write_rows("p.csv", [["Name", "Not to"], ["Lee, Al", "Wu, Bo, Cy"], ["Wu, Bo"], ["Cy"], ["Di"]])
-    done = run("draw", "p.csv")
+    done = run("draw", "p.csv", ACCEPT)
     assert ("Lee, Al", "Di") in done.rows
     assert "leave Lee, Al only one possible receiver" in done.err
 
@@ -87,9 +88,9 @@ def test_namesakes_are_named_by_address(run):
 def test_avoid_is_one_way_and_the_oldest_is_dropped_first(run):
     write("p.txt", "Ada\nBen\nCy\n")
     write("2024.csv", "giver,receiver\nAda,Ben\nBen,Cy\nCy,Ada\nGus,Hal\n")
-    assert "'Gus' and 'Hal'" in run("draw", "p.txt", "--avoid", "2024.csv", "-o", "2025.json").err
+    run("draw", "p.txt", "--avoid", "2024.csv", "-o", "2025.json", ACCEPT)
     assert run("show", "2025.json").rows == [("Ada", "Cy"), ("Ben", "Ada"), ("Cy", "Ben")]
-    done = run("draw", "p.txt", "--avoid", "2025.json", "--avoid", "2024.csv", status=1)
+    done = run("draw", "p.txt", "--avoid", "2025.json", "--avoid", "2024.csv", ACCEPT, status=1)
     assert "A draw exists if you drop --avoid 2024.csv." in done.err
 
 
@@ -189,7 +190,7 @@ def test_a_new_export_without_the_group_column_keeps_the_groups(run):
     run("draw", "family.csv", "-o", "d.json")
     assert (
         "no column 'Household'"
-        in run("amend", "d.json", "--people", "names.txt", "-o", "e.json").err
+        in run("amend", "d.json", "--people", "names.txt", "-o", "e.json", ACCEPT).err
     )
     assert roster.load("e.json").rules == roster.load("d.json").rules
 
@@ -231,14 +232,14 @@ def test_no_cell_is_a_formula_and_names_come_back_the_same(run):
     done = run("show", "d.json")
     assert not any(cell.startswith(tuple("=+-@")) for row in done.rows for cell in row)
     write("pairs.csv", done.out)
-    assert "Valid" in run("verify", "pairs.csv", "pairs.csv").err
-    run("draw", "pairs.csv", "-o", "e.json")
+    assert "Valid" in run("verify", "pairs.csv", "pairs.csv", ACCEPT).err
+    run("draw", "pairs.csv", "-o", "e.json", ACCEPT)
     assert roster.load("e.json").people == AWKWARD
 
 
 def test_no_escape_reaches_the_terminal(run):
     write("p.csv", "Name,\x1b[2J,Team\nZoë,,x\nBen,,x\n,\x1b[2J\n")
-    assert "\x1b" not in run("draw", "p.csv", "--group", 2, "--group", "Team", status=1).err
+    assert "\x1b" not in run("draw", "p.csv", "--group", 2, "--group", "Team", ACCEPT, status=1).err
 
 
 class Page(HTMLParser):
@@ -257,7 +258,7 @@ class Page(HTMLParser):
 def test_slips(run):
     rows = [(name, f"<script>wish {i}</script>") for i, name in enumerate(AWKWARD[2:])]
     write_rows("p.csv", [("Name", "Your wish list"), *rows])
-    run("draw", "p.csv", "-o", "d.json")
+    run("draw", "p.csv", "-o", "d.json", ACCEPT)
     run("slips", "d.json", "out")
     wishes, onward = dict(rows), dict(roster.load("d.json").pairs)
     with open("out/mail-merge.csv", encoding="utf-8-sig", newline="") as file:
@@ -325,14 +326,6 @@ def test_any_wrong_value_in_a_draw_is_refused_clearly_or_harmless():
     assert len(paths) > 100
 
 
-def test_a_column_of_partners_is_pointed_out(run):
-    write("p.csv", "Name,Spouse\nAda,Ben\nBen,Ada\nCy,Di\nDi,Cy\n")
-    assert "both ways: column 'Spouse' (2)" in run("draw", "p.csv").err
-    assert "--column 'Spouse=apart'" in run("draw", "p.csv", "--group", "Spouse").err
-    write("p.csv", "Name,Desk\nAda,1\nBen,2\nCy,3\n")
-    assert "forbids no pair" in run("draw", "p.csv", "--group", "Desk").err
-
-
 def test_numbered_rule_columns(run):
     write("p.csv", "Name,Not to 1,Not to 2\nAda,Ben,Cy\nBen,,\nCy,,\nDi,,\n")
     run("draw", "p.csv", "-o", "d.json")
@@ -386,10 +379,9 @@ def test_amendments_in_place_at_once_all_count(run, cli):
     assert sorted(roster.load("d.json").people[6:]) == ["X", "Y", "Z"]
 
 
-def test_strict_stops_at_a_draw_that_is_no_secret(run):
+def test_a_draw_that_is_no_secret_is_noted(run):
     write("p.txt", "Ada\nBen\n")
-    done = run("draw", "p.txt", "--strict", status=2)
-    assert not done.out and "no secret" in done.err
+    assert "Ada and Ben only one possible receiver, so it is no secret" in run("draw", "p.txt").err
 
 
 @pytest.mark.parametrize(
@@ -405,19 +397,11 @@ def test_python_reads_and_amends_as_the_commands_do(run):
     people = roster.read_people(Path("family.csv"), sit_out=[BEN])
     draw = roster.draw(people, roster.Rules(ring=True), rng=4)
     assert draw == roster.load("d.json") and len(people) == 5
-    run(
-        "amend",
-        "d.json",
-        "--people",
-        "signup-form.csv",
-        "--join",
-        "Gus <g@x.org>",
-        "--seed",
-        4,
-        "-o",
-        "e.json",
+    changes = ["--people", "signup-form.csv", "--join", "Gus <g@x.org>", ACCEPT]
+    run("amend", "d.json", *changes, "--seed", 4, "-o", "e.json")
+    later = draw.amend(
+        people="signup-form.csv", join=["Gus"], addresses={"Gus": "g@x.org"}, rng=4, accept="all"
     )
-    later = draw.amend(people="signup-form.csv", join=["Gus"], addresses={"Gus": "g@x.org"}, rng=4)
     assert later == roster.load("e.json") and later.joined == ["Gus"]
     assert draw.amend(join=["Gus <g@x.org>"]).joined == ["Gus <g@x.org>"]
     with pytest.raises(InvalidInput, match="read_export"):

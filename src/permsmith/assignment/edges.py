@@ -13,7 +13,7 @@ _SHIFT = 32
 
 def encode(givers: Ints, receivers: Ints) -> Ints:
     """Return edges, which sort by giver and then by receiver. The arrays broadcast."""
-    return givers << _SHIFT | receivers
+    return givers.astype(np.int64, copy=False) << _SHIFT | receivers  # An index may have 32 bits.
 
 
 def ends(edges: Ints) -> tuple[Ints, Ints]:

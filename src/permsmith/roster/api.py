@@ -1,21 +1,28 @@
 """Drawing, amending, saving and verifying, as programs and the command line call them."""
 
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+import os
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from permsmith._core.doubts import Accept, Doubt
 from permsmith._core.errors import InvalidInput, option
-from permsmith._core.files import StrPath, write_whole
+from permsmith._core.files import StrPath, refuse_existing, write_whole
 from permsmith._core.spelling import shown
 from permsmith.roster import draws, outcomes, store
 from permsmith.roster.checker import faults
-from permsmith.roster.delivery.console import Console
 from permsmith.roster.delivery.folder import write_slips
-from permsmith.roster.delivery.slips import Delivery, SlipOptions
+from permsmith.roster.delivery.mail import Mailing
+from permsmith.roster.delivery.sent import SentRecord, replacement_doubts
+from permsmith.roster.delivery.slips import Delivery, SlipOptions, Slips
+from permsmith.roster.delivery.smtp import Server
+from permsmith.roster.delivery.wording import accepted
 from permsmith.roster.limits import LARGEST_DRAW
-from permsmith.roster.lineage import descended
+from permsmith.roster.lineage import descended, kept_in
 from permsmith.roster.model import Fairness, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
 from permsmith.roster.read import People, plan_of, read_export, revision_of
@@ -45,7 +52,7 @@ class Draw:
 
     __module__ = "permsmith.roster"
     _notes: tuple[str, ...] = ()  # A draw pickled by version 1.0 has none.
-    _console: Console | None = None  # See `attended`.
+    _path: Path | None = None  # The file that it was last loaded from or saved in.
 
     def __init__(self, record: Record, notes: Sequence[str] = ()) -> None:
         self._record, self._notes = record, tuple(notes)
@@ -56,8 +63,9 @@ class Draw:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Draw):
             return False
-        lineage = other._record.lineage._replace(origin=self._record.lineage.origin)
-        return self._record == other._record._replace(lineage=lineage)
+        ours, theirs = self._record, other._record
+        is_as_amended = ours.lineage.amendments == theirs.lineage.amendments
+        return is_as_amended and ours == theirs._replace(lineage=ours.lineage)
 
     def __hash__(self) -> int:
         return hash(self._record.pairs)
@@ -168,6 +176,8 @@ class Draw:
         sheet: str | None = None,
         encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
+        sit_out: Iterable[str] = (),
+        accept: Accept = (),
     ) -> People:
         """Read a new version of the whole list, so that you can check it before you amend.
 
@@ -181,6 +191,8 @@ class Draw:
             sheet: The sheet of a workbook.
             encoding: The encoding of a text file. By default it is detected.
             columns: A new role for some columns, by heading, as for `read_people`.
+            sit_out: More people on the list who take no part, as for `read_people`.
+            accept: The kinds of doubt in which to go on as guessed.
 
         Returns:
             The people, for `amend(people=...)`. Their `notes` and `warnings` say which old and
@@ -197,7 +209,7 @@ class Draw:
             >>> first.amend(people=export).joined
             ['Di']
         """
-        return read_export(self._record.plan, file, name, sheet, encoding, columns)
+        return read_export(self._record.plan, file, name, sheet, encoding, columns, accept, sit_out)
 
     def amend(
         self,
@@ -208,8 +220,10 @@ class Draw:
         rng: Any = None,
         time_limit: float = TIME_LIMIT,
         people: People | File | None = None,
-        into: str | None = None,
+        into: str | Iterable[str] | None = None,
         addresses: Mapping[str, str] | None = None,
+        accept: Accept = (),
+        doubts: Iterable[Doubt] = (),
     ) -> "Draw":
         """Return a new draw for a changed list, in which as few givers as possible change.
 
@@ -225,10 +239,12 @@ class Draw:
             time_limit: The seconds that a hard search may take. If they end before it is proved
                 that no fewer givers can change, the result has `fewest_proved` False.
             people: A new version of the whole list: a file, or the result of `read_export`.
-                Whoever is missing there leaves, and whoever is new joins. If that undoes an
-                earlier amendment, the result's `notes` have a line that begins "Warning:".
-            into: The team or pool for those who join, by its name or by one of its members.
+                Whoever is missing there leaves, and whoever is new joins.
+            into: The groups, team or pool for those who join. Give the name of one, a member, or
+                "COLUMN=VALUE", which may also make a new one.
             addresses: E-mail addresses by name, for those who join or to correct anybody's.
+            accept: The kinds of doubt in which to go on as guessed.
+            doubts: Further doubts, to be raised together with those of the amendment.
 
         Returns:
             The amended draw. Its `changed` and `joined` name the givers to tell.
@@ -245,27 +261,39 @@ class Draw:
             >>> later.changed, later.pairs[-1]
             (['Cy'], ('Cy', 'Ada'))
         """
-        before, notes = self._record, []
+        before, notes, doubts = self._record, [], list(doubts)
         if people is not None and not isinstance(people, People):
-            people = self.read_export(people)
-            notes = people.notes + [outcomes.WARNING + warning for warning in people.warnings]
+            people = self.read_export(people, accept="all")
+            notes, doubts = people.notes, [*people.warnings, *doubts]
         listed = revision = revision_of(people, before.plan) if people else unchanged(before.plan)
         leavers, joiners = names_in(leave, option("leave")), names_in(join, option("join"))
+        homes = names_in([into] if isinstance(into, str) else into or (), option("into"))
         given = _addresses(addresses)
-        if leavers or joiners or into is not None:
-            revision = with_changes(revision, leavers, map(Person, joiners), into)
+        # To name somebody whom the new list lacks anyway is to confirm that they leave.
+        old, new = before.plan.directory, listed.plan.directory
+        gone = {
+            t: old.find(t, option("leave"))
+            for t in leavers
+            if old.matches(t) and not new.matches(t)
+        }
+        gone = {text: name for text, name in gone.items() if name not in listed.names}
+        if leavers or joiners or homes:
+            others = [text for text in leavers if text not in gone]
+            revision = with_changes(revision, others, map(Person, joiners), homes)
         if given:
             revision = with_addresses(revision, given)
+        if people:
+            doubts += outcomes.list_doubts(before, listed, revision.plan, gone.values())
+        doubts += outcomes.joiner_doubts(revision.plan, () if homes else joiners)
+        notes += accepted(doubts, accept)
         locks = names_in(lock, option("lock"))
         record = draws.amend_record(before, revision, locks, rng, time_limit)
         record = accounted(before.plan, revision, record)
-        record = record._replace(lineage=descended(before, record.plan))
+        record = record._replace(lineage=descended(before, record, revision.names))
         notes += outcomes.of_amendment(record, [name for name in given if name not in joiners])
-        if people:
-            notes += outcomes.undone(before, listed, record.plan)
         return Draw(record, notes)
 
-    def save(self, path: StrPath, *, force: bool = False) -> None:
+    def save(self, path: StrPath, *, force: bool = False, accept: Accept = ()) -> None:
         """Write the draw as a JSON file, whole or not at all.
 
         Cost: linear in the size of the people, rules and pairs.
@@ -273,6 +301,8 @@ class Draw:
         Args:
             path: The file to write. The commands and `load` read it.
             force: Whether to replace a file that exists.
+            accept: With "mailed", a draw that has been mailed may be replaced by one that is not
+                its amendment.
 
         Raises:
             InvalidInput: The file exists and `force` is False, or it would be over 256 MiB.
@@ -286,20 +316,25 @@ class Draw:
             ...     load(f"{folder}/draw.json") == first
             True
         """
-        content = store.encode(self._record)
+        refuse_existing(path, force=force)
+        accepted(replacement_doubts(path, self._record), accept)
+        record = kept_in(self._record, Path(path).resolve().parent)
+        content = store.encode(record)
         with write_whole(path, force=force, private=True) as file:
             file.write(content)
+        self._record, self._path = record, Path(path).resolve()
 
     def write_slips(
         self,
         directory: StrPath,
         *,
         show: Iterable[str] = (),
-        message: str | None = None,
+        message: File | None = None,
         only: Iterable[str] = (),
         changed: bool = False,
         force: bool = False,
         except_: Iterable[str] = (),
+        accept: Accept = (),
     ) -> Delivery:
         """Write a slip for each giver: a private web page that names their receivers.
 
@@ -318,6 +353,7 @@ class Draw:
                 and for those in `only`.
             force: Whether to replace files, and to remove slips that are not true of this draw.
             except_: Givers to leave out.
+            accept: The kinds of doubt in which to go on as guessed.
 
         Returns:
             The number of slips written, with notes and warnings.
@@ -333,10 +369,13 @@ class Draw:
             ...     draw(["Ada", "Ben"]).write_slips(folder, message="{giver}: {receiver}!").done
             2
         """
-        console = self._console or Console()
-        options = _slip_options(show, message, only, except_, changed)
-        delivery = write_slips(self._record, directory, options, console, force)
-        return replace(delivery, notes=tuple(console.notes))
+        notes: list[str] = []
+        slips = Slips(
+            self._record, SlipOptions(show, message, only, except_, changed), notes.append
+        )
+        notes += accepted(slips.doubts, accept)
+        write_slips(slips, directory, force, self._inputs(message), notes.append)
+        return Delivery(len(slips.chosen), notes=tuple(notes))
 
     def mail(
         self,
@@ -345,16 +384,19 @@ class Draw:
         smtp: str | None = None,
         record_in: StrPath | None = None,
         user: str | None = None,
-        password: str = "",
+        password: str | Callable[[], str] = "",
         eml: StrPath | None = None,
         subject: str | None = None,
         dry_run: bool = False,
         show: Iterable[str] = (),
-        message: str | None = None,
+        message: File | None = None,
         only: Iterable[str] = (),
         changed: bool = False,
         force: bool = False,
         except_: Iterable[str] = (),
+        accept: Accept = (),
+        report: Callable[[str], object] | None = None,
+        stop: threading.Event | None = None,
     ) -> Delivery:
         """Send each giver their slip by e-mail, or write the messages as files.
 
@@ -381,6 +423,9 @@ class Draw:
                 and to those in `only`.
             force: Whether to replace files in `eml`.
             except_: Givers to leave out.
+            accept: The kinds of doubt in which to go on as guessed.
+            report: A function that gets each note as soon as it arises.
+            stop: An event that another thread sets to end the sending after the present message.
 
         Returns:
             How it went. A refused message raises no error, so look at `unsent` and `in_doubt`.
@@ -397,21 +442,24 @@ class Draw:
             >>> draw(people).mail("ada@example.org", dry_run=True).notes[0]
             'Dry run: 2 messages to go out. Nothing was sent or written.'
         """
-        # These load ssl and email.
-        from permsmith.roster.delivery.mail import Mailing
-        from permsmith.roster.delivery.smtp import Server
-
         ways = option("smtp=", "--smtp HOST:PORT"), option("eml=", "--eml DIR")
         if smtp is not None and eml is not None:
             raise InvalidInput(f"give {ways[0]} to send or {ways[1]} to write files, but not both")
-        console = self._console or Console()
-        options = _slip_options(show, message, only, except_, changed)
-        mailing = Mailing(self._record, options, sender, subject, console)
+        notes: list[str] = []
+
+        def say(note: str) -> None:
+            notes.append(note)
+            if report:
+                report(note)
+
+        options = SlipOptions(show, message, only, except_, changed)
+        mailing = Mailing(self._record, options, sender, subject, say)
+        record_in = self._folder() if record_in is None else record_in
         server = None if smtp is None else Server.parse(smtp)
         if dry_run:
-            delivery = mailing.rehearse(record_in if eml is None else None)
+            delivery = mailing.rehearse(self._sent(record_in) if eml is None else None, accept)
         elif eml is not None:
-            delivery = mailing.write(eml, force)
+            delivery = mailing.write(eml, force, self._inputs(message), accept)
         elif server is None:
             dry = option("dry_run=True")
             raise InvalidInput(f"give {ways[0]} to send, {ways[1]} to write files, or {dry}")
@@ -419,8 +467,24 @@ class Draw:
             place = option("its directory as record_in", "the draw as a file: it is kept beside it")
             raise InvalidInput(f"sending needs a record of what was sent, so give {place}")
         else:
-            delivery = mailing.send(server, record_in, user, password)
-        return replace(delivery, notes=tuple(console.notes))
+            self._record = kept_in(self._record, os.path.abspath(record_in))
+            secret = password if callable(password) else lambda: password
+            login = None if user is None else (user, secret)
+            delivery = mailing.send(server, record_in, login, accept, stop)
+        return replace(delivery, notes=tuple(notes))
+
+    def _folder(self) -> Path | None:
+        """Return the folder of its file, by a short name if that lies below the current one."""
+        if self._path and self._path.is_relative_to(here := Path().resolve()):
+            return self._path.parent.relative_to(here)
+        return self._path and self._path.parent
+
+    def _sent(self, folder: StrPath | None) -> SentRecord | None:
+        return None if folder is None else SentRecord(self._record, folder)
+
+    def _inputs(self, message: File | None) -> list[StrPath | None]:
+        """Return the files that no slip may replace."""
+        return [self._path, message if isinstance(message, os.PathLike) else "-"]
 
 
 def draw(
@@ -483,7 +547,13 @@ def load(path: File) -> Draw:
         ...     load(f"{folder}/draw.json").people
         ['Ada', 'Ben']
     """
-    return Draw(store.decode(*read_file(path, LARGEST_DRAW)))
+    result = Draw(store.decode(*read_file(path, LARGEST_DRAW)))
+    if isinstance(path, str | os.PathLike) and os.path.isfile(path):
+        result._path = Path(path).resolve()
+        result._record = kept_in(result._record, result._path.parent)
+    elif not result._record.lineage.folders:
+        result._record = kept_in(result._record, "")
+    return result
 
 
 def verify(
@@ -514,13 +584,6 @@ def verify(
     return list(faults(plan, spelled))
 
 
-def attended(draw: Draw, console: Console) -> Draw:
-    """Return the same draw, whose deliveries talk through `console`. For the command line."""
-    twin = Draw(draw._record)
-    twin._console = console
-    return twin
-
-
 def _plan(people: People | Iterable[str], rules: Rules | None) -> Plan:
     if not isinstance(rules, Rules | None):
         raise InvalidInput(f"rules must be a roster.Rules, not {type(rules).__name__}")
@@ -539,14 +602,3 @@ def _addresses(addresses: Mapping[str, str] | None) -> dict[str, str]:
         if not isinstance(address, str) or not ADDRESS.fullmatch(address):
             raise InvalidInput(f"{place}: {shown(str(address))} is not an e-mail address")
     return {checked_name(name, place): address for name, address in (addresses or {}).items()}
-
-
-def _slip_options(
-    show: Iterable[str],
-    message: str | None,
-    only: Iterable[str],
-    except_: Iterable[str],
-    changed: bool,
-) -> SlipOptions:
-    lists = names_in(only, option("only")), names_in(except_, option("except_", "--except"))
-    return SlipOptions(names_in(show, option("show")), message, *lists, changed)

@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+import os
 import re
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from permsmith._core.files import StrPath
 from permsmith._core.spelling import words_in
-from permsmith.roster.model import Lineage, Plan, Record
+from permsmith.roster.model import Lineage, Record
+
+Step = tuple[int, str]  # A number of amendments, and the mark of the last.
 
 SHEET = "print-all"
 # No file on Windows can be named after a device.
@@ -29,6 +33,24 @@ def origin(record: Record) -> str:
     return hashlib.sha256(json.dumps(sorted(record.pairs)).encode()).hexdigest()
 
 
+def step(record: Record) -> Step:
+    """Return what tells a draw from the other draws of its origin."""
+    return record.lineage.amendments, (record.lineage.marks or [""])[-1]
+
+
+def descends(record: Record, earlier: Step) -> bool:
+    """Say whether a draw is the one at that step of its origin, or an amendment of that one."""
+    (amendments, mark), marks = earlier, record.lineage.marks
+    later = record.lineage.amendments - amendments
+    return later >= 0 and mark == (marks[-1 - later] if later < len(marks) else "")
+
+
+def kept_in(record: Record, folder: StrPath) -> Record:
+    """Return the draw with one more folder in which it may be mailed."""
+    folders = dict.fromkeys([*record.lineage.folders, folder and os.path.realpath(folder)])
+    return record._replace(lineage=record.lineage._replace(folders=tuple(map(str, folders))))
+
+
 def file_stems(record: Record) -> dict[str, str]:
     """Return each giver's file name, without its ending. No earlier giver had it.
 
@@ -37,8 +59,9 @@ def file_stems(record: Record) -> dict[str, str]:
     return _stems(record.plan.names, record.lineage.stems)
 
 
-def descended(before: Record, plan: Plan) -> Lineage:
-    """Return the lineage of an amendment of `before` that has this plan."""
+def descended(before: Record, after: Record, names: Mapping[str, str]) -> Lineage:
+    """Return the lineage of an amendment. `names` maps old names to new for those who stay."""
+    plan, old = after.plan, before.lineage
     claims = {**before.lineage.stems, **{stem: name for name, stem in file_stems(before).items()}}
     stems = _stems(plan.names, claims)
     wanted = Counter(map(_plain_stem, stems))
@@ -48,7 +71,15 @@ def descended(before: Record, plan: Plan) -> Lineage:
     }
     idle, still_idle = ({_plain_stem(p.name) for p in of.sitting_out} for of in (before.plan, plan))
     retired = dict.fromkeys(sorted({*claims, *(idle - still_idle)} - {*stems.values()}), "")
-    return Lineage(origin(before), before.lineage.amendments + 1, contested | retired)
+    joiners = [names[name] for name in (*old.joiners, *before.joined) if name in names]
+    return Lineage(
+        origin(before),
+        old.amendments + 1,
+        contested | retired,
+        (*old.marks, secrets.token_hex(8)),
+        tuple(dict.fromkeys([*joiners, *after.joined])),
+        old.folders,
+    )
 
 
 def former_members(record: Record, names: Iterable[str]) -> list[str]:

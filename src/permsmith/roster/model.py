@@ -313,6 +313,9 @@ class Lineage(NamedTuple):
     origin: str = ""  # Random. Before release 1.2, empty or a digest of the first pairs.
     amendments: int = 0
     stems: Mapping[str, str] = {}  # Who has a contested file name; "" if its holder has left.
+    marks: tuple[str, ...] = ()  # Random, one for each amendment since release 1.3.
+    joiners: tuple[str, ...] = ()  # Who joined in any amendment.
+    folders: tuple[str, ...] = ()  # Where a record of its mail may be; "" for an unknown place.
 
 
 class Record(NamedTuple):

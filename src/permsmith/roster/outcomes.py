@@ -1,15 +1,16 @@
 """Says what a draw or an amendment came to, without showing a pair."""
 
 from collections import Counter
+from collections.abc import Collection, Iterator
 
+from permsmith._core.doubts import Answer, Doubt
 from permsmith._core.errors import option, plural
-from permsmith._core.spelling import key, listing
+from permsmith._core.spelling import key, listing, shown, words_in
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import former_members
-from permsmith.roster.model import Plan, Record
+from permsmith.roster.model import SETS, Plan, Record
 from permsmith.roster.revision import REPLACED_ADDRESS, Revision
 
-WARNING = "Warning: "  # How a note begins that reports a doubt.
 _FAIRNESS = {
     "uniform": "every valid draw was equally likely",
     "near-uniform": "very likely fair, but that is not proved",
@@ -38,10 +39,9 @@ def of_amendment(record: Record, readdressed: list[str]) -> list[str]:
     for column in plan.columns.having(Role.GROUP, Role.TEAM):
         joiners = (plan.people[plan.places[name]] for name in record.joined)
         if loners := [person.name for person in joiners if column not in person.columns]:
-            flag = option("people=", "--people FILE")
-            if plan.columns.roles[column] is Role.TEAM:
-                flag = f"{option('into=')} or {flag}"
-            lines.append(f"No {column} is known for {listing(loners)}; {flag} can give one.")
+            lines.append(
+                f"No {column} is known for {listing(loners)}; {option('into=')} gives one."
+            )
     proof = (
         "the fewest that the rules allow"
         if record.fewest_proved
@@ -50,38 +50,69 @@ def of_amendment(record: Record, readdressed: list[str]) -> list[str]:
     return [*lines, f"Changed {plural(len(record.changed), 'giver')}, {proof}.", *_loads(record)]
 
 
-def undone(before: Record, new_list: Revision, after: Plan) -> list[str]:
-    """Return a warning for each earlier amendment that a new list undoes: it may be an old one."""
-    known, doubts = set(new_list.names.values()), []
-    newcomers = (name for name in new_list.plan.names if name not in known and name in after.places)
-    if back := former_members(before, newcomers):
-        doubts.append(
-            f"the list brings back {listing(back)}, who left in an earlier amendment. If that is "
-            f"not meant, delete their row or give {option('leave=[name]', '--leave NAME')}."
-        )
-    if dropped := [name for name in _joined_by_name(before) if name not in new_list.names]:
-        doubts.append(
-            f"the list lacks {listing(dropped)}, who joined in the last amendment and now leaves. "
-            "If that is not meant, add their row."
-        )
-    earlier = {new_list.names.get(person.name): person.email for person in before.plan.everybody}
+def of_secrecy(record: Record, exposed: list[str]) -> list[str]:
+    """Return the sentence about those whose receivers follow from the rules, if there are any."""
+    what = "receiver" if record.plan.each == 1 else "set of receivers"
+    line = f"The rules leave {listing(exposed)} only one possible {what}, so it is no secret."
+    return [line] if exposed else []
+
+
+def list_doubts(
+    before: Record, new_list: Revision, after: Plan, leavers: Collection[str]
+) -> Iterator[Doubt]:
+    """Yield the signs that a new list is an old one, or is cut short. `leavers` are meant to go."""
+    plan, known = before.plan, set(new_list.names.values())
+    newcomers = [name for name in new_list.plan.names if name not in known and name in after.places]
+    missing = [name for name in plan.names if name not in new_list.names and name not in leavers]
+    joiners = {*before.lineage.joiners, *before.joined}
+    # Whoever has no other cell joined by name, so that even the newest list may lack them.
+    given = {*plan.columns.having(*SETS), REPLACED_ADDRESS}
+    dropped = [
+        name
+        for name in missing
+        if name in joiners and (not newcomers or given >= {*plan.people[plan.places[name]].columns})
+    ]
+    is_cut = len(missing) > 2 and missing == plan.names[-len(missing) :]
+    many = missing if is_cut or len(missing) > max(1, len(plan.people) / 4) else []
+    for names, sentence in (
+        (former_members(before, newcomers), "brings back {}, who left in an earlier amendment"),
+        (dropped, "lacks {}, who joined in an earlier amendment and would now leave"),
+        (many, f"may be cut short: {len(many):,} of {len(plan.people):,} would leave, namely {{}}"),
+    ):
+        if names:
+            yield Doubt(
+                "people",
+                f"The list {sentence.format(listing(names))}.",
+                f"a corrected list, or {option('leave=[name]', '--leave NAME')} for each",
+                answers=[Answer("They take no part", "leave", names)],
+            )
+    earlier = {new_list.names.get(person.name): person.email for person in plan.everybody}
     if reverted := [
         f"{name} ({email})"
         for name, email, _, cells in after.everybody
         if email != earlier.get(name) and key(email) == key(cells.get(REPLACED_ADDRESS, "-"))
     ]:
-        doubts.append(
-            f"the list brings back an address that was corrected: {listing(reverted)}. "
-            "If that is not meant, correct it in the list too."
+        yield Doubt(
+            "address",
+            f"The list brings back an address that was corrected: {listing(reverted)}.",
+            option("addresses={name: address}", "--address 'NAME=ADDRESS'"),
         )
-    return [WARNING + doubt for doubt in doubts]
 
 
-def _joined_by_name(record: Record) -> list[str]:
-    """Return the latest joiners who have no cell from any list."""
-    plan, joined = record.plan, set(record.joined)
-    homes = set(plan.columns.having(Role.TEAM, Role.POOL))
-    return [p.name for p in plan.people if p.name in joined and homes.issuperset(p.columns)]
+def joiner_doubts(plan: Plan, joiners: Collection[str]) -> Iterator[Doubt]:
+    """Yield a doubt for each newcomer who is in no group, though one has their surname."""
+    for column in plan.columns.having(Role.GROUP) if joiners else ():
+        labels = dict.fromkeys(label for person in plan.people for label in person.groups(column))
+        for person in (p for p in plan.people if p.name in joiners and column not in p.columns):
+            surnames = set(words_in(person.name)[1:])
+            for label in (label for label in labels if surnames.intersection(words_in(label))):
+                yield Doubt(
+                    "people",
+                    f"{person.name} may belong to {column} {shown(label)}, but could draw its "
+                    "members.",
+                    option(f"into={label!r}", f"--into {shown(label)}"),
+                    answers=[Answer(f"They belong to {label}", "into", f"{column}={label}")],
+                )
 
 
 def _loads(record: Record) -> list[str]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown
+from permsmith._core.spelling import key, listing, shown, tidy
+from permsmith.roster.headings import Role
 from permsmith.roster.identities import same_people
 from permsmith.roster.model import (
     SET_KINDS,
@@ -64,24 +65,25 @@ def _updated(was: Person, now: Person, replaced: set[str]) -> Person:
 
 
 def with_changes(
-    before: Revision, leave: Iterable[str], join: Iterable[Person], into: str | None = None
+    before: Revision, leave: Iterable[str], join: Iterable[Person], into: Iterable[str] = ()
 ) -> Revision:
     """Take people off the list and add others at its end. Whoever sat out may do either.
 
-    Newcomers go `into` a team or a pool, given by its name or by one of its members.
+    Newcomers go `into` groups, teams or pools.
     """
     plan = before.plan
     leavers = {plan.directory.find(name, option("leave")) for name in leave}
     names = {person.name: person.name for person in plan.everybody if person.name not in leavers}
-    homes = _homes(plan, into)
+    homes = list(dict.fromkeys(home for text in into for home in _homes(plan, text)))
     joiners = _joiners(plan, join, leavers, homes)
     newcomers = [name for name in joiners if name not in names]
     if homes and not newcomers:
         raise InvalidInput(f"{option('into')} says where new people go, but nobody new joins")
     people = [person for person in plan.people if person.name in names] + list(joiners.values())
     sitting_out = [p for p in plan.sitting_out if p.name in names and p.name not in joiners]
-    rules = (r._replace(people=(*r.people, *newcomers)) if r in homes else r for r in plan.rules)
-    return _chained(before, _carried(plan, rules, people, sitting_out, names, plan.columns))
+    rules = dict.fromkeys([*plan.rules, *homes])
+    wider = (r._replace(people=(*r.people, *newcomers)) if r in homes else r for r in rules)
+    return _chained(before, _carried(plan, wider, people, sitting_out, names, plan.columns))
 
 
 def _joiners(
@@ -104,7 +106,7 @@ def _joiners(
                 f"{place}: {shown(taken[key(person.name)])} is already on the list; "
                 "give the new person a name of their own"
             )
-        elif plan.pools and not homes:
+        elif plan.pools and not any(home.kind == "pool" for home in homes):
             raise InvalidInput(
                 f"{place}: {shown(person.name)} needs a pool; name it, or one of its members, with "
                 f"{option('into=')}, or give a new list with {option('people=')}"
@@ -176,22 +178,32 @@ def _edits(before: Plan, revision: Revision) -> Iterator[tuple[str, str]]:
             yield from ((now, h) for h in headings if before.cell(was, h) != plan.cell(now, h))
 
 
-def _homes(plan: Plan, text: str | None) -> list[Rule]:
-    """Return the pool that `text` names, or else the teams and the pool that it leads to."""
-    if text is None:
-        return []
-    place, sets = option("into"), [rule for rule in plan.rules if rule.kind in ("team", "pool")]
-    if not sets:
-        raise InvalidInput(f"{place}: the draw has no teams or pools")
-    labelled = [rule for rule in sets if rule.label]
-    for home in labelled:
+def _homes(plan: Plan, text: str) -> list[Rule]:
+    """Return the sets that `text` means: as COLUMN=VALUE, as a set's name, or as a member.
+
+    A member stands for their teams and pool or, in a draw that has neither, for their groups.
+    """
+    place, (heading, is_cell, value) = option("into"), text.partition("=")
+    for column in plan.columns.having(*SETS):
+        if is_cell and key(column) == key(heading):
+            return [Rule(SETS[plan.columns.roles[column]], (), column, label=tidy(value))]
+    sets = [rule for rule in plan.rules if rule.kind in ("team", "pool")]
+    groups = [rule for rule in plan.rules if rule.kind == "group" and not rule.column]
+    for column in plan.columns.having(Role.GROUP):  # A group of one is not among the rules.
+        for person in plan.everybody:
+            groups += (
+                Rule("group", (person.name,), column, label=g) for g in person.groups(column)
+            )
+    for home in sets + groups:
         if key(home.label) == key(text):
-            return [home, *(r for r in _pools_with(plan, home.people[0]) if r != home)]
+            return [home, *(_pools_with(plan, home.people[0]) if home in sets else [])]
     if plan.directory.matches(text):
         member = plan.directory.find(text, place)
-        return [rule for rule in sets if member in rule.people]
-    choices = listing(["a member", *(shown(rule.label) for rule in labelled)], last="or")
-    raise InvalidInput(f"{place}: {shown(text)} is not a team, a pool or a person; give {choices}")
+        homes = [rule for rule in sets or groups if member in rule.people]
+        return homes if homes or sets else [Rule("group", (member,))]
+    labels = dict.fromkeys(shown(rule.label) for rule in sets + groups if rule.label)
+    choices = listing(["a member", "COLUMN=VALUE for a new one", *labels], last="or")
+    raise InvalidInput(f"{place}: {shown(text)} is no group, team, pool or person; give {choices}")
 
 
 def _pools_with(plan: Plan, member: str) -> list[Rule]:

@@ -37,7 +37,7 @@ def draw(run):
 
     def draw(people=PEOPLE, *rules):
         Path("people.csv").write_text(people, encoding="utf-8")
-        run("draw", "people.csv", *rules, "--seed", 1, "-o", "draw.json", "--force")
+        run("draw", "people.csv", *rules, "--seed", 1, "-o", "draw.json", "--force", "--accept=all")
 
     return draw
 

@@ -217,7 +217,8 @@ def test_addresses_are_checked_before_the_first_message(mail, draw, serve):
     mail(box, "--only", "Ada Okafor", "--only", "ben@example.org")
     assert box.recipients == ADDRESSES[:2]
     draw(PEOPLE.replace("eli@example.org", "DI@example.org"))
-    assert "Di Rask and Eli Vik share the address di@example.org" in mail(box)
+    assert "[address] Di Rask and Eli Vik share the address di@" in mail(box, status=2)
+    mail(box, "--accept", "all")
     assert box.recipients[2:] == [*ADDRESSES[:4], "DI@example.org"]
 
 
@@ -281,7 +282,7 @@ def test_a_new_address_or_text_is_a_new_message_and_a_new_subject_is_not(run, ma
     mail(box, "--subject", "Other")
     assert box.recipients[5:] == ["cyril@example.org"]
     Path("text").write_text("{receiver}\n.\n..20 euros")
-    mail(box, "--message", "text")
+    mail(box, "--message", "text", "--accept", "mailed")
     assert len(box.recipients) == 11
     assert "\n.\n..20 euros" in body(box.messages["ada@example.org"])
 
@@ -291,7 +292,7 @@ def test_another_draw_beside_it_has_its_own_record(run, mail, serve):
     mail(box)
     pin = roster.load("draw.json").pairs[0]
     run("draw", "people.csv", "--pin", *pin, "--each", 2, "-o", "office.json")
-    mail(box, file="office.json")
+    mail(box, "--accept", "mailed", file="office.json")
     assert "Nothing to send" in mail(box) and box.recipients == ADDRESSES * 2
 
 
@@ -361,8 +362,8 @@ def test_from_python(mail, serve):
     box.faults["RCPT", "cy@example.org"] = "550 No"
     route = {"smtp": box.place, "user": "ada", "password": box.password}
     with pytest.raises(InvalidInput, match="record_in"):
-        drawn.mail("ada@example.org", **route)
-    delivery = drawn.mail("ada@example.org", **route, record_in=".")
+        roster.draw(NAMES).mail("ada@example.org", **route)
+    delivery = drawn.mail("ada@example.org", **route)
     assert (delivery.done, delivery.unsent, delivery.in_doubt) == (4, ("Cy Novak",), ())
     assert "550 No" in delivery.notes[0]
     amended = drawn.amend(leave=["Cy Novak"])

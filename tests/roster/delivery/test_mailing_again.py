@@ -31,8 +31,8 @@ def begun(mail):
 def test_a_draw_made_anew_is_mailed_even_with_earlier_pairs(run, mail, serve):
     box = serve()
     for seed in 1, 2, 1, 1:
-        run("draw", "people.csv", "--seed", seed, *IN_PLACE)
-        assert "Sent 5 messages" in mail(box)
+        run("draw", "people.csv", "--seed", seed, *IN_PLACE, "--accept", "mailed")
+        assert "Sent 5 messages" in mail(box, "--accept", "mailed")
         for giver, receiver in roster.load("draw.json").pairs:
             assert receiver in body(box.messages[ADDRESSES[NAMES.index(giver)]])
     assert "Nothing to send" in mail(box)
@@ -65,11 +65,11 @@ def test_a_record_of_version_2_stays_readable(mail, begun, serve):
 
 
 def test_forgotten_flags_are_noticed_in_a_record_of_1_1(mail, begun, serve):
-    assert f"2 givers {ONLY_FLAGS}" in mail(serve(), "--dry-run", file="amended.json")
+    assert f"2 givers {ONLY_FLAGS}" in mail(serve(), "--dry-run", file="amended.json", status=2)
 
 
 @pytest.mark.parametrize("flags", [["--message", "text"], ["--show", "Address"]])
-@pytest.mark.parametrize(("answer", "status"), [(None, 0), ("y\n", 0), ("\n", 1), ("", 1)])
+@pytest.mark.parametrize(("answer", "status"), [(None, 2), ("y\n", 0), ("\n", 2), ("", 2)])
 def test_forgotten_flags_are_said_first_and_asked_about(
     run, mail, serve, monkeypatch, flags, answer, status
 ):
@@ -83,7 +83,7 @@ def test_forgotten_flags_are_said_first_and_asked_about(
         for stream in sys.stdin, sys.stderr:
             monkeypatch.setattr(stream, "isatty", lambda: True)
     said = mail(box, status=status)
-    assert said.startswith(f"Warning: {unchanged} givers {ONLY_FLAGS}")
+    assert f"[mailed] {unchanged} givers {ONLY_FLAGS}" in said
     assert ("[y/N]" in said) == (answer is not None)
     assert len(box.recipients) == (5 if status else 9)
 

@@ -74,7 +74,7 @@ def test_after_421_it_waits_and_connects_again(mail, serve, pauses, monkeypatch,
     monkeypatch.setenv(PASSWORD, box.password)
     box.faults = {place: [BUSY] * 3, ("RCPT", ADDRESSES[4]): BUSY}
     assert "doubt" not in mail(box, "--user", "ada")
-    assert (box.recipients, set(box.encrypted), pauses) == (ADDRESSES, {True}, [2, 10, 30, 2])
+    assert (box.recipients, set(box.encrypted), pauses) == (ADDRESSES, {True}, [2, 10, 60, 2])
     assert not any("replaces" in message.as_string() for message in box.messages.values())
 
 
@@ -84,7 +84,7 @@ def test_a_server_that_stays_busy_is_given_up(mail, serve, pauses):
     said = mail(box, status=1)
     assert "still busy" in said and "doubt" not in said and "Not sent: 3." in said
     box.faults["EHLO", "example.org"] = [BUSY] * 4
-    assert "nothing was sent" in mail(box, status=2) and pauses == [2, 10, 30] * 2
+    assert "nothing was sent" in mail(box, status=2) and pauses == [2, 10, 60] * 2
     mail(box)
     assert box.recipients == ADDRESSES
 

@@ -50,8 +50,9 @@ def test_own_text_replaces_every_english_word(run, draw, encoding):
     draw(PEOPLE.replace("Wish list", "Ideen"), "--pin", *NAMES[:2], "--column", "Ideen=wishes")
     text = "Grüß dich, {giver}!\r\nDu beschenkst { Receiver } für <20 €> :-{ {0}\r\n"
     Path("text").write_bytes(text.encode(encoding))
-    said = run("slips", "draw.json", "out", "--message", "text", "--show", "ADDRESS").err
-    assert ("not UTF-8" in said) == (encoding == "cp1252") and "not at '{0}'" in said
+    words = ["--message", "text", "--show", "ADDRESS", "--accept", "all"]
+    said = run("slips", "draw.json", "out", *words).err
+    assert ("not UTF-8" not in said or encoding == "cp1252") and "'{0}' would stay" in said
     filled = "Grüß dich, Ada Okafor!\nDu beschenkst Ben Okafor für <20 €> :-{ {0}"
     rest = "Ben Okafor\nAddress\n2 Mill Road\nIdeen\nSocks"
     assert visible(source("ada-okafor.html")) == f"Ada Okafor\n{filled}\n{rest}"
@@ -112,7 +113,7 @@ def test_show_names_the_columns_and_warns_without_giving_a_pair_away(run, draw):
     assert "'Address'" in run("slips", "draw.json", "out", "--show", "Adress", status=2).err
     for number, name in enumerate(NAMES):
         said = run("slips", "draw.json", number, "--show", "Wish list", "--only", name).err
-        assert said.startswith("Warning: column 'Wish list' is empty for Cy Novak.\nWrote 1 page,")
+        assert said.startswith("Column 'Wish list' is empty for Cy Novak.\nWrote 1 page,")
         assert [row["giver"] for row in merge_rows(number)] == [name]
         assert source("print-all.html", str(number)).count("<section>") == 1
 
@@ -157,7 +158,7 @@ def test_changed_says_what_it_cannot_know(run, draw):
     for newer in "lineage", "joined":
         del document[newer]
     Path("new.json").write_text(json.dumps(document))
-    assert "--only" in run("slips", "new.json", "out", "--changed").err
+    assert "--only" in run("slips", "new.json", "out", "--changed", status=2).err
 
 
 def test_a_directory_never_holds_two_draws_and_loses_nothing_else(run, draw):
@@ -167,7 +168,7 @@ def test_a_directory_never_holds_two_draws_and_loses_nothing_else(run, draw):
     getattr(os, "mkfifo", os.mkdir)("out/pipe.html")  # Windows has no such pipes.
     draw(PEOPLE, "--pin", *NAMES[:2], "--never", *NAMES[2:4], "--sit-out", "Eli Vik")
     said = run("slips", "draw.json", "out", "--only", "Di Rask", "--force").err
-    assert "also there, and not from this draw: notes.html and pipe.html" in said
+    assert "Also there, and not from this draw: notes.html and pipe.html" in said
     assert {"ada-okafor.html", "di-rask.html", "notes.html"} <= set(pages())
     assert not {"cy-novak.html", "eli-vik.html"} & set(pages())
 

@@ -1,10 +1,10 @@
 """`permsmith roster`: its flags. The commands load NumPy, so they are imported only to run."""
 
 from argparse import ArgumentTypeError
-from importlib import import_module
 
 from permsmith._core.errors import quoted
 from permsmith.cli.parsing import (
+    Commands,
     Parser,
     add_command,
     add_force,
@@ -13,8 +13,9 @@ from permsmith.cli.parsing import (
     seconds,
     whole_number,
 )
-from permsmith.cli.roster.delivery_flags import add_delivery_commands
+from permsmith.cli.summary import add_accept
 
+PASSWORD = "PERMSMITH_SMTP_PASSWORD"
 _PEOPLE = "a CSV file, an xlsx, xls or ods workbook, or a plain list of names"
 
 
@@ -55,6 +56,14 @@ def build_parser() -> Parser:
         help="show only this person's receivers, or who reviews this team",
     )
 
+    status = add_command(
+        commands,
+        "status",
+        "print the people and rules of a saved draw, and who has been mailed, but no pair",
+        "permsmith roster status draw.json",
+    )
+    status.add_argument("draw", metavar="DRAW.json", nargs="?", default="-", help="a saved draw")
+
     amend = add_command(
         commands,
         "amend",
@@ -76,8 +85,12 @@ def build_parser() -> Parser:
         help="add or correct somebody's e-mail address (repeatable)",
     )
     add_repeatable(amend, "--lock", "NAME", "somebody who must keep the receivers that they have")
-    amend.add_argument(
-        "--into", metavar="NAME", help="the team or pool for those who join: its name, or a member"
+    add_repeatable(
+        amend,
+        "--into",
+        "NAME",
+        "the household or other group, team or pool for those who join: its name, a member, or "
+        "COLUMN=VALUE for a new one",
     )
     amend.add_argument(
         "--people",
@@ -87,7 +100,7 @@ def build_parser() -> Parser:
     _add_solving(amend)
     _add_reading(amend)
 
-    add_delivery_commands(commands)
+    _add_delivery_commands(commands)
 
     verify = add_command(
         commands,
@@ -109,13 +122,93 @@ def build_parser() -> Parser:
 
 
 def main(words: list[str]) -> int:
-    """Run one roster command: `run` in the module of its name."""
+    """Run one roster command."""
     options = build_parser().parse(words[1:])
-    from permsmith.cli.roster.console import running
+    from permsmith.cli.roster.commands import run
 
-    with running(options):
-        status: int = import_module(f"{__name__}.{options.command}").run(options)
-    return status
+    return run(options)
+
+
+def _add_delivery_commands(commands: Commands) -> None:
+    slips = add_command(
+        commands,
+        "slips",
+        "write each giver's slip, a page that names their receivers, and a sheet to print",
+        "permsmith roster slips draw.json slips",
+    )
+    slips.add_argument("draw", metavar="DRAW.json", help="a saved draw")
+    slips.add_argument(
+        "directory", metavar="DIR", help="where to write; it is made if it does not exist"
+    )
+    _add_choices(slips)
+
+    mail = add_command(
+        commands,
+        "mail",
+        "tell each giver their receivers by e-mail, through your own server; prints no pair",
+        "permsmith roster mail draw.json --from ada@example.org --dry-run\n"
+        "permsmith roster mail draw.json --from ada@example.org \\\n"
+        "  --smtp smtp.example.org:587 --user ada@example.org",
+    )
+    mail.add_argument("draw", metavar="DRAW.json", help="a saved draw")
+    mail.add_argument(
+        "--from",
+        dest="sender",
+        metavar="ADDRESS",
+        required=True,
+        help="your address, or 'NAME <ADDRESS>'",
+    )
+    way = mail.add_mutually_exclusive_group()
+    way.add_argument(
+        "--smtp",
+        metavar="HOST:PORT",
+        help="send through this server; a second run sends only what is missing or has changed",
+    )
+    way.add_argument(
+        "--eml",
+        metavar="DIR",
+        help="write the messages as .eml files for your mail program, and send nothing",
+    )
+    mail.add_argument(
+        "--user",
+        metavar="NAME",
+        help=f"log in as NAME; the password is asked for, unless {PASSWORD} is set",
+    )
+    mail.add_argument("--subject", metavar="TEXT", help="the subject, which may hold {giver}")
+    mail.add_argument(
+        "--dry-run", action="store_true", help="check and say what would be sent, but send nothing"
+    )
+    _add_choices(mail)
+
+
+def _add_choices(parser: Parser) -> None:
+    add_repeatable(
+        parser,
+        "--show",
+        "COLUMN",
+        "also show the receiver's cell in this column, such as a postal address",
+    )
+    parser.add_argument(
+        "--message",
+        metavar="FILE",
+        help="a text file with your own text for the slips; {giver} and {receiver} are filled in",
+    )
+    add_repeatable(parser, "--only", "NAME", "only for this giver, even if they were told before")
+    parser.add_argument(
+        "--except",
+        dest="except_",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="not for this giver, such as one who has no address (repeatable)",
+    )
+    parser.add_argument(
+        "--changed",
+        action="store_true",
+        help="only for those whose slip the latest amendment made or changed",
+    )
+    add_force(parser)
+    add_accept(parser)
 
 
 def _add_solving(parser: Parser) -> None:
@@ -154,7 +247,6 @@ def _add_rules(parser: Parser) -> None:
         "FILE",
         "the two people of each pair in this file do not give to each other",
     )
-    add_repeatable(parser, "--sit-out", "NAME", "somebody on the list who takes no part")
     parser.add_argument(
         "--review",
         metavar="COLUMN",
@@ -195,13 +287,17 @@ def _add_reading(parser: Parser) -> None:
         help="say what a column holds, by heading or number: name, email, id, group, apart, "
         "not-to, gives-to, wishes or ignore (repeatable)",
     )
+    add_repeatable(
+        parser,
+        "--sit-out",
+        "NAME",
+        "somebody on the list who takes no part, or COLUMN=VALUE for all who have that cell",
+    )
     parser.add_argument("--sheet", metavar="SHEET", help="the workbook's sheet of people")
     parser.add_argument(
         "--encoding", metavar="ENCODING", help="the text files' encoding (default: detected)"
     )
-    parser.add_argument(
-        "--strict", action="store_true", help="make any warning an error, and write nothing"
-    )
+    add_accept(parser)
 
 
 def _name_and_address(text: str) -> tuple[str, str]:

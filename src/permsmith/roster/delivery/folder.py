@@ -4,29 +4,24 @@ import os
 from collections.abc import Callable, Mapping
 
 from permsmith._core.errors import plural
-from permsmith._core.files import StrPath, write_all
+from permsmith._core.files import Inputs, StrPath, write_all
 from permsmith._core.spelling import listing
 from permsmith.roster.delivery import pages
-from permsmith.roster.delivery.console import Console
-from permsmith.roster.delivery.slips import Delivery, SlipOptions, Slips
+from permsmith.roster.delivery.slips import Slips
+from permsmith.roster.delivery.wording import Say
 from permsmith.roster.lineage import SHEET
-from permsmith.roster.model import Record
 from permsmith.tables import MIB
 
 _SHEET, _MAIL_MERGE = f"{SHEET}.html", "mail-merge.csv"
 _LARGEST_SLIP = 16 * MIB
 
 
-def write_slips(
-    record: Record, directory: StrPath, options: SlipOptions, console: Console, force: bool
-) -> Delivery:
+def write_slips(slips: Slips, directory: StrPath, force: bool, inputs: Inputs, say: Say) -> None:
     """Write a page for each chosen giver, and a sheet and a mail merge of the same slips."""
-    slips = Slips(record, options, console.say)
     folder = Folder(directory, ".html", lambda content: content.decode(errors="replace"))
-    folder.write(slips, slip_files(slips) if slips.chosen else {}, console, force)
+    folder.write(slips, slip_files(slips) if slips.chosen else {}, force, inputs, say)
     written = f"{plural(len(slips.chosen), 'page')}, {_SHEET} and {_MAIL_MERGE}"
-    console.say(f"Wrote {written if slips.chosen else 'no page'} in {os.fspath(directory)}.")
-    return Delivery(len(slips.chosen))
+    say(f"Wrote {written if slips.chosen else 'no page'} in {os.fspath(directory)}.")
 
 
 def slip_files(slips: Slips) -> dict[str, bytes]:
@@ -45,7 +40,7 @@ class Folder:
         self._path, self._ending, self._page_in = path, ending, page_in
 
     def write(
-        self, slips: Slips, files: Mapping[str, bytes], console: Console, force: bool
+        self, slips: Slips, files: Mapping[str, bytes], force: bool, inputs: Inputs, say: Say
     ) -> None:
         """Write the files, and remove each other slip that this draw does not bear out."""
         true = {
@@ -60,11 +55,11 @@ class Folder:
                     foreign.append(file)
                 elif names[0] != giver or set(names) != {giver, *receivers}:
                     stale.append(file)
-        write_all(self._path, files, force=force, private=True, inputs=console.inputs, remove=stale)
+        write_all(self._path, files, force=force, private=True, inputs=inputs, remove=stale)
         if stale:
-            console.say(f"Removed, since they are not from this draw: {listing(stale)}.")
+            say(f"Removed, since they are not from this draw: {listing(stale)}.")
         if foreign:
-            console.say(f"Warning: also there, and not from this draw: {listing(foreign)}.")
+            say(f"Also there, and not from this draw: {listing(foreign)}.")
 
     def _names_in(self, file: str) -> list[str]:
         path = os.path.join(self._path, file)

@@ -14,7 +14,7 @@ from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import shown, tidy
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.slips import Slip, Slips
-from permsmith.roster.delivery.wording import Say, Template
+from permsmith.roster.delivery.wording import Template
 from permsmith.roster.names import checked_name
 
 # RFC 5321's dot-string and domain, with the letters that RFC 6531 adds.
@@ -59,12 +59,13 @@ def deliverable(address: str) -> str | None:
 class Composer:
     """Makes the messages of one mailing."""
 
-    def __init__(self, slips: Slips, sender: str, subject: str | None, say: Say) -> None:
+    def __init__(self, slips: Slips, sender: str, subject: str | None) -> None:
         self._slips, self.sender = slips, _sender(sender)
         if subject is None:
             what = "Your reviews" if slips.is_review else "Your draw"
             subject = "{giver}" if slips.wording else what + ", {giver}"
-        self._subject = Template(subject, "the subject", say)
+        self._subject = Template(subject, "the subject")
+        self.doubts = self._subject.doubts
         if "receiver" in self._subject.blanks:
             raise InvalidInput(
                 "the subject has {receiver}, which a Sent folder or a locked screen would show; "

@@ -4,23 +4,28 @@ import contextlib
 import hmac
 import json
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
+from permsmith._core.doubts import Doubt
 from permsmith._core.errors import InvalidInput
 from permsmith._core.files import StrPath, write_whole
+from permsmith.roster import store
 from permsmith.roster.delivery.slips import Slip, Slips
 from permsmith.roster.limits import LARGEST_DRAW
-from permsmith.roster.lineage import origin
+from permsmith.roster.lineage import Step, descends, origin, step
 from permsmith.roster.model import Record
 from permsmith.tables import read_file
 
 State = Literal["sent", "in doubt", "unsent"]
 
 _FORMAT, _VERSION = "permsmith-sent", 2
+_RECORDS = "sent-*.jsonl"
+_SEASON = 90 * 24 * 3600  # Seconds. An older mailing to the same people was for another occasion.
 
 
 class SentMessage(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -39,14 +44,56 @@ class SentRecord:
     """The record that a draw shares with its amendments in one directory."""
 
     def __init__(self, record: Record, directory: StrPath) -> None:
-        self._key, self._amendments = origin(record).encode(), record.lineage.amendments
-        self.path = str(Path(directory, f"sent-{self._digest('name')[:8]}.jsonl"))
+        self._record, self._key = record, origin(record).encode()
+        self.path = Path(directory, f"sent-{self._digest('name')[:8]}.jsonl")
         self.entries: dict[str, SentMessage] = {}
-        latest = 0
-        with contextlib.suppress(FileNotFoundError):
-            latest, self.entries = decode(*read_file(self.path, LARGEST_DRAW))
-        self.is_ahead = latest > self._amendments  # A later amendment has been mailed.
-        self._amendments = max(latest, self._amendments)
+        self.step: Step = (0, "")  # Of the draw that was mailed last.
+        if os.path.lexists(self.path):
+            self.step, self.entries = _read(self.path)
+
+    def doubts(self) -> Iterator[Doubt]:
+        """Yield the signs that the people were mailed before, though this record lacks them."""
+        lineage = self._record.lineage
+        if self.entries:
+            return
+        others = (SentRecord(self._record, folder) for folder in lineage.folders if folder)
+        is_traced = len(lineage.marks) == lineage.amendments
+        is_traced &= all(map(os.path.isdir, lineage.folders))
+        if other := next((other for other in others if other.entries), None):
+            sentence = f"This draw was mailed from another folder. Unless you move {other.path} "
+            yield Doubt("mailed", f"{sentence}beside it, everybody gets a message again.")
+        elif lineage.amendments and not is_traced:
+            yield Doubt(
+                "mailed",
+                "This draw is an amendment, and may have been mailed from another folder. Unless "
+                f"you move {self.path.name} from there, everybody gets a message.",
+            )
+        elif (rival := self._rival()) and rival not in self._avoided():
+            yield Doubt(
+                "mailed",
+                f"These people were lately mailed another draw ({rival}), and would now get a "
+                "second one. If it replaces the first, say so in the subject.",
+            )
+
+    def _rival(self) -> Path | None:
+        """Return the latest record of this season whose messages went mostly to these people."""
+        addresses = {person.email.lower() for person in self._record.plan.people}
+        ages = {
+            path: time.time() - path.lstat().st_mtime for path in self.path.parent.glob(_RECORDS)
+        }
+        for path in sorted((p for p in ages if ages[p] < _SEASON), key=ages.__getitem__):
+            with contextlib.suppress(InvalidInput, OSError):
+                entries = _read(path)[1].values()
+                if sum(entry.address in addresses for entry in entries) > max(1, len(entries) / 2):
+                    return path
+        return None
+
+    def _avoided(self) -> Iterator[Path]:
+        """Yield the records of the draws beside this one that it avoids: it is their next round."""
+        folder = self.path.parent
+        for file in {rule.file for rule in self._record.plan.rules if rule.kind == "avoid"}:
+            if earlier := _draw_in(folder / Path(file).name):
+                yield SentRecord(earlier, folder).path
 
     def entry_for(self, slips: Slips, slip: Slip, state: State) -> SentMessage:
         """Return the entry that a slip has once it is in this state."""
@@ -63,6 +110,15 @@ class SentRecord:
         """Say whether the giver's last message said just this, and went to the same address."""
         was = self._to_same_address(slip)
         return was is not None and was.slip == self._fingerprint(slips, slip)
+
+    def outdated(self, slips: Slips) -> int:
+        """Count the givers whose last message named other receivers or wishes, as far as known."""
+        pairs = ((self._to_same_address(s), self.entry_for(slips, s, "sent")) for s in slips.all)
+        return sum(was.receivers not in ("", now.receivers) for was, now in pairs if was)
+
+    def state(self, slip: Slip) -> State:
+        """Return how the last message to the giver's present address fared."""
+        return was.state if (was := self._to_same_address(slip)) else "unsent"
 
     def outdated_by_options(self, slips: Slips, due: list[Slip]) -> int:
         """Count the slips that the record would hold, had the text and columns not changed."""
@@ -102,7 +158,7 @@ class SentRecord:
 
     def _rewrite(self) -> None:
         with write_whole(self.path, force=True, private=True) as file:
-            file.write(encode(self._amendments, self.entries))
+            file.write(encode(self.step, self.entries))
 
     def _to_same_address(self, slip: Slip) -> SentMessage | None:
         entry = self.entries.get(slip.giver.name)
@@ -114,6 +170,32 @@ class SentRecord:
     def _digest(self, value: object) -> str:
         """Without the key, which is in the draw alone, one could try each name for a match."""
         return hmac.new(self._key, json.dumps(value).encode(), "sha256").hexdigest()[:32]
+
+
+def replacement_doubts(path: StrPath, successor: Record | None) -> list[Doubt]:
+    """Return the doubt about saving over a mailed draw. `successor` is None for a new draw."""
+    folder = Path(path).resolve().parent
+    if not (any(folder.glob(_RECORDS)) and (old := _draw_in(path))):
+        return []
+    sent = SentRecord(old, folder)
+    if successor and origin(successor) == origin(old):
+        if descends(successor, step(old)) or descends(successor, sent.step):
+            return []
+        harm, advice = "undo an amendment that was mailed", "the mailed draw as the one to amend"
+    else:
+        harm, advice = "lose who has whom", "another name for the new file"
+    sentence = f"{os.fspath(path)} has been mailed, and replacing it would {harm}."
+    return [Doubt("mailed", sentence, advice)] if sent.entries else []
+
+
+def _draw_in(path: StrPath) -> Record | None:
+    with contextlib.suppress(InvalidInput, OSError):
+        return store.decode(*read_file(path, LARGEST_DRAW)) if os.path.isfile(path) else None
+    return None
+
+
+def _read(path: Path) -> tuple[Step, dict[str, SentMessage]]:
+    return decode(*read_file(path, LARGEST_DRAW))
 
 
 def _text(slips: Slips) -> object:
@@ -128,22 +210,22 @@ def _told(slip: Slip, headings: list[str]) -> object:
     )
 
 
-def encode(amendments: int, entries: dict[str, SentMessage]) -> bytes:
+def encode(mailed: Step, entries: dict[str, SentMessage]) -> bytes:
     """Sorted, since who came last would tell whose receiver has a new wish list."""
-    head = {"format": _FORMAT, "version": _VERSION, "amendments": amendments}
+    head = {"format": _FORMAT, "version": _VERSION, "amendments": mailed[0], "mark": mailed[1]}
     kept = (entry for _, entry in sorted(entries.items()) if entry.state != "unsent")
     return b"".join(map(_line, [head, *kept]))
 
 
-def decode(content: bytes, source: str) -> tuple[int, dict[str, SentMessage]]:
-    """Return how often the latest draw mailed had been amended, and each giver's last entry."""
+def decode(content: bytes, source: str) -> tuple[Step, dict[str, SentMessage]]:
+    """Return the step of the draw that was mailed last, and each giver's last entry."""
     *lines, last = content.split(b"\n")
     entries: dict[str, SentMessage] = {}
     if last.endswith(b"}") or not lines:  # Else it is a line that a crash cut short.
         lines.append(last)
     match _parsed(lines[0]):
-        case {"format": "permsmith-sent", "version": 1 | 2, "amendments": int(amendments)}:
-            pass
+        case {"format": "permsmith-sent", "version": 1 | 2, "amendments": int(amendments), **rest}:
+            mailed = amendments, str(rest.get("mark", ""))
         case {"format": "permsmith-sent", "version": int(version)} if version > _VERSION:
             raise InvalidInput(f"{source} was written by a newer permsmith; upgrade to that")
         case _:
@@ -155,7 +237,7 @@ def decode(content: bytes, source: str) -> tuple[int, dict[str, SentMessage]]:
                 entries[entry.name] = entry
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise _damaged(source, number) from None
-    return amendments, {name: entry for name, entry in entries.items() if entry.state != "unsent"}
+    return mailed, {name: entry for name, entry in entries.items() if entry.state != "unsent"}
 
 
 def _line(value: object) -> bytes:

@@ -1,25 +1,28 @@
 """What each giver is told, and which givers are told."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from permsmith._core.doubts import Doubt
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import listing, shown
-from permsmith.roster.delivery.wording import Say, Template
+from permsmith.roster.delivery.wording import Say, Template, message_in
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import file_stems
 from permsmith.roster.model import Person, Record
+from permsmith.roster.rules import names_in
+from permsmith.tables import File
 
 
 class SlipOptions(NamedTuple):
     """What slips say, and who gets one. See `Draw.write_slips`."""
 
-    show: Sequence[str] = ()
-    message: str | None = None
-    only: Sequence[str] = ()
-    except_: Sequence[str] = ()
+    show: Iterable[str] = ()
+    message: File | None = None  # A string is the text itself.
+    only: Iterable[str] = ()
+    except_: Iterable[str] = ()
     changed: bool = False
 
 
@@ -32,7 +35,7 @@ class Delivery:
         unsent: The givers who should have got a message, which the server did not accept.
         in_doubt: The givers whose last message, of this run or an earlier one, the server never
             answered. Such a message may or may not have arrived.
-        notes: The lines that the command would print, warnings included.
+        notes: The lines that the command would print.
 
     Examples:
         >>> from permsmith import roster
@@ -73,15 +76,24 @@ class Slips:
     def __init__(self, record: Record, options: SlipOptions, say: Say) -> None:
         plan = record.plan
         self.is_review = bool(plan.teams)
-        self.wording = _wording(options.message, say)
+        self.doubts: list[Doubt] = []
+        self.wording = None if options.message is None else self._wording(options.message)
         self.wishes = plan.columns.having(Role.WISHES)
-        self.shown = list(dict.fromkeys(map(plan.heading, options.show)))
+        self.shown = list(dict.fromkeys(map(plan.heading, names_in(options.show, option("show")))))
         self.headings = list(dict.fromkeys(self.shown + self.wishes))
         self.all = self._everybodys(record, say)
         self.amended = set(_amended(record, self.headings))
-        self.named = {plan.giver(text, option("only")) for text in options.only}
+        self.named = _givers(record, options.only, option("only"))
         names = self._choose(record, options, say)
         self.chosen = [slip for slip in self.all if slip.giver.name in names]
+
+    def _wording(self, message: File) -> Template:
+        text, doubts = (message, []) if isinstance(message, str) else message_in(message)
+        wording = Template(text, "the message")
+        if "receiver" not in wording.blanks:
+            raise InvalidInput("the message has no {receiver}; write that where the name belongs")
+        self.doubts += doubts + wording.doubts
+        return wording
 
     def _everybodys(self, record: Record, say: Say) -> list[Slip]:
         plan = record.plan
@@ -91,7 +103,7 @@ class Slips:
         }
         for heading in self.shown:  # Naming only the chosen givers' receivers would give them away.
             if lacking := [r.name for r in receivers.values() if heading not in r.cells]:
-                say(f"Warning: column {shown(heading)} is empty for {listing(lacking)}.")
+                say(f"Column {shown(heading)} is empty for {listing(lacking)}.")
         drawn, stems = defaultdict(list), file_stems(record)
         for giver, receiver in record.pairs:
             drawn[giver].append(receivers[receiver])
@@ -99,29 +111,24 @@ class Slips:
 
     def _choose(self, record: Record, options: SlipOptions, say: Say) -> set[str]:
         only, except_ = option("only="), option("except_=", "--except")
-        left_out = {record.plan.giver(text, except_.rstrip("=")) for text in options.except_}
+        left_out = _givers(record, options.except_, except_.rstrip("="))
         if both := sorted(self.named & left_out):
             raise InvalidInput(f"{only} and {except_} both name {listing(both)}; remove one")
         if not options.changed:
             return (self.named or set(record.plan.names)) - left_out
         if not record.lineage.amendments and record.changed:
-            say(
-                "Warning: an older permsmith amended this draw, and did not note who joined or "
-                f"whose wish list changed. Add each person who joined with {only}."
+            sentence = (
+                "Release 1.0 amended this draw, and did not note who joined. They get no slip."
             )
+            self.doubts += [] if self.named else [Doubt("people", sentence, f"{only} for each")]
         elif not record.lineage.amendments:
             changed = option("changed=True")
-            say(f"Warning: the draw has no amendment on record, so {changed} chooses nobody.")
+            say(f"The draw has no amendment on record, so {changed} chooses nobody.")
         return (self.named | self.amended) - left_out
 
 
-def _wording(message: str | None, say: Say) -> Template | None:
-    if message is None:
-        return None
-    wording = Template(message, "the message", say)
-    if "receiver" not in wording.blanks:
-        raise InvalidInput("the message has no {receiver}; write that where the name belongs")
-    return wording
+def _givers(record: Record, texts: Iterable[str], place: str) -> set[str]:
+    return {record.plan.giver(text, place) for text in names_in(texts, place)}
 
 
 def _amended(record: Record, headings: list[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ import os
 import re
 import smtplib
 import ssl
+import threading
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -18,7 +19,7 @@ _IMPLICIT_TLS_PORT = 465
 _SECONDS_TO_REPLY = 60
 _SECONDS_TO_ACCEPT = 600  # To give up early on a message is to leave it in doubt.
 _SECONDS_TO_PART = 2
-_PAUSES = (2, 10, 30)  # Seconds before each new connection, when the server closes one with 421.
+_PAUSES = (2, 10, 60)  # Seconds to wait after reply 421. The last outlasts a limit per minute.
 _OAUTH = {"XOAUTH2", "OAUTHBEARER", "XOAUTH"}
 # OpenSSL's reasons for rejecting a certificate.
 _UNKNOWN_AUTHORITY = {2, 18, 19, 20, 21}
@@ -52,8 +53,10 @@ class Session:
         sender: str,
         login: tuple[str, str] | None,
         say: Callable[[str], object],
+        stop: threading.Event | None = None,
     ) -> None:
         self._server, self._sender, self._login, self._say = server, sender, login, say
+        self._wait = stop.wait if stop else time.sleep  # On Windows, Ctrl-C ends only the second.
         self._client: smtplib.SMTP | None = None
         self._is_dirty = False  # A refused message has to be cleared with RSET.
 
@@ -97,7 +100,8 @@ class Session:
                 if not tries or pause is None:
                     raise
             self._say(f"The server is busy (421). Connecting again in {pause} s.")
-            time.sleep(pause)
+            if self._wait(pause):
+                raise smtplib.SMTPException("the wait for the server was cancelled")
 
     def _connect(self) -> smtplib.SMTP:
         try:

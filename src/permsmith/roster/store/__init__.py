@@ -32,7 +32,7 @@ def encode(record: Record) -> bytes:
         "changed": record.changed,
         "fewest_proved": record.fewest_proved,
         **{name: value for name, value in amendment.items() if value},
-        **({"lineage": record.lineage._asdict()} if record.lineage.origin else {}),
+        "lineage": record.lineage._asdict(),
         "name_column": plan.columns.name,
         "default_groups": plan.columns.default_groups,
         "people": [_person_entry(person) for person in plan.people],
@@ -147,7 +147,6 @@ def _record(document: Document, plan: Plan) -> Record:
         raise InvalidInput(f"its pairs break its rules: {fault}")
     order = {name: place for place, name in enumerate(plan.receivers)}
     pairs.sort(key=lambda pair: (plan.places[pair[0]], order[pair[1]]))
-    lineage = Lineage(*msgspec.structs.astuple(document.lineage))
     return Record(
         plan,
         tuple(pairs),
@@ -157,5 +156,5 @@ def _record(document: Document, plan: Plan) -> Record:
         tuple(find(name, "joined") for name in document.joined),
         names_in(document.left, "left"),
         document.edited,
-        lineage if lineage.origin else Lineage(),
+        Lineage(*msgspec.structs.astuple(document.lineage)),
     )

@@ -31,6 +31,9 @@ class SavedLineage(Struct):
     origin: str = ""
     amendments: Annotated[int, Meta(ge=0)] = 0
     stems: dict[str, str] = field(default_factory=dict)
+    marks: tuple[str, ...] = ()
+    joiners: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
 
 
 class Document(Struct, kw_only=True):

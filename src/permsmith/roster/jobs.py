@@ -1,0 +1,225 @@
+"""An organiser's steps with saved draws, each as one call: for the command line and the page.
+
+A step raises all its doubts together, before it searches or writes.
+"""
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from permsmith._core.doubts import Accept, Doubt
+from permsmith._core.errors import InvalidInput, option, plural
+from permsmith._core.files import Inputs, StrPath, locked, refuse_existing
+from permsmith._core.spelling import listing, tidy
+from permsmith.roster import api, outcomes, store
+from permsmith.roster.api import TIME_LIMIT, Draw
+from permsmith.roster.delivery import folder
+from permsmith.roster.delivery.mail import Mailing, Preview
+from permsmith.roster.delivery.sent import State, replacement_doubts
+from permsmith.roster.delivery.slips import SlipOptions, Slips
+from permsmith.roster.delivery.wording import Say, accepted
+from permsmith.roster.model import SET_KINDS, Fairness, Plan
+from permsmith.roster.read import People
+from permsmith.roster.read.shape import name_and_address
+from permsmith.roster.rules import Rules
+from permsmith.tables import File
+
+_SECRECY_SECONDS = 3.0
+
+
+def _quiet(_: str) -> None:
+    """Say nothing."""
+
+
+def rules_for(
+    people: People,
+    *,
+    pin: Iterable[Sequence[str]] = (),
+    never: Iterable[Sequence[str]] = (),
+    apart: Iterable[Sequence[str]] = (),
+    ring: bool = False,
+    mutual: bool = True,
+    each: int = 1,
+) -> Rules:
+    """Return the rules that an organiser adds to those of a people file."""
+
+    def spelled(pairs: Iterable[Sequence[str]], place: str) -> list[list[str]]:
+        return [[people.find(name, option(place)) for name in pair] for pair in pairs]
+
+    couples = spelled(apart, "apart")
+    bans = spelled(never, "never") + couples + [pair[::-1] for pair in couples]
+    return Rules(pins=spelled(pin, "pin"), never=bans, ring=ring, mutual=mutual, each=each)
+
+
+def draw(
+    people: People,
+    output: StrPath | None = None,
+    *,
+    force: bool = False,
+    inputs: Inputs = (),
+    accept: Accept = (),
+    rng: Any = None,
+    time_limit: float = TIME_LIMIT,
+    say: Say = _quiet,
+    **rules: Any,
+) -> Draw:
+    """Draw with the `rules` of `rules_for`, and save in `output`, which replaces no `inputs`.
+
+    Read the people with accept="all": their doubts are raised here, beside the others.
+    """
+    with _reserved(output, force, inputs, say):
+        doubts = [] if output is None else replacement_doubts(output, None)
+        for note in accepted([*people.warnings, *doubts], accept):
+            say(note)
+        result = api.draw(people, rules_for(people, **rules), rng=rng, time_limit=time_limit)
+        return _concluded(result, output, force, time_limit, say)
+
+
+def amend(
+    source: File,
+    output: StrPath,
+    *,
+    join: Iterable[str] = (),
+    addresses: Iterable[tuple[str, str]] = (),
+    people: File | None = None,
+    reading: dict[str, Any] | None = None,
+    force: bool = False,
+    time_limit: float = TIME_LIMIT,
+    say: Say = _quiet,
+    **changes: Any,
+) -> Draw:
+    """Amend a saved draw and save the result, which may take its place. Rivals take turns.
+
+    A joiner may be written as "Name <address>". `reading` holds the arguments of
+    `Draw.read_export` for `people`, and `changes` the other arguments of `Draw.amend`.
+    """
+    joiners = [name_and_address(tidy(text)) for text in join]
+    given: dict[str, str] = {}
+    for name, address in (*joiners, *addresses):
+        if address and given.setdefault(name, address) != address:
+            place = option("addresses", "--address")
+            raise InvalidInput(f"{place}: {name} is given two addresses; give one")
+    with _reserved(output, force, [people if isinstance(people, str | Path) else "-"], say):
+        before, export, doubts = api.load(source), None, list[Doubt]()
+        if people is not None:
+            export = before.read_export(people, **(reading or {}), accept="all")
+            say("\n".join(export.notes))
+            doubts += export.warnings
+        result = before.amend(
+            people=export,
+            join=[name for name, _ in joiners],
+            addresses=given,
+            doubts=doubts + replacement_doubts(output, before._record),
+            time_limit=time_limit,
+            **changes,
+        )
+        return _concluded(result, output, force, time_limit, say)
+
+
+@contextlib.contextmanager
+def _reserved(output: StrPath | None, force: bool, inputs: Inputs, say: Say) -> Iterator[None]:
+    """Check the output early, and keep rivals from it."""
+    if output is None:
+        yield
+        return
+    name = os.fspath(output)
+    if name in ("", "-") or name.lower().endswith((".csv", ".xlsx", ".xls", ".ods")):
+        raise InvalidInput(
+            f"{option('output', '-o')} {name}: a draw is saved as JSON, so give a name such as "
+            "draw.json; 'roster show' prints it as CSV"
+        )
+    refuse_existing(output, force=force, inputs=() if _is_a_draw(output) else inputs)
+    with locked(output, waiting=lambda: say(f"Waiting for another change to {name}.")):
+        yield
+
+
+def _concluded(result: Draw, output: StrPath | None, force: bool, seconds: float, say: Say) -> Draw:
+    exposed = result.exposed(min(_SECRECY_SECONDS, seconds))
+    result._notes += tuple(outcomes.of_secrecy(result._record, exposed))
+    if output is not None:
+        result.save(output, force=force, accept="mailed")  # That doubt was settled at the start.
+        result._notes += (f"Saved in {os.fspath(output)}.",)
+    say("\n".join(result.notes))
+    return result
+
+
+def _is_a_draw(path: StrPath) -> bool:
+    if os.path.isfile(path):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            return b'"permsmith-draw"' in (start := file.read(400)) and store.looks_like_json(start)
+    return False
+
+
+def draws_in(directory: StrPath) -> list[Path]:
+    """Return the saved draws in a directory, the latest first."""
+    found = filter(_is_a_draw, Path(directory).glob("*.json"))
+    return sorted(found, key=lambda path: path.stat().st_mtime, reverse=True)
+
+
+class Giver(NamedTuple):
+    """Somebody who takes part, and whether a message has gone to their address."""
+
+    name: str
+    email: str
+    state: State
+
+
+class Status(NamedTuple):
+    """All that can be said of a draw without giving a pair away."""
+
+    givers: list[Giver]
+    sitting_out: list[str]
+    rules: list[str]  # Sentences.
+    fairness: Fairness
+    amendments: int
+    outdated: int  # How many need a new message. Their names could reveal a pair.
+
+
+def status(saved: Draw) -> Status:
+    """Return the status of a draw, by the record of mail beside its file."""
+    record, sent = saved._record, saved._sent(saved._folder())
+    slips = Slips(record, SlipOptions(), _quiet)
+    return Status(
+        [
+            Giver(s.giver.name, s.giver.email, sent.state(s) if sent else "unsent")
+            for s in slips.all
+        ],
+        [person.name for person in record.plan.sitting_out],
+        list(_rules_in_words(record.plan)),
+        record.fairness,
+        record.lineage.amendments,
+        sent.outdated(slips) if sent else 0,
+    )
+
+
+def _rules_in_words(plan: Plan) -> Iterator[str]:
+    """Pins and bans are only counted: they are pairs, or nearly tell them."""
+    yield f"Everybody draws {plural(plan.each, 'team' if plan.teams else 'receiver')}."
+    if plan.ring:
+        yield "The pairs form a ring."
+    if not plan.mutual:
+        yield "No two people draw each other."
+    for rule in plan.in_force:
+        if rule.kind in SET_KINDS:
+            name = f"{rule.column or rule.kind.title()} {rule.label}".strip()
+            yield f"{name}: {listing(rule.people, 20)}."
+    pairs = Counter((r.kind == "pin", r.source) for r in plan.in_force if r.kind not in SET_KINDS)
+    for (is_pin, source), count in pairs.items():
+        what = plural(count, "pinned pair" if is_pin else "forbidden pair")
+        yield f"{what}, from {source}." if source else f"{what}."
+
+
+def preview(saved: Draw, sender: str, subject: str | None = None, **options: Any) -> Preview:
+    """Return what `Draw.mail` would send with these `SlipOptions`, and its doubts."""
+    mailing = Mailing(saved._record, SlipOptions(**options), sender, subject, _quiet)
+    return mailing.preview(saved._sent(saved._folder()))
+
+
+def slip_files(saved: Draw, accept: Accept = (), **options: Any) -> dict[str, bytes]:
+    """Return, by name, the files that `Draw.write_slips` would write with these `SlipOptions`."""
+    slips = Slips(saved._record, SlipOptions(**options), _quiet)
+    accepted(slips.doubts, accept)
+    return folder.slip_files(slips)
