@@ -8,8 +8,7 @@ import atheris
 
 with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
-    from permsmith.cli.shuffle import build_parser
-    from permsmith.cli.shuffle.jobs import run
+    from permsmith.cli.shuffle import main
     from permsmith.tables.reading import read_tables
     from permsmith.tables.text import TextWriter
     from permsmith.tables.workbooks import is_workbook
@@ -21,10 +20,11 @@ FLAGS = [
     "--together 2 --no-header --check",
     "--not-next name a b --min-gap 1 2",
     "--before 1 a b --count",
+    "--keep 1..2 --keep kind=1 --max-run 2 1+2 --xlsx",
+    "--counterbalance 2",
     "--balanced 2 2 --encoding latin-1",
 ]
-OPTIONS = [build_parser().parse(["--seed", "1", *flags.split()]) for flags in FLAGS]
-MOST_ROWS = 9  # More would only make the rules' engine work longer.
+MAX_ROWS = 9  # More would only make the rules' engine work longer.
 
 
 def target(data: bytes) -> None:
@@ -36,12 +36,12 @@ def target(data: bytes) -> None:
     for row in table.rows:
         record = table.text.records[row.number - 1]
         assert record in written.decode(table.text.encoding), "a row was changed"
-    if len(table.text.records) > MOST_ROWS:
+    if len(table.text.records) > MAX_ROWS:
         return
     sys.stdin = io.TextIOWrapper(io.BytesIO(content))
     out = io.TextIOWrapper(io.BytesIO())
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(io.StringIO()):
-        run(OPTIONS[choice % len(OPTIONS)])
+        main(["shuffle", "--seed=1", "--accept=all", *FLAGS[choice % len(FLAGS)].split()])
 
 
 if __name__ == "__main__":

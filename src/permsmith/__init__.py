@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from permsmith.problems.classroom import solve_classroom as solve_classroom
     from permsmith.problems.gifts import solve_gifts as solve_gifts
     from permsmith.problems.hossa import solve_hossa as solve_hossa
+    from permsmith.shuffling import latin_square as latin_square
     from permsmith.shuffling import shuffle as shuffle
 else:
     # Names load on first use, because the families import NumPy and `permsmith solve` must not.
@@ -48,6 +49,7 @@ else:
             **dict.fromkeys(("Error", "Infeasible", "InvalidInput", "Undecided"), __name__),
             "Ambiguous": "permsmith._core.doubts",
             "Violation": "permsmith.families.violation",
+            "latin_square": "permsmith.shuffling",
             "shuffle": "permsmith.shuffling",
             "solve_classroom": "permsmith.problems.classroom",
             "solve_gifts": "permsmith.problems.gifts",

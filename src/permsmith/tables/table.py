@@ -38,6 +38,7 @@ class Text(NamedTuple):
     is_guess: bool  # Whether the encoding is one.
     preamble: str  # What stands before the first row, such as a byte-order mark or "sep=;".
     rivals: Sequence[str] = ()  # The encodings that are nearly as likely.
+    is_playlist: bool = False
 
     def cells(self, number: int) -> list[str]:
         """Return all the cells of a row, with the empty ones at its end."""

@@ -98,7 +98,7 @@ def read_text(
 ) -> Text:
     """Cut a text into rows. If it `may_be_list`, its lines may be single cells, commas and all."""
     text, mark, encoding, is_guess, rivals = decoded
-    is_playlist = may_be_list and re.search(r"(?m)^#EXT(M3U|INF)", text[:_SAMPLE])
+    is_playlist = bool(may_be_list and re.search(r"(?m)^#EXT(M3U|INF)", text[:_SAMPLE]))
     top = (_PLAYLIST_TOP if is_playlist else _SEPARATOR_LINE).match(text)
     assert top
     text = text[top.end() :]
@@ -119,7 +119,9 @@ def read_text(
         separator = ""
     elif '"' in text or max(map(len, records), default=0) > csv.field_size_limit():
         records = _records(records, separator, source)
-    return Text(records, separator, is_quoted, encoding, is_guess, mark + top[0], rivals)
+    return Text(
+        records, separator, is_quoted, encoding, is_guess, mark + top[0], rivals, is_playlist
+    )
 
 
 def _refuse_other_kinds(text: str, source: str, may_be_list: bool) -> None:

@@ -75,7 +75,7 @@ def test_counts_lists_and_checks_agree_with_brute_force(run, seed):
         return "x,y\n" + "".join(f"{a},{b}\n" for a, b in order)
 
     valid = {saved(order) for order in filter(obeys, permutations(rows))}
-    words = [*" ".join(chosen).split(), *(f"--keep={row}" for row in kept)]
+    words = ["--header", *" ".join(chosen).split(), *(f"--keep={row}" for row in kept)]
     assert run(saved(rows), *words, "--count")[0] == f"{len(valid)}\n"
     run(saved(rows), *words, "--check", status=0 if obeys(rows) else 1)
     run(saved(rows), *words, "--lists", len(valid) + 1, "-o", "lists", "--seed", 1, status=1)
@@ -189,7 +189,7 @@ def test_lists_are_padded_and_written_whole_or_not_at_all(run):
     assert [path.name for path in Path("out").iterdir()] == ["07.csv"]
     run(TRIALS, "--lists", 12, "-o", "out", "--force")
     assert sorted(p.name for p in Path("out").iterdir()) == [f"{k:02}.csv" for k in range(1, 13)]
-    assert "older lists" in run(TRIALS, "--lists", 10, "-o", "out", "--force")[1]
+    assert "11.csv and 12.csv" in run(TRIALS, "--lists", 10, "-o", "out", "--force", status=2)[1]
 
 
 def test_workbooks(run):
@@ -200,12 +200,12 @@ def test_workbooks(run):
         sheet.append(row)
     sheet.row_dimensions[4].hidden = True
     book.save(file := io.BytesIO())
-    err = run(file.getvalue(), "--max-run", 1, "kind=1", "--keep", -1, "-o", "out.xlsx")[1]
+    words = "--max-run", 1, "kind=1", "--keep", -1, "-o", "out.xlsx"
+    assert "Row 4 ('007, 1') is hidden" in run(file.getvalue(), *words, status=2)[1]
+    run(file.getvalue(), *words, "--accept", "rows")
     rows = list(openpyxl.load_workbook("out.xlsx")["Trials"].values)
     assert rows[:3] == [("Title", None), (None, None), ("code", "kind")]
     assert rows[4::2] == [(0.5, 2), ("-Inf", 2)] and set(rows[3::2]) == {("007", 1), (7, 1)}
-    assert "hidden rows are shuffled like the others: 4" in err
-    assert "'-Inf' for a formula" in run(file.getvalue(), "--max-run", 1, "kind")[1]
     assert (
         "also an input"
         in run(file.getvalue(), "-o", "t.csv", "--sheet=trials", "--force", status=2)[1]
@@ -220,22 +220,6 @@ def test_a_text_file_is_replaced_by_its_shuffle_only_with_force(run):
 
 def test_standard_input(cli):
     assert cli("shuffle", "--no-header", "--before", 1, "b", "a", stdin="a\nb").stdout == "b\na\n"
-
-
-@pytest.mark.parametrize(
-    ("content", "words", "warning"),
-    [
-        ("by\nQueen\nqueen\nMuse\n", "--max-run 1 by", "'Queen' and 'queen' are different labels"),
-        ("My list\nword,colour\nsun,red\nsea,red\n", "", "row 1 may be a title"),
-        (TRIALS, "--max-run 3 blue", "row 1 and 2 may be data"),
-        (f"{TRIALS}word,colour\n", "", "row 8 ('word, colour') is unlike"),
-        ("a,b\n" + "1,2\n" * 9 + "Total\n", "", "row 11 ('Total') is unlike"),
-        (TRIALS, "--cyclic --together word", "--cyclic changes nothing"),
-        ("a,b\n1,\n2,\n", "--together b", "column 'b' is empty"),
-    ],
-)
-def test_warnings(run, content, words, warning):
-    assert warning in run(content, *words.split())[1].splitlines()[-1]
 
 
 @pytest.mark.parametrize(
@@ -264,7 +248,7 @@ def test_warnings(run, content, words, warning):
         ("a,a\n1,2\n", "--together a", 2, "give 1 or 2 instead"),
         ("a,b\n1,2,3\n", "--together b", 2, "row 2: 3 cells under 2 headings"),
         ("", "", 2, "no rows to shuffle"),
-        ("word\n", "", 2, "give --no-header"),
+        ("word\n", "--header", 2, "give --no-header"),
         ('[{"a": 1},\n{"a": 2}]', "", 2, "is JSON"),
     ],
 )

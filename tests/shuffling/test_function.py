@@ -1,13 +1,16 @@
 """`permsmith.shuffle` on the user's own items."""
 
-from collections import namedtuple
+from collections import Counter, namedtuple
 from dataclasses import dataclass
+from itertools import pairwise, permutations
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
-from permsmith import Derangements, Infeasible, InvalidInput, shuffle
+from permsmith import Derangements, Infeasible, InvalidInput, latin_square, shuffle
 from permsmith.rules import max_run, min_gap, satisfying
 from tests.families.frequencies import assert_uniform
 from tests.rules import definitions
@@ -27,6 +30,15 @@ class SlimTrial:
     colour: str
 
 
+class Song:
+    def __init__(self, word, colour):
+        self._colour = colour
+
+    @property
+    def colour(self):
+        return self._colour
+
+
 COLOURS = list("rrrgg")
 
 
@@ -37,7 +49,7 @@ def test_the_same_kind_comes_back(kind):
     assert (type(shuffled), list(shuffled), list(items)) == (type(items), list("rgrgr"), COLOURS)
 
 
-@pytest.mark.parametrize("items", [[], "", np.empty((0, 2)), pd.DataFrame({"colour": []}), ["a"]])
+@pytest.mark.parametrize("items", [[], "", np.empty((0, 2)), ["a"]])
 def test_hardly_any_items(items):
     assert len(shuffle(items, max_run(1))) == len(items)
 
@@ -60,6 +72,7 @@ def test_a_data_frame_keeps_its_rows_whole():
         (Pair, "colour"),
         (Trial, "colour"),
         (SlimTrial, "colour"),
+        (Song, "colour"),
         (lambda word, colour: [word, colour], 1),
     ],
 )
@@ -104,6 +117,11 @@ def test_families_and_tests_see_the_numbers_of_the_items():
         (pd.DataFrame({"Word": [1]}), max_run(1, "word"), "did you mean 'Word'"),
         (["go", "stop"], max_run(1, "go"), "no column 'go'; there are no columns"),
         (["go", "stop"], max_run(1, only=["stp"]), "did you mean 'stop'"),
+        (pd.DataFrame({"a": [1]}), max_run(1), "needs the name of a column"),
+        (pl.DataFrame({"a": [1]}), max_run(1), "needs the name of a column"),
+        (pl.LazyFrame({"a": [1]}), max_run(1, "a"), "not LazyFrame"),
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), max_run(1, "a"), "the same name"),
+        ([Song(1, 2)], max_run(1, "color"), "did you mean 'colour'"),
         ([1, 2], 17, "a rule must come from"),
     ],
 )
@@ -117,16 +135,41 @@ def test_the_rule_is_named_as_it_was_written():
         shuffle([{"a": 1}, {"a": 1}], max_run(1, "a"))
 
 
-@pytest.mark.parametrize("table", [pd.DataFrame, np.array])
-def test_rows_with_a_missing_cell_can_be_equal(table):
-    rows = table([[1, float("nan")], [1, float("nan")], [2, float("nan")]])
+def test_rows_with_a_missing_cell_can_be_equal():
+    rows = np.array([[1, float("nan")], [1, float("nan")], [2, float("nan")]])
     for seed in range(10):
         assert np.asarray(shuffle(rows, max_run(1), rng=seed))[:, 0].tolist() == [1, 2, 1]
 
 
-def test_rows_differ_by_a_large_integer_beside_a_float():
-    rows = pd.DataFrame({"id": [2**60, 2**60, 2**60 + 1], "weight": 0.5})
-    assert shuffle(rows, max_run(1))["id"].tolist() == [2**60, 2**60 + 1, 2**60]
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_tables_of_three_libraries_with_missing_labels(kind):
+    table = kind({"n": range(5), "colour": ["r", "r", "r", None, None]})
+    shuffled = shuffle(table, max_run(1, "colour"))
+    assert type(shuffled) is type(table) and set(np.array(shuffled["n"])[::2]) == {0, 1, 2}
+    column = shuffle(table["colour"], max_run(1))
+    assert type(column) is type(table["colour"]) and set(np.array(column)[::2]) == {"r"}
+
+
+@pytest.mark.parametrize("n", range(1, 10))
+def test_a_latin_square_balances_places_and_neighbours(n):
+    rows = latin_square(n, rng=n).tolist()
+    times = 2 if n % 2 and n > 1 else 1
+    assert all(sorted(row) == list(range(n)) for row in rows)
+    assert all(sorted(place) == sorted(list(range(n)) * times) for place in zip(*rows, strict=True))
+    steps = Counter(step for row in rows for step in pairwise(row))
+    assert steps == dict.fromkeys(permutations(range(n), 2), times)
+
+
+def test_any_row_of_a_latin_square_is_uniform():
+    rng = np.random.default_rng(0)
+    drawn = [tuple(latin_square(4, rng)[1].tolist()) for _ in range(1200)]
+    assert_uniform(drawn, list(permutations(range(4))))
+
+
+@pytest.mark.parametrize("n", [0, -1, 2.5, "3", 10**9])
+def test_a_latin_square_of_no_size(n):
+    with pytest.raises(InvalidInput, match=r"^n (is|must)"):
+        latin_square(n)
 
 
 def test_bytes_are_one_label():

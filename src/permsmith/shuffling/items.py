@@ -1,0 +1,296 @@
+"""Divides a table into the rows that stay on top and the items, which are shuffled."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import compress, islice
+
+import numpy as np
+
+from permsmith._core.doubts import Answer, Doubt
+from permsmith._core.errors import InvalidInput, plural
+from permsmith._core.spelling import key, listing, shown, tidy
+from permsmith.shuffling.interim import Labels, suggestion
+from permsmith.tables import too_many_rows
+from permsmith.tables.reading import chosen_sheet, read_tables
+from permsmith.tables.table import ERROR, HEADER_WITHIN, Row, columns_headed
+
+MAX_ROWS = 1_000_000
+_ENOUGH = 500  # Rows to judge a table's shape by.
+_COLUMN_NUMBER = re.compile("[0-9]{1,5}")
+_NUMBER = re.compile(r"[-+]?(\d{1,99}[.,]?\d{0,99}|[.,]\d{1,99})([eE][-+]?\d{1,2})?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+
+
+class Items:
+    """The rows below a table's header. Blank rows among them are left out.
+
+    Attributes:
+        rows: The cells of each item, without the empty ones at the end.
+        numbers: Each item's row, as a spreadsheet numbers it.
+        headings: One for each column. It is empty where there is none.
+    """
+
+    def __init__(
+        self,
+        content: bytes,
+        source: str,
+        columns: Sequence[str] = (),
+        header: bool | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+    ) -> None:
+        """`columns` are the words that name a column in the rules. They show the header."""
+        readings = [[names for names, _ in _readings(word)] for word in columns]
+        by_number = [r for ways in readings for r in ways if all(map(_COLUMN_NUMBER.fullmatch, r))]
+        named = [
+            ways for ways in readings if header is not False and not any(map(by_number.count, ways))
+        ]
+        headings = {key(name) for ways in named for names in ways for name in names}
+
+        def is_heading(cell: str) -> bool:
+            return key(cell) in headings
+
+        may_be_list = all(int(number) == 1 for numbers in by_number for number in numbers)
+        tables = read_tables(
+            content, source, encoding, is_heading, MAX_ROWS, may_be_list=may_be_list, head=_ENOUGH
+        )
+        self.table, notes = chosen_sheet(tables, sheet, is_heading)
+        self.is_playlist = bool(self.table.text and self.table.text.is_playlist)
+        self.header: Row | None = None
+        self._doubts: list[Doubt] = []
+        if self.table.rows and header is not False and not self.is_playlist:
+            self.header = (
+                self._named_header(named, header) if named else self._likely_header(header)
+            )
+        self._read_rows(bool(named))
+        self.notes = [f"Read {plural(len(self.rows), 'row')} from {source}.", *notes]
+        self.notes += self.table.notes()
+        if self.header:
+            line = shown(self.table.line(self.header).strip())
+            self.notes.append(
+                f"The header is row {self.header.number:,}, {line}, and stays on top."
+            )
+
+    @property
+    def top(self) -> range:
+        """The numbers of the rows that stay on top."""
+        return range(1, self.header.number + 1 if self.header else 1)
+
+    def cells(self, column: int) -> list[str]:
+        """Return each item's cell in a column."""
+        return [row[column] if column < len(row) else "" for row in self.rows]
+
+    def labels(self, column: int) -> Labels:
+        """Return a column's labels. Letter case counts, since "a" and "A" may be two stimuli."""
+        cells, names = self.cells(column), {"": 0}
+        code_of = {c: names.setdefault(label_in(c), len(names)) for c in dict.fromkeys(cells)}
+        codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
+        title = self.headings[column] or f"column {column + 1}"
+        return Labels(codes, np.array([None, *islice(names, 1, None)], object), title)
+
+    def title(self, column: int) -> str:
+        """Name a column, for a message."""
+        return f"column {shown(self.headings[column]) if self.headings[column] else column + 1}"
+
+    def find(self, word: str, flag: str) -> tuple[tuple[int, ...], str | None]:
+        """Return the columns that COLUMN or A+B names, and the VALUE after an equals sign."""
+        for names, value in _readings(word):
+            found = [self._column(name, flag) for name in names]
+            if None not in found:
+                return tuple(column for column in found if column is not None), value
+        name, width = names[found.index(None)].partition("=")[0], len(self.headings)
+        if self.header and not _COLUMN_NUMBER.fullmatch(name):
+            advice = suggestion(name, list(filter(None, self.headings)), "headings")
+        else:
+            advice = f"give a number from 1 to {width:,}" if width > 1 else "it has only column 1"
+        raise InvalidInput(f"{flag}: {self.table.source} has no column {shown(name)}; {advice}")
+
+    def doubts(self, kept: Sequence[int] = ()) -> Iterator[Doubt]:
+        """Yield what is unclear about the header, and about items other than those `kept`."""
+        table, sheet = self.table, self.table.sheet
+        yield from self._doubts
+        yield from table.doubts() if sheet else ()
+        struck = {number for number, _ in table.struck}
+        suspects = {"unlike the others": np.setdiff1d(self._odd_items(), kept).astype(int)}
+        for what, numbers in ("hidden", table.hidden), ("struck through", struck):
+            suspects[what] = np.flatnonzero(np.isin(self.numbers, list(numbers)))
+        for what, found in suspects.items():
+            if len(found):
+                sentence = f"{self._quoted(found)} {what}, but would be shuffled with the rest."
+                yield guess("rows", sentence, "Shuffle all rows", self.numbers[found].tolist())
+        if broken := [
+            i for i, r in enumerate(self.rows if sheet else ()) if any(map(ERROR.fullmatch, r))
+        ]:
+            sentence = f"{self._quoted(broken)} missing the value of a formula. Mend the workbook."
+            yield guess("formula", sentence, "Keep the error", self.numbers[broken].tolist())
+        if table.text and not table.text.separator and not self.is_playlist:
+            ends = np.flatnonzero(np.diff(self.numbers, append=-1) != 1)
+            if len(ends) > 1 and np.diff(ends, prepend=-1).min() > 1:
+                sentence = (
+                    f"Blank lines divide the list into {len(ends):,} groups. Each line would be "
+                    "shuffled by itself. To keep groups together, name them in a second column."
+                )
+                yield guess("rows", sentence, "Shuffle each line", self.numbers[ends[:8]].tolist())
+
+    def _column(self, name: str, flag: str) -> int | None:
+        if len(found := columns_headed(name, self.headings)) > 1:
+            numbers = listing([str(column + 1) for column in found], last="or")
+            raise InvalidInput(
+                f"{flag}: several columns are headed {shown(name)}; give {numbers} instead"
+            )
+        if not found and _COLUMN_NUMBER.fullmatch(name) and 1 <= int(name) <= len(self.headings):
+            return int(name) - 1
+        return found[0] if found else None
+
+    def _named_header(self, named: list[list[list[str]]], is_declared: bool | None) -> Row:
+        """Return the first row with all the headings. Else the likeliest, whose lack is named."""
+
+        def matches(row: Row) -> int:
+            cells = set(map(key, row.cells))
+            return sum(any(cells.issuperset(map(key, names)) for names in ways) for ways in named)
+
+        rows = self.table.rows
+        header = next((row for row in rows if matches(row) == len(named)), None) or max(
+            rows[:HEADER_WITHIN], key=lambda row: (matches(row), min(2, _filled(row.cells)))
+        )
+        above = rows[: rows.index(header)]
+        like = [row.number for row in above if _filled(row.cells) >= _filled(header.cells)]
+        if like and not is_declared:
+            sentence = (
+                f"The rules name a heading in row {header.number:,}, so all above it stays on "
+                f"top. But row {listing(list(map(str, like)))} may be data."
+            )
+            answer = Answer(f"Row {header.number:,} is the header", "header", True)
+            self._doubts.append(Doubt("header", sentence, "--header", like, [answer]))
+        return header
+
+    def _likely_header(self, is_declared: bool | None) -> Row | None:
+        """Return the first row below any title, if it is a header. If in doubt, guess."""
+        rows = self.table.rows
+        start = next((i for i, row in enumerate(rows[:HEADER_WITHIN]) if _filled(row.cells) > 1), 0)
+        is_title = all(_filled(row.cells) > 1 for row in rows[start : start + 3])
+        if not is_title or _is_header(rows[start:]) is False:
+            start = 0
+        row, verdict = rows[start], is_declared or _is_header(rows[start:])
+        if verdict is None:
+            verdict = _filled(row.cells) > 1 and not any(map(_NUMBER.fullmatch, row.cells))
+            sentence = (
+                f"Row {row.number:,}, {shown(self.table.line(row))}, may be a header or an item. "
+                f"The guess is {'a header, which stays on top' if verdict else 'an item'}."
+            )
+            answers = (
+                Answer("It is a header", "header", True),
+                Answer("It is an item", "header", False),
+            )
+            flags = "--header or --no-header"
+            self._doubts.append(Doubt("header", sentence, flags, [row.number], answers))
+        return row if verdict else None
+
+    def _read_rows(self, is_named: bool) -> None:
+        source, text, start = self.table.source, self.table.text, len(self.top)
+        below = list(map(tuple, islice(self.table.scan(), start, None)))
+        widths = np.fromiter(map(len, below), np.int32, len(below))
+        self.rows = list(compress(below, below))
+        self.numbers = np.flatnonzero(widths) + start + 1
+        if not self.rows:
+            advice = "; if its one row is an item, give --no-header" if self.header else ""
+            raise InvalidInput(f"{source} has no rows to shuffle{advice}")
+        if len(self.rows) > MAX_ROWS:
+            raise too_many_rows(source, MAX_ROWS)
+        headings = self.header.cells if self.header else []
+        self.headings = headings + [""] * (widths.max() - len(headings))
+        if text and is_named and (width := len(text.cells(start))) < widths.max():
+            wide = int(np.argmax(widths > width))
+            raise InvalidInput(
+                f"{source}, row {start + wide + 1:,}: {widths[wide]:,} cells under {width:,} "
+                f"headings; put quotation marks around a cell that holds {text.separator!r}"
+            )
+
+    def _odd_items(self) -> list[int]:
+        """Find what may be a second header, a remark or a total."""
+        rows, last, width = self.rows, len(self.rows) - 1, len(self.headings)
+        header = self.header and tuple(self.header.cells)
+        odd = [i for i, row in enumerate(rows) if row == header] if header in rows else []
+        lone = [i for i, row in enumerate(rows) if len(row) - row.count("") == 1]
+        if 8 * len(lone) < len(rows):  # Beside two columns, it is more often a row with no label.
+            odd += lone if width > 2 else [i for i in lone if i == last]
+        for column, total in enumerate(map(number_in, rows[-1] if 4 < last < _ENOUGH**2 else ())):
+            if total and width > 1:
+                parts = [number for cell in self.cells(column)[:-1] if (number := number_in(cell))]
+                odd += [last] * (len(parts) > 3 and math.isclose(sum(parts), total))
+        return odd
+
+    def _quoted(self, found: Sequence[int] | np.ndarray) -> str:
+        rows = [f"{self.numbers[i]:,} ({shown(', '.join(self.rows[i]))})" for i in found[:3]]
+        more = [f"{len(found) - 3:,} more"] * (len(found) > 3)
+        return f"Row {rows[0]} is" if len(found) == 1 else f"Rows {listing(rows + more)} are"
+
+
+def guess(kind: str, sentence: str, answer: str, rows: Sequence[int]) -> Doubt:
+    """Return a doubt that only a change to the file settles. `answer` is to go on without one."""
+    return Doubt(kind, sentence, "", rows, [Answer(answer, "accept", kind)])
+
+
+def label_in(cell: str) -> str:
+    """Drop the differences that nobody can see."""
+    return unicodedata.normalize("NFC", tidy(cell))
+
+
+def number_in(cell: str) -> int | float | None:
+    """Return the number that a cell spells, with a decimal point or comma."""
+    if _THOUSANDS.fullmatch(cell := cell.replace("\u2212", "-")):
+        cell = cell.replace(",", "")
+    if not _NUMBER.fullmatch(cell):
+        return None
+    return int(cell) if cell.lstrip("+-").isdecimal() else float(cell.replace(",", "."))
+
+
+def _readings(word: str) -> Iterator[tuple[list[str], str | None]]:
+    """Yield each way to read A+B=VALUE, since a heading too may hold "+" or "="."""
+    splits = [(word[: sign.start()], word[sign.end() :]) for sign in re.finditer("=", word)]
+    for name, value in [(word, None), *splits]:
+        yield [name.strip()], value
+        if "+" in name:
+            yield [part.strip() for part in name.split("+")], value
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _is_header(rows: list[Row]) -> bool | None:
+    """Say whether the first row is clearly a header, or clearly an item. Else return None."""
+    first, *others = rows
+    is_list = len(first.cells) == 1
+    below = [row for row in others if is_list or row.cells != first.cells]
+    votes = []  # True for each cell that is unlike those below it, and False for each like them.
+    for column, cell in enumerate(first.cells):
+        cells = Counter(filter(None, (row.cell(column) for row in below)))
+        marks = Counter(mark for other in cells.elements() for mark in _marks(other))
+        usual = {mark for mark, times in marks.items() if times >= max(2, 0.9 * cells.total())}
+        is_word = any(map(str.isalpha, cell)) and number_in(cell) is None
+        if cell in cells and is_word:
+            votes.append("repeats")
+        elif is_word and "number" in usual:
+            votes.append("unlike")
+        elif usual and usual <= _marks(cell):
+            votes.append("like")
+        elif is_word and not is_list and cells.total() > 3:
+            # Such as a word above file names, or a new word above a few labels that all repeat.
+            is_new = cells.total() > 5 and min(cells.values()) > 1
+            votes.append("unlike" if is_new or (usual and not usual & _marks(cell)) else "")
+        elif cell:
+            votes.append("")
+    if "unlike" in votes:
+        return None if {"like", "repeats"} & set(votes) else True
+    return False if "repeats" in votes or set(votes) == {"like"} else None
+
+
+def _marks(cell: str) -> set[str]:
+    """What a cell holds beside letters and spaces."""
+    if number_in(cell) is not None:
+        return {"number"}
+    return {"digit" if c.isdigit() else c for c in cell[:200] if not c.isalpha() and c != " "}
