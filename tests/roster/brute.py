@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import chisquare
 
 from permsmith import Infeasible, roster
-from permsmith.assignment.clock import Clock
+from permsmith.assignment.instance import Clock
 from permsmith.roster.model import Person, Plan
 from permsmith.roster.rules import planned
 from permsmith.roster.translation import Translation

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from permsmith import Infeasible, roster
-from permsmith.assignment import amending, candidates, sampling, search
+from permsmith.assignment import amending, flows, sampling, search
 from tests.roster.brute import NAMES, all_draws, amended_by_fewest, random_rules
 
 
@@ -29,8 +29,8 @@ def route(request, monkeypatch):
         monkeypatch.setattr(amending, "find_quickly", only_if_empty)
         monkeypatch.setattr(search, "repaired", unrepaired)
         monkeypatch.setattr(amending, "FIRST_NEIGHBOURHOOD", 1)
-        monkeypatch.setattr(candidates, "ALL_CANDIDATES", 0)
-        monkeypatch.setattr(candidates, "SPARE_CANDIDATES", 0)
+        monkeypatch.setattr(flows, "ALL_CANDIDATES", 0)
+        monkeypatch.setattr(flows, "SPARE_CANDIDATES", 0)
     return request.param
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import LinearConstraint, linear_sum_assignment, milp
 
 from permsmith import Infeasible, roster
-from permsmith.assignment import candidates
+from permsmith.assignment import flows
 from tests.roster.brute import crowd
 from tests.sizes import slow
 
@@ -73,8 +73,8 @@ def fewest_by_integer_programme(people, rules, old, stayers):
     ],
 )
 def test_amend_changes_the_fewest(oracle, n, more, share, cases, monkeypatch):
-    monkeypatch.setattr(candidates, "ALL_CANDIDATES", 0)  # As on a long list: begin with few.
-    monkeypatch.setattr(candidates, "SPARE_CANDIDATES", 0)
+    monkeypatch.setattr(flows, "ALL_CANDIDATES", 0)  # As on a long list: begin with few.
+    monkeypatch.setattr(flows, "SPARE_CANDIDATES", 0)
     monkeypatch.setattr("permsmith.assignment.sampling._exactly_uniform", lambda *_: None)
     monkeypatch.setattr("permsmith.assignment.sampling.mix", lambda *_: False)
     chance, people, compared = random.Random(n), crowd(n), 0

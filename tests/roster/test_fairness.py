@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 from permsmith import roster
-from permsmith.assignment import markov, mixing, rejection
+from permsmith.assignment import mixing, rejection
 from permsmith.assignment.counting import by_counting
 from permsmith.assignment.edges import ends, from_pairs, to_pairs
 from permsmith.assignment.rejection import by_labels, by_matrix, by_shuffling
@@ -58,11 +58,11 @@ def test_exact_methods(method, case, monkeypatch):
 
 
 WALKS = [
-    (markov.splices, "pinned ring"),
-    (markov.alternating_cycles, "overlap"),
-    (markov.rotations, "groups"),
-    *slow((markov.splices, "ring"), (markov.rotations, "no mutual")),
-    *slow(*((markov.alternating_cycles, case) for case in ("groups", "no mutual", *TWO_EACH))),
+    (mixing.splices, "pinned ring"),
+    (mixing.alternating_cycles, "overlap"),
+    (mixing.rotations, "groups"),
+    *slow((mixing.splices, "ring"), (mixing.rotations, "no mutual")),
+    *slow(*((mixing.alternating_cycles, case) for case in ("groups", "no mutual", *TWO_EACH))),
 ]
 
 
@@ -119,7 +119,7 @@ def always_from_one_start(people, rules, count, start=None):
     ],
 )
 def test_whole_mixing_matches_brute_force(people, rules, monkeypatch):
-    monkeypatch.setattr(mixing, "FEWEST_SMALL_SWEEPS", 30)
+    monkeypatch.setattr(mixing, "MIN_SMALL_SWEEPS", 30)
     valid = all_draws(people, rules)
     walked = always_from_one_start(people, rules, 12 * len(valid))
     assert_uniform((named(people, edges) for edges in walked), valid)
@@ -150,7 +150,7 @@ def test_mixing_matches_the_exact_law_for_three_groups(size, ring, small_chain, 
     In a ring, by the BEST theorem, times s² - x(s - x). The walk starts from the extreme x = s.
     """
     monkeypatch.setattr(mixing, "SMALL_CHAIN", small_chain)
-    monkeypatch.setattr(mixing, "FEWEST_SMALL_SWEEPS", 60)
+    monkeypatch.setattr(mixing, "MIN_SMALL_SWEEPS", 60)
     people, order = crowd(3 * size), np.arange(3 * size).reshape(3, -1).T.ravel().tolist()
     start = list(zip(order, order[1:] + order[:1], strict=True))
     rules = Rules(groups=chunks(people, size), ring=ring)
@@ -273,7 +273,7 @@ def test_years_of_history_leave_no_bottleneck(n, size, years, more):
 
 
 def test_a_walk_that_stands_still_claims_nothing(monkeypatch):
-    monkeypatch.setattr(markov, "alternating_cycles", lambda *_: lambda: np.zeros(6, bool))
+    monkeypatch.setattr(mixing, "alternating_cycles", lambda *_: lambda: np.zeros(6, bool))
     instance, rng = instance_for(*CASES["groups"]), np.random.default_rng(0)
     assert not mixing.mix(instance, find(instance, rng), rng)
 

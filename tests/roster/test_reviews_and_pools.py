@@ -10,7 +10,7 @@ import pytest
 from scipy.optimize import linprog
 
 from permsmith import Infeasible, InvalidInput, roster
-from permsmith.assignment import amending, balancing, candidates, counting, mixing, search
+from permsmith.assignment import amending, balancing, counting, flows, mixing, search
 from permsmith.assignment.edges import degrees
 from permsmith.roster import Rules
 from tests.roster.brute import (
@@ -121,8 +121,8 @@ def route(request, monkeypatch):
         for module in (search, amending, balancing):
             monkeypatch.setattr(module, "find_quickly", only_if_empty)
         monkeypatch.setattr(amending, "FIRST_NEIGHBOURHOOD", 1)
-        monkeypatch.setattr(candidates, "ALL_CANDIDATES", 0)
-        monkeypatch.setattr(candidates, "SPARE_CANDIDATES", 0)
+        monkeypatch.setattr(flows, "ALL_CANDIDATES", 0)
+        monkeypatch.setattr(flows, "SPARE_CANDIDATES", 0)
 
 
 @pytest.mark.parametrize(
@@ -235,7 +235,7 @@ def test_loads_have_the_least_sum_of_squares(seed, monkeypatch):
 def test_a_walk_gives_the_extra_review_to_any_team(small_chain, loose, monkeypatch):
     """Ten equal teams, and some people in none: by symmetry each team is as likely."""
     monkeypatch.setattr(mixing, "SMALL_CHAIN", small_chain)
-    monkeypatch.setattr(mixing, "FEWEST_SMALL_SWEEPS", 60)
+    monkeypatch.setattr(mixing, "MIN_SMALL_SWEEPS", 60)
     people, teams = teams_of([3] * 10)
     people += NAMES[:loose]
     instance, rng = instance_for(people, Rules(teams=teams)), np.random.default_rng(0)

@@ -12,9 +12,8 @@ import pytest
 
 from permsmith import Infeasible, InvalidInput, Undecided, roster
 from permsmith.assignment import cpsat, search
-from permsmith.assignment.bans import Bans
-from permsmith.assignment.clock import OutOfTime
-from permsmith.assignment.edges import from_pairs
+from permsmith.assignment.edges import Bans, from_pairs
+from permsmith.assignment.instance import OutOfTime
 from permsmith.roster import Rules, store
 from tests.roster.brute import NAMES, all_draws, chunks, crowd, is_ring, only
 
@@ -342,6 +341,6 @@ def test_a_table_is_not_a_list_of_people():
 
 
 def test_a_search_too_large_to_hold_is_undecided(monkeypatch):
-    monkeypatch.setattr(search, "MOST_SEARCHED", 10)
+    monkeypatch.setattr(search, "MAX_SEARCHED", 10)
     with pytest.raises(Undecided, match="too much memory"):
         roster.draw(*petersen(53, ring=True))

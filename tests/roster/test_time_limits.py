@@ -10,14 +10,13 @@ import numpy as np
 import pytest
 
 from permsmith import Undecided, roster
-from permsmith.assignment import clock, cpsat, flows, markov, mixing
-from permsmith.assignment.certificates import closed_set
+from permsmith.assignment import cpsat, flows, mixing
 from permsmith.assignment.counting import by_counting
 from permsmith.assignment.edges import NO_EDGES
 from permsmith.assignment.forced import propagated
-from permsmith.assignment.local_search import repaired
+from permsmith.assignment.instance import Clock, OutOfTime
 from permsmith.assignment.rejection import by_shuffling
-from permsmith.assignment.search import find
+from permsmith.assignment.search import closed_set, find, repaired
 from permsmith.roster import Rules
 from tests.roster.brute import chunks, crowd, instance_for
 
@@ -28,7 +27,7 @@ def tick(monkeypatch, seconds):
     """Let time pass only when the clock is read."""
     now = itertools.count(0, seconds)
     fake = SimpleNamespace(monotonic=now.__next__, thread_time=now.__next__)
-    monkeypatch.setattr(clock, "time", fake)
+    monkeypatch.setattr("permsmith.assignment.instance.time", fake)
 
 
 @pytest.mark.parametrize(
@@ -43,17 +42,17 @@ def tick(monkeypatch, seconds):
         lambda i, m, rng: flows.oriented_b_matching(i, rng),
         lambda i, m, rng: flows.closest_b_matching(i, i.edges(m), NO_EDGES, i.supply > 0, rng),
         lambda i, m, rng: cpsat.Model(i, i.edges(m), rng),
-        lambda i, m, rng: markov.rotations(i, m, rng)(),
-        lambda i, m, rng: markov.alternating_cycles(i, m, rng)(),
-        lambda i, m, rng: markov.splices(i, m, rng)(),
+        lambda i, m, rng: mixing.rotations(i, m, rng)(),
+        lambda i, m, rng: mixing.alternating_cycles(i, m, rng)(),
+        lambda i, m, rng: mixing.splices(i, m, rng)(),
     ],
 )
 def test_every_method_sees_the_clock(work, monkeypatch):
     instance, rng = instance_for(P, Rules(ring=True)), np.random.default_rng(0)
     matching = find(instance, rng)
     tick(monkeypatch, 10)
-    instance.clock = clock.Clock(1)
-    with pytest.raises(clock.OutOfTime):
+    instance.clock = Clock(1)
+    with pytest.raises(OutOfTime):
         work(instance, matching, rng)
 
 
@@ -70,7 +69,7 @@ def test_less_time_gives_a_weaker_label_and_then_no_draw(monkeypatch):
 
 
 def test_an_easy_draw_needs_no_time(monkeypatch):
-    monkeypatch.setattr(clock, "GRACE_SECONDS", 60)
+    monkeypatch.setattr("permsmith.assignment.instance.GRACE_SECONDS", 60)
     assert roster.draw(P, Rules(groups=chunks(P, 3)), time_limit=1e-9).fairness == "uniform"
 
 

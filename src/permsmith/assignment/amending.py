@@ -12,11 +12,10 @@ from dataclasses import replace
 import numpy as np
 
 from permsmith.assignment import cpsat
-from permsmith.assignment.clock import EXACT_SHARE, OPTIONAL_SHARE
-from permsmith.assignment.cpsat import MOST_MODELLED
+from permsmith.assignment.cpsat import MAX_MODELLED
 from permsmith.assignment.edges import NO_EDGES, Bools, Ints, Rng, among, degrees, distinct, ends
 from permsmith.assignment.flows import closest_b_matching
-from permsmith.assignment.instance import Impossible, Instance
+from permsmith.assignment.instance import EXACT_SHARE, OPTIONAL_SHARE, Impossible, Instance
 from permsmith.assignment.search import find, find_quickly
 
 GUESSES = 30  # Random sets of as many helpers as the floor.
@@ -120,7 +119,7 @@ class _Amendment:
         with suppress(Impossible):
             core = replace(instance, fixed=fixed, demand=instance.demand + surplus)
             # A helper that stops giving to a node may then receive from it.
-            if (edges := replace(core, mutual=True).candidates(MOST_MODELLED)) is not None:
+            if (edges := replace(core, mutual=True).candidates(MAX_MODELLED)) is not None:
                 bound = cpsat.Model(core, edges, self.rng).fewest_helpers(self.most_moved)
                 self.floor = max(self.floor, bound)
 
@@ -144,7 +143,7 @@ class _Amendment:
             free = distinct(self._helpers(self.best), self._some(count))
             everybody = len(free) == len(self.candidates)
             instance = self.instance.fixing(self._kept(free))
-            if (candidates := instance.candidates(MOST_MODELLED)) is None:
+            if (candidates := instance.candidates(MAX_MODELLED)) is None:
                 if count == FIRST_NEIGHBOURHOOD or not (passes := passes - 1):
                     return
                 count = FIRST_NEIGHBOURHOOD

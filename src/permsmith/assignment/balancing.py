@@ -12,11 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from permsmith.assignment.bans import Bans
-from permsmith.assignment.clock import Clock
-from permsmith.assignment.edges import Ints, Rng, degrees, encode, ends
+from permsmith.assignment.edges import Bans, Ints, Rng, degrees, encode, ends
 from permsmith.assignment.flows import HallViolators, b_matching
-from permsmith.assignment.instance import Impossible, Instance
+from permsmith.assignment.instance import Clock, Impossible, Instance
 from permsmith.assignment.search import find_quickly
 
 

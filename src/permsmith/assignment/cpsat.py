@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -10,20 +11,13 @@ from permsmith.assignment.edges import Bools, Ints, Rng, among, from_pairs, to_p
 from permsmith.assignment.instance import Instance
 
 if TYPE_CHECKING:
-    from ortools.sat.python.cp_model import CpSolver, IntVar
+    from ortools.sat.python.cp_model import IntVar
 
-MOST_MODELLED = 250_000  # Edges. A larger model takes gigabytes.
+MAX_MODELLED = 250_000  # Edges. A larger model takes gigabytes.
 BOUND_EFFORT = 5.0  # In the solver's deterministic seconds.
 
 
 _Item = TypeVar("_Item")
-
-
-class Outcome(NamedTuple):
-    """The best edges found, if any, and whether the search ran to its end."""
-
-    edges: Ints | None
-    proved: bool
 
 
 class Model:
@@ -33,7 +27,7 @@ class Model:
         from ortools.sat.python import cp_model
 
         self._instance, self._seed = instance, int(rng.integers(1 << 31))
-        self._sum = cp_model.LinearExpr.sum
+        self._solver, self._sum = cp_model.CpSolver(), cp_model.LinearExpr.sum
         self._model = cp_model.CpModel()
         self._made: dict[tuple[int, int], IntVar] = {}
         self._given: dict[int, list[IntVar]] = defaultdict(list)
@@ -86,29 +80,26 @@ class Model:
             self._model.add(served + helpers >= needs)
         self._model.add(self._sum(list(self._made.values())) + supply * helpers >= lacking)
         self._model.minimize(helpers)
-        solver, _ = self._run(BOUND_EFFORT)
-        return round(solver.best_objective_bound)
+        self._run(BOUND_EFFORT)
+        return round(self._solver.best_objective_bound)
 
-    def solve(self, effort: float | None = None) -> Outcome:
-        """Search until done, out of time, or past an `effort` in the solver's own steady units."""
-        solver, status = self._run(effort)
-        if status not in ("OPTIMAL", "FEASIBLE"):
-            return Outcome(None, proved=status == "INFEASIBLE")
-        chosen = [pair for pair, made in self._made.items() if solver.boolean_value(made)]
-        return Outcome(from_pairs(chosen), proved=status == "OPTIMAL")
+    def solve(self, effort: float | None = None) -> tuple[Ints | None, bool]:
+        """Return the best edges found, if any, and whether the search ran to its end.
+
+        It ends early when time is up, or past an `effort` in the solver's own steady units.
+        """
+        if (status := self._run(effort)) not in ("OPTIMAL", "FEASIBLE"):
+            return None, status == "INFEASIBLE"
+        chosen = [pair for pair, made in self._made.items() if self._solver.boolean_value(made)]
+        return from_pairs(chosen), status == "OPTIMAL"
 
     def _timed(self, items: Iterable[_Item]) -> Iterator[_Item]:
         for item in items:
             self._instance.clock.check()
             yield item
 
-    def _run(self, effort: float | None) -> tuple["CpSolver", str]:
-        from concurrent.futures import ThreadPoolExecutor, wait
-
-        from ortools.sat.python import cp_model
-
-        solver = cp_model.CpSolver()
-        settings = solver.parameters
+    def _run(self, effort: float | None) -> str:
+        solver, settings = self._solver, self._solver.parameters
         settings.max_time_in_seconds = self._instance.clock.left()
         if effort is not None:
             settings.max_deterministic_time = effort
@@ -124,9 +115,9 @@ class Model:
             solving = pool.submit(solver.solve, self._model)
             while not solving.done():
                 wait([solving], 0.1)  # On Windows, Ctrl-C cannot end a wait without a limit.
-            status = solving.result()
+            status: str = solver.status_name(solving.result())
         finally:
             solver.stop_search()
             pool.shutdown(wait=False)  # In presolve the solver is slow to hear that.
-        assert status != cp_model.MODEL_INVALID, self._model.validate()
-        return solver, solver.status_name(status)
+        assert status != "MODEL_INVALID", self._model.validate()
+        return status

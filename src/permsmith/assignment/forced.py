@@ -5,18 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from permsmith.assignment.clock import Stopped
 from permsmith.assignment.edges import NO_EDGES, Ints, Rng, among, degrees, distinct, encode, ends
-from permsmith.assignment.instance import Impossible, Instance
+from permsmith.assignment.instance import Impossible, Instance, Stopped
 from permsmith.assignment.search import find
 
-MOST_PROPAGATED = 200_000  # Edges.
+MAX_PROPAGATED = 200_000  # Edges.
 SYMMETRY_ROUNDS = 60
 
 
 def propagated(instance: Instance) -> Instance:
     """Fix the edges of every node that has no choice, again and again. Raises Impossible."""
-    edges = instance.candidates(MOST_PROPAGATED)
+    edges = instance.candidates(MAX_PROPAGATED)
     while edges is not None and instance.size:
         (givers, receivers), (leaving, entering) = ends(edges), degrees(edges, instance.n)
         forced = (leaving <= instance.to_give)[givers]

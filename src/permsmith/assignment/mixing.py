@@ -1,5 +1,8 @@
 """Markov chain Monte Carlo: runs a chain, and says whether there is reason to think that it mixed.
 
+Every move is exactly as likely as its reverse, so by detailed balance each chain keeps the uniform
+distribution. A sweep changes the matching in place and marks the stubs whose receiver changed.
+
 A chain can move briskly and yet be shut into a part of the solutions, so there are two conditions.
 
 No bottleneck. A random walk on the allowed edges, from giver to receiver to giver, must forget its
@@ -12,16 +15,17 @@ Turnover. That argument ignores clashes and the ring, so the chain must also be 
 every edge, several times over.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from permsmith.assignment import markov
 from permsmith.assignment.edges import Bools, Ints, Rng, among, distinct, encode, ends
 from permsmith.assignment.instance import Instance
 
 # Which chain runs, and for how long.
 SMALL_CHAIN = 1000  # Stubs, up to which cycles of any length are affordable.
 TINY_CHAIN, WIDE_OVERLAP = 200, 0.5  # Past both, short rotations serve as well, and faster.
-FEWEST_SWEEPS, FEWEST_SMALL_SWEEPS = 60, 300
+MIN_SWEEPS, MIN_SMALL_SWEEPS = 60, 300
 CYCLE_BUDGET, CYCLE_OVERHEAD = 1_500_000, 40  # In stubs swept, and what a sweep costs besides.
 SWEEP_BUDGET, SWEEP_OVERHEAD = 60_000_000, 5000
 RELAXATIONS = 20  # Sweeps, times the overlap.
@@ -30,9 +34,17 @@ RELAXATIONS = 20  # Sweeps, times the overlap.
 SAMPLED_STUBS, SLOWEST_STUBS = 300, 100  # On which the overlap is measured.
 SHORT_PATH, LONG_PATH = 1, 4  # Steps from giver to giver that a move can span: powers of 2.
 NEARLY_TIGHT = 0.1  # A group that leaves a smaller share of the edges to others splits the graph.
-LEAST_OVERLAP = 0.02
+MIN_OVERLAP = 0.02
 TURNOVERS = 3
 STALLED_SHARE = 0.25  # Of the budget. A chain that replaces no more edges for so long is stuck.
+
+# The moves.
+ROTATION_LENGTHS = (2, 2, 3, 3, 4)
+CELLS_PER_ROTATED = 16  # Keeps it rare that two rotations propose one edge.
+ANCHOR_SHARES = (0.6, 0.4, 0.2)
+DICE_AT_ONCE = 1024
+
+Sweep = Callable[[], Bools]
 
 
 def mix(instance: Instance, matching: Ints, rng: Rng) -> bool:
@@ -46,12 +58,12 @@ def mix(instance: Instance, matching: Ints, rng: Rng) -> bool:
         and overlap(instance, matching, moves, SHORT_PATH, rng) > WIDE_OVERLAP
     )
     if small and not is_loose and not instance.ring:
-        chain, steps = markov.alternating_cycles, LONG_PATH
+        chain, steps = alternating_cycles, LONG_PATH
         most = CYCLE_BUDGET // (instance.size + CYCLE_OVERHEAD)
     else:
-        chain, steps = markov.splices if instance.ring else markov.rotations, SHORT_PATH
+        chain, steps = splices if instance.ring else rotations, SHORT_PATH
         most = SWEEP_BUDGET // (instance.size + SWEEP_OVERHEAD)
-    fewest = FEWEST_SMALL_SWEEPS if small else FEWEST_SWEEPS
+    fewest = MIN_SMALL_SWEEPS if small else MIN_SWEEPS
     most = max(most, TURNOVERS * fewest)
     sweep, turnover = chain(instance, matching, rng), _Turnover(instance, matching)
     while sweeps < fewest or turnover.count < TURNOVERS:
@@ -61,7 +73,7 @@ def mix(instance: Instance, matching: Ints, rng: Rng) -> bool:
         sweeps += 1
         if turnover.count < TURNOVERS:
             turnover.observe()
-    if (share := overlap(instance, matching, moves, steps, rng)) < LEAST_OVERLAP:
+    if (share := overlap(instance, matching, moves, steps, rng)) < MIN_OVERLAP:
         return False
     # A run of fixed length follows, since stopping at the moment of a change would bias it.
     for _ in range(max(sweeps, round(RELAXATIONS / share))):
@@ -127,3 +139,139 @@ class _Turnover:
             return edges
         gaps = self._of_full[~among(self._of_full, edges)]
         return distinct(edges[~self._is_full[ends(edges)[0]]], gaps)
+
+
+def rotations(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
+    """The switch chain: deal the stubs into hands of two to four, and rotate their receivers."""
+    # Hands that propose the same edge all stand still.
+    cells = int(np.count_nonzero(instance.to_give) * np.count_nonzero(instance.to_receive))
+    active = min(instance.size, max(*ROTATION_LENGTHS, cells // CELLS_PER_ROTATED))
+
+    def sweep() -> Bools:
+        width = int(rng.choice(ROTATION_LENGTHS))
+        hands = rng.permutation(instance.size)[: active - active % width].reshape(width, -1)
+        before = instance.receivers[matching]
+        givers, offered = instance.givers[hands], np.roll(before[hands], 1, axis=0)
+        agreed = instance.allows(givers, offered).all(axis=0)
+        hands, givers, offered = hands[:, agreed], givers[:, agreed], offered[:, agreed]
+        if instance.can_clash:
+            # The keys, old and new together, are the same after the move: so is this test.
+            old, new = instance.keys(instance.givers, before), instance.keys(givers, offered)
+            keys = np.sort(np.concatenate([old, new.ravel()]))
+            repeated = keys[1:][keys[1:] == keys[:-1]]
+            hands = hands[:, ~(among(old[hands], repeated) | among(new, repeated)).any(axis=0)]
+        matching[hands] = np.roll(matching[hands], 1, axis=0)
+        moved: Bools = instance.receivers[matching] != before
+        return moved
+
+    return sweep
+
+
+def alternating_cycles(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
+    """Let a giver claim another's receiver, who claims another's, until the claims form a cycle.
+
+    Slower than `rotations` and takes size² memory, but makes changes of any length, which tight
+    rules need.
+    """
+    table = instance.allows(instance.givers[:, None], instance.receivers)
+    options = [np.flatnonzero(row).tolist() for row in table]
+    key_of = instance.keys(instance.givers[:, None], instance.receivers).item
+    held = matching.tolist()
+    holder, receivers = matching.argsort().tolist(), instance.receivers.tolist()
+    stubs_of = [
+        part.tolist() for part in np.split(np.arange(instance.size), instance.to_give.cumsum())
+    ]
+    dice: list[int] = []
+    present = {key_of(stub, place) for stub, place in enumerate(held)}
+
+    def rotate(claims: list[tuple[int, int]]) -> None:
+        if instance.can_clash:
+            old = {key_of(stub, held[stub]) for stub, _ in claims}
+            new = {key_of(stub, place) for stub, place in claims}
+            if len(new) < len(claims) or not present.isdisjoint(new - old):
+                return
+            present.difference_update(old)
+            present.update(new)
+        for stub, place in claims:
+            held[stub], holder[place] = place, stub
+
+    def pick(items: list[int]) -> int:
+        if not dice:
+            dice.extend(rng.integers(1 << 62, size=DICE_AT_ONCE).tolist())
+        return items[dice.pop() % len(items)]
+
+    def claim_round(stub: int) -> None:
+        claims: dict[int, int] = {}
+        while stub not in claims:
+            claims[stub] = pick(options[stub])
+            stub = holder[claims[stub]]
+        rotate(list(claims.items())[list(claims).index(stub) :])
+
+    def turn_round(node: int) -> None:
+        """Follow edges until they form a cycle, and reverse it: a tournament has no other move."""
+        path: dict[int, int] = {}
+        while node not in path:
+            if not stubs_of[node]:
+                return
+            path[node] = pick(stubs_of[node])
+            node = receivers[held[path[node]]]
+        cycle = list(path.values())[list(path).index(node) :]
+        claims = [(stub, held[cycle[i - 2]]) for i, stub in enumerate(cycle)]
+        if all(table[claim] for claim in claims):
+            rotate(claims)
+
+    def sweep() -> Bools:
+        instance.clock.check()
+        before = instance.receivers[matching]
+        # A fixed number of whole walks: stopping after a number of claims would be biased.
+        for stub in rng.integers(instance.size, size=1 + int(instance.size**0.5)).tolist():
+            claim_round(stub)
+            if not instance.mutual:
+                turn_round(int(instance.givers[stub]))
+        matching[:] = held
+        moved: Bools = instance.receivers[matching] != before
+        return moved
+
+    return sweep
+
+
+def splices(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
+    """For a ring, 3-opt and 4-opt: pair off anchors, and swap the stretches that follow the two."""
+    size = instance.size
+    successors, visited = matching.tolist(), [0]
+    for _ in range(size - 1):
+        visited.append(successors[visited[-1]])
+    order = np.array(visited)
+
+    def fits(sources: Ints, targets: Ints) -> Bools:
+        return instance.allows(
+            instance.givers[order[sources]], instance.receivers[order[targets % size]]
+        )
+
+    def sweep() -> Bools:
+        nonlocal order
+        anchors = np.flatnonzero(rng.random(size) < rng.choice(ANCHOR_SHARES))
+        if len(anchors) < 2:
+            return np.zeros(size, bool)
+        order, anchors = np.roll(order, -anchors[0]), anchors - anchors[0]
+        ends = np.append(anchors[1:], size)
+        hosts = rng.permutation(len(anchors))[: len(anchors) // 2 * 2].reshape(2, -1)
+        guests = hosts[::-1]
+        agreed = np.where(
+            ends[guests] - anchors[guests] == 1,
+            fits(anchors[hosts], ends[hosts]),
+            fits(anchors[hosts], anchors[guests] + 1) & fits(ends[guests] - 1, ends[hosts]),
+        ).all(axis=0)
+        stretch = np.arange(len(anchors))
+        stretch[hosts[:, agreed]] = guests[:, agreed]
+        lengths = (ends - anchors)[stretch]
+        starts = lengths.cumsum() - lengths
+        places = np.arange(size) + np.repeat(anchors[stretch] - starts, lengths)
+        places[starts] = anchors
+        order = order[places]
+        before = matching.copy()
+        matching[order] = np.roll(order, -1)
+        moved: Bools = matching != before
+        return moved
+
+    return sweep

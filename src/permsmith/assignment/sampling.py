@@ -1,16 +1,15 @@
 """Samples a solution by the fairest method that is affordable."""
 
 from collections.abc import Callable
-from enum import IntEnum
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
-from permsmith.assignment.clock import EXACT_SHARE, OPTIONAL_SHARE
 from permsmith.assignment.counting import ALWAYS_COUNTED, by_counting
 from permsmith.assignment.edges import Ints, Rng
 from permsmith.assignment.forced import propagated
-from permsmith.assignment.instance import Impossible, Instance
+from permsmith.assignment.instance import EXACT_SHARE, OPTIONAL_SHARE, Impossible, Instance
 from permsmith.assignment.mixing import mix
 from permsmith.assignment.rejection import by_labels, by_matrix, by_shuffling
 from permsmith.assignment.search import find
@@ -18,27 +17,21 @@ from permsmith.assignment.search import find
 BRIEF_REJECTION, PATIENT_REJECTION = 30_000, 60_000_000  # In stubs shuffled.
 BRIEF_RING_TRIES = 300  # The other proposals are seldom rings, so shuffling gets longer.
 
-
-class Guarantee(IntEnum):
-    """What is known of a sample's distribution, strongest first."""
-
-    UNIFORM = 0
-    MIXED = 1
-    NONE = 2
+Fairness = Literal["uniform", "near-uniform", "valid"]  # The strongest promise comes first.
 
 
-def sample(instance: Instance, rng: Rng) -> tuple[Ints, Guarantee]:
+def sample(instance: Instance, rng: Rng) -> tuple[Ints, Fairness]:
     """Return the edges of a solution. Raises Impossible or Stopped."""
     with instance.clock.until(EXACT_SHARE):
         matching = _exactly_uniform(instance, rng)
         if matching is None and (smaller := propagated(instance)) is not instance:
             matching = _exactly_uniform(instance := smaller, rng)
         if matching is not None:
-            return instance.edges(matching), Guarantee.UNIFORM
+            return instance.edges(matching), "uniform"
     matching, mixed = find(instance, rng), False
     with instance.clock.until(OPTIONAL_SHARE):
         mixed = mix(instance, matching, rng)
-    return instance.edges(matching), Guarantee.MIXED if mixed else Guarantee.NONE
+    return instance.edges(matching), "near-uniform" if mixed else "valid"
 
 
 def _exactly_uniform(instance: Instance, rng: Rng) -> Ints | None:

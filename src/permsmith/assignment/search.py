@@ -1,25 +1,27 @@
-"""Finds any solution, or proves that there is none: local search, then flows, then CP-SAT."""
+"""Finds any solution, or proves that there is none: local search, then flows, then CP-SAT.
+
+Two certificates come before CP-SAT, which is slow to prove that no ring or no orientation exists.
+"""
 
 import numpy as np
 
 from permsmith.assignment import cpsat
-from permsmith.assignment.candidates import new_edges
-from permsmith.assignment.certificates import closed_set, low_degree_node
-from permsmith.assignment.clock import OutOfTime, TooLarge
 from permsmith.assignment.counting import ALWAYS_COUNTED, by_counting
-from permsmith.assignment.cpsat import MOST_MODELLED
-from permsmith.assignment.edges import NO_EDGES, Ints, Rng, distinct
-from permsmith.assignment.flows import HallViolators, b_matching, oriented_b_matching
-from permsmith.assignment.instance import Impossible, Instance
-from permsmith.assignment.local_search import repaired
+from permsmith.assignment.edges import NO_EDGES, Bools, Ints, Rng, among, degrees, distinct, ends
+from permsmith.assignment.flows import HallViolators, b_matching, new_edges, oriented_b_matching
+from permsmith.assignment.instance import Impossible, Instance, OutOfTime, TooLarge, in_batches
 
 COUNTED_AT_ONCE = 6  # Stubs, below which counting beats local search.
 FRESH_STARTS = 3
 # With no mutual pairs, local search fails if the stubs are this share of all pairs of nodes.
 SATURATED_SHARE, SATURATED_STUBS = 0.25, 1000
-MOST_SEARCHED = 1_000_000  # Edges. A model past MOST_MODELLED is tried if no solution is known.
+MAX_SEARCHED = 1_000_000  # Edges. A model past MAX_MODELLED is tried if no solution is known.
 WORTH_SAMPLING = 1 / 3  # A larger sample of the edges saves too little.
 SEARCH_EFFORT = 2.0  # In CP-SAT's deterministic seconds.
+PATIENCE = 25  # Rounds without progress.
+PROGRESS = 0.97  # The share of the faults that may be left for a round to count as progress.
+MIN_SWAPS = 500  # Proposed in a round.
+MAX_SCANNED = 50_000_000  # Pairs of nodes.
 
 
 def find_quickly(instance: Instance, rng: Rng) -> Ints | None:
@@ -63,7 +65,7 @@ def find(instance: Instance, rng: Rng) -> Ints:
 def _search_widening(instance: Instance, known: Ints, rng: Rng) -> Ints:
     """Search a growing sample of the edges. Only a search of them all can prove anything."""
     givers, receivers = np.flatnonzero(instance.to_give), np.flatnonzero(instance.to_receive)
-    everything = instance.candidates(MOST_MODELLED)
+    everything = instance.candidates(cpsat.MAX_MODELLED)
     effort = SEARCH_EFFORT
     while True:
         more = new_edges(instance, givers, receivers, known, rng)
@@ -72,7 +74,7 @@ def _search_widening(instance: Instance, known: Ints, rng: Rng) -> Ints:
             effort > SEARCH_EFFORT or len(known) > WORTH_SAMPLING * len(everything)
         ):
             known, more = everything, NO_EDGES
-        if len(known) > MOST_SEARCHED:
+        if len(known) > MAX_SEARCHED:
             raise TooLarge
         complete = not len(more)
         model = cpsat.Model(instance, known, rng).use_every_stub()
@@ -82,3 +84,124 @@ def _search_widening(instance: Instance, known: Ints, rng: Rng) -> Ints:
         if complete:
             raise Impossible if proved else OutOfTime
         effort *= 2
+
+
+def repaired(instance: Instance, start: Ints, rng: Rng) -> Ints | None:
+    """Return a valid matching reached from `start`, or None, which proves nothing.
+
+    Min-conflicts local search by swaps, then Karp's patching of cycles into a ring.
+    """
+    matching = start.copy()
+    if _clear_faults(instance, matching, rng) and (
+        not instance.ring or _join_cycles(instance, matching, rng)
+    ):
+        return matching
+    return None
+
+
+def _clear_faults(instance: Instance, matching: Ints, rng: Rng) -> bool:
+    fewest, patience = instance.size + 1, PATIENCE
+    while len(faulty := np.flatnonzero(instance.faults(matching))):
+        if len(faulty) < PROGRESS * fewest:
+            fewest, patience = len(faulty), PATIENCE
+        elif not (patience := patience - 1):
+            return False
+        first, second = _partners(instance, faulty, rng)
+        helps = _could_take(instance, matching, first, second)
+        cures = helps & _could_take(instance, matching, second, first)
+        # Failing a cure, pass the fault on to somebody who may have more options.
+        useful = cures if cures.any() else helps
+        first, second = _disjoint(first[useful], second[useful], instance.size)
+        matching[first], matching[second] = matching[second], matching[first]
+    return True
+
+
+def _join_cycles(instance: Instance, matching: Ints, rng: Rng) -> bool:
+    """Two givers in different cycles who swap receivers join their cycles."""
+    patience = PATIENCE
+    while (labels := _cycle_labels(matching)).any():
+        first, second = _partners(
+            instance, np.flatnonzero(labels != np.bincount(labels).argmax()), rng
+        )
+        useful = labels[first] != labels[second]
+        useful &= _could_take(instance, matching, first, second)
+        useful &= _could_take(instance, matching, second, first)
+        if not useful.any() and not (patience := patience - 1):
+            return False
+        first, second = _disjoint(first[useful], second[useful], instance.size)
+        # Each cycle joins one with a lower label, so no swap splits what another has joined.
+        _, once = np.unique(np.maximum(labels[first], labels[second]), return_index=True)
+        first, second = first[once], second[once]
+        matching[first], matching[second] = matching[second], matching[first]
+    return True
+
+
+def _cycle_labels(matching: Ints) -> Ints:
+    """Label each stub with the lowest stub in its cycle."""
+    labels, jump = np.arange(len(matching)), matching
+    for _ in range(len(matching).bit_length()):
+        labels, jump = np.minimum(labels, labels[jump]), jump[jump]
+    return labels
+
+
+def _partners(instance: Instance, stubs: Ints, rng: Rng) -> tuple[Ints, Ints]:
+    count = max(instance.size, MIN_SWAPS)
+    return rng.choice(stubs, count), rng.integers(instance.size, size=count)
+
+
+def _could_take(instance: Instance, matching: Ints, takers: Ints, holders: Ints) -> Bools:
+    givers, receivers = instance.givers[takers], instance.receivers[matching[holders]]
+    allowed: Bools = instance.allows(givers, receivers) & (takers != holders)
+    if instance.can_clash:
+        present = np.sort(instance.keys(instance.givers, instance.receivers[matching]))
+        allowed &= ~among(instance.keys(givers, receivers), present)
+    return allowed
+
+
+def _disjoint(first: Ints, second: Ints, size: int) -> tuple[Ints, Ints]:
+    """Keep the swaps that are the earliest to touch both of their stubs."""
+    turns = np.arange(len(first))
+    earliest = np.full(size, len(first))
+    np.minimum.at(earliest, first, turns)
+    np.minimum.at(earliest, second, turns)
+    kept = (earliest[first] == turns) & (earliest[second] == turns)
+    return first[kept], second[kept]
+
+
+def closed_set(instance: Instance, rng: Rng) -> Ints | None:
+    """Return some of a ring's paths that no edge leaves, if it is not strongly connected."""
+    if not instance.ring or instance.size < 2:
+        return None
+    tails, heads = instance.givers, instance.receivers
+    for forward in (True, False):
+        reached = frontier = np.arange(instance.size) == 0
+        while not reached.all():
+            if forward:
+                edges = new_edges(instance, tails[frontier], heads[~reached], NO_EDGES, rng)
+                fresh = np.isin(heads, ends(edges)[1])
+            else:
+                edges = new_edges(instance, tails[~reached], heads[frontier], NO_EDGES, rng)
+                fresh = np.isin(tails, ends(edges)[0])
+            if not fresh.any() and frontier is reached:
+                return np.flatnonzero(reached == forward)
+            # The edges are only a sample, so a dead end is confirmed from all that was reached.
+            reached = reached | fresh
+            frontier = fresh if fresh.any() else reached
+    return None
+
+
+def low_degree_node(instance: Instance) -> tuple[int, Ints] | None:
+    """With no mutual pairs, return a node that has too few neighbours, and those."""
+    n, bans, needs = instance.n, instance.bans, instance.supply + instance.demand
+    if n < 3 or (instance.mutual and not instance.ring):
+        return None
+    barred = degrees(bans.edges, n)[0]
+    for layer in bans.layers:
+        barred += np.bincount(layer + n)[layer + n]
+    suspects, nodes = np.flatnonzero(n - barred < needs), np.arange(n)
+    for batch in in_batches(suspects[: MAX_SCANNED // n], n):
+        instance.clock.check()
+        linked = bans.allows(batch[:, None], nodes) | bans.allows(nodes, batch[:, None])
+        for row in np.flatnonzero(linked.sum(axis=1) < needs[batch]):
+            return int(batch[row]), np.flatnonzero(linked[row])
+    return None

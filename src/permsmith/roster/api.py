@@ -13,6 +13,7 @@ from permsmith._core.doubts import Accept, Doubt
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.files import StrPath, refuse_existing, write_whole
 from permsmith._core.spelling import shown
+from permsmith.assignment.sampling import Fairness
 from permsmith.roster import draws, outcomes, store
 from permsmith.roster.checker import faults
 from permsmith.roster.delivery.folder import write_slips
@@ -23,7 +24,7 @@ from permsmith.roster.delivery.smtp import Server
 from permsmith.roster.delivery.wording import accepted
 from permsmith.roster.limits import LARGEST_DRAW
 from permsmith.roster.lineage import descended, kept_in
-from permsmith.roster.model import Fairness, Pair, Person, Plan, Record, distinct
+from permsmith.roster.model import Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
 from permsmith.roster.read import People, plan_of, read_export, revision_of
 from permsmith.roster.read.shape import ADDRESS

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 
@@ -14,34 +14,26 @@ from permsmith._core.errors import Infeasible, InvalidInput, Undecided, option
 from permsmith._core.extras import require_extra
 from permsmith._core.spelling import shown
 from permsmith.assignment.amending import amended
-from permsmith.assignment.clock import Clock, OutOfTime, Stopped, TooLarge
 from permsmith.assignment.edges import Ints, Rng, degrees
 from permsmith.assignment.forced import forced_edges
-from permsmith.assignment.instance import Impossible, Instance
-from permsmith.assignment.sampling import Guarantee, sample
+from permsmith.assignment.instance import Clock, Impossible, Instance, OutOfTime, Stopped, TooLarge
+from permsmith.assignment.sampling import Fairness, sample
 from permsmith.assignment.search import find
 from permsmith.roster.checker import faults
 from permsmith.roster.explaining import explained
 from permsmith.roster.lineage import new_lineage
-from permsmith.roster.model import Fairness, Pair, Plan, Record, Rule, directory
+from permsmith.roster.model import Pair, Plan, Record, Rule, directory
 from permsmith.roster.revision import Revision
 from permsmith.roster.translation import Translation, pools_of
 
-_LABELS: dict[Guarantee, Fairness] = {
-    Guarantee.UNIFORM: "uniform",
-    Guarantee.MIXED: "near-uniform",
-    Guarantee.NONE: "valid",
-}
 _Note = TypeVar("_Note")
 _Solver = Callable[[Translation, Instance, Rng], tuple[Ints, _Note]]
 
 
 def draw_record(plan: Plan, rng: Any, time_limit: float) -> Record:
     """Draw for a plan."""
-    pairs, guarantees = _solved(
-        plan, lambda _, instance, rng: sample(instance, rng), rng, time_limit
-    )
-    return Record(plan, pairs, _LABELS[max(guarantees)], lineage=new_lineage())
+    pairs, labels = _solved(plan, lambda _, instance, rng: sample(instance, rng), rng, time_limit)
+    return Record(plan, pairs, max(labels, key=get_args(Fairness).index), lineage=new_lineage())
 
 
 def amend_record(

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from permsmith._core.errors import Infeasible, InvalidInput, option, plural
 from permsmith._core.spelling import listing
-from permsmith.assignment.clock import Clock, Stopped
 from permsmith.assignment.edges import Rng
-from permsmith.assignment.instance import Impossible
+from permsmith.assignment.instance import Clock, Impossible, Stopped
 from permsmith.roster.model import Kind, Person, Plan, Rule
 from permsmith.roster.reasons import described, reason, unpoolable, without
 from permsmith.roster.translation import Unpoolable, of_kind, pools_of

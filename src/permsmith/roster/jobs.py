@@ -14,6 +14,7 @@ from permsmith._core.doubts import Accept, Doubt
 from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.files import Inputs, StrPath, locked, refuse_existing
 from permsmith._core.spelling import listing, tidy
+from permsmith.assignment.sampling import Fairness
 from permsmith.roster import api, outcomes, store
 from permsmith.roster.api import TIME_LIMIT, Draw
 from permsmith.roster.delivery import folder
@@ -21,7 +22,7 @@ from permsmith.roster.delivery.mail import Mailing, Preview
 from permsmith.roster.delivery.sent import State, replacement_doubts
 from permsmith.roster.delivery.slips import SlipOptions, Slips
 from permsmith.roster.delivery.wording import Say, accepted
-from permsmith.roster.model import SET_KINDS, Fairness, Plan
+from permsmith.roster.model import SET_KINDS, Plan
 from permsmith.roster.read import People
 from permsmith.roster.read.shape import name_and_address
 from permsmith.roster.rules import Rules

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple, get_args
 
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import key, listing, shown, tidy
+from permsmith.assignment.sampling import Fairness
 from permsmith.roster.headings import Role
 from permsmith.roster.limits import check_size
 from permsmith.roster.names import PLACEHOLDERS, Directory
 
 Pair = tuple[str, str]
-Fairness = Literal["uniform", "near-uniform", "valid"]
 Kind = Literal["team", "pool", "group", "pin", "never", "avoid", "lock"]
 # The rules that hold for a set of members, by the role of the column that makes them.
 SETS: dict[Role, Kind] = {Role.TEAM: "team", Role.POOL: "pool", Role.GROUP: "group"}

@@ -10,12 +10,10 @@ import numpy as np
 
 from permsmith._core.errors import plural
 from permsmith._core.spelling import listing, shown
-from permsmith.assignment.certificates import closed_set, low_degree_node
-from permsmith.assignment.clock import Clock, Stopped
 from permsmith.assignment.edges import Rng
 from permsmith.assignment.flows import HallViolators, b_matching
-from permsmith.assignment.instance import Impossible, Instance, in_batches
-from permsmith.assignment.search import find
+from permsmith.assignment.instance import Clock, Impossible, Instance, Stopped, in_batches
+from permsmith.assignment.search import closed_set, find, low_degree_node
 from permsmith.roster.model import SET_KINDS, Plan, Rule
 from permsmith.roster.translation import Translation, of_kind
 

@@ -12,10 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from permsmith.assignment.balancing import balanced
-from permsmith.assignment.bans import Bans
-from permsmith.assignment.clock import Clock
-from permsmith.assignment.edges import Ints, Rng, from_pairs, to_pairs
-from permsmith.assignment.instance import Impossible, Instance
+from permsmith.assignment.edges import Bans, Ints, Rng, from_pairs, to_pairs
+from permsmith.assignment.instance import Clock, Impossible, Instance
 from permsmith.roster.model import SET_KINDS, Kind, Pair, Person, Plan, Rule
 
 

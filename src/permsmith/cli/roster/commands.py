@@ -88,7 +88,7 @@ def _amend(options: Namespace) -> int:
         raise InvalidInput("there is nothing to amend; give --leave, --join, --address or --people")
     if options.people is None and any(_reading(options).values()):
         raise InvalidInput(
-            "--name, --column, --sit-out, --sheet and --encoding describe a list; give --people FILE"
+            "--name, --column, --sit-out, --sheet and --encoding describe a list; give --people"
         )
     draw = jobs.amend(
         _file(options.draw),
@@ -164,7 +164,8 @@ def _given(options: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _reading(options: Namespace) -> dict[str, Any]:
-    return _given(options, "name", "sheet", "encoding", "sit_out") | {"columns": dict(options.column)}
+    given = _given(options, "name", "sheet", "encoding", "sit_out")
+    return given | {"columns": dict(options.column)}
 
 
 def _rules(options: Namespace) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from permsmith.assignment.sampling import Fairness
 from permsmith.roster.limits import MOST_PEOPLE
-from permsmith.roster.model import Fairness, Pair
+from permsmith.roster.model import Pair
 
 Times = Annotated[int, Meta(ge=1, le=MOST_PEOPLE)]
 
