@@ -1,4 +1,4 @@
-"""Both versions of the saved draw. Releases 1.0 and 1.1 wrote the files in released/."""
+"""Both versions of the saved draw. Releases 1.0, 1.1 and 1.2 wrote the files in released/."""
 
 import contextlib
 import copy
@@ -36,7 +36,9 @@ def test_a_released_draw_is_saved_again_as_it_was_but_for_the_managers_address(r
         if person["email"] == person.get("columns", {}).get("Manager"):
             del person["email"]
     again = document("again.json")
+    del expected["version"], expected["rules"]
     assert {field: again[field] for field in expected} == expected
+    assert again["version"] == 2 and roster.load("again.json") == roster.load(name)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +53,7 @@ def test_new_headings_do_not_reinterpret_a_released_draw(run, name, groups, neve
     assert (before.rules.groups, set(before.rules.never)) == (groups, never)
     done = run("amend", name, "--people", "office.csv", "-o", "e.json", "--accept=all")
     assert roster.load("e.json").rules == before.rules and done.rows == []
-    assert "--column 'Spouse=apart'" in done.err and document("e.json")["version"] == 1
+    assert "--column 'Spouse=apart'" in done.err
 
 
 def test_a_flag_gives_an_old_column_its_new_meaning(run):
@@ -84,24 +86,24 @@ def test_a_released_draw_avoids_a_stranger_who_joins(run):
 
 
 @pytest.mark.parametrize(
-    ("words", "version"),
+    "words",
     [
-        (["family.csv", "--avoid", "draw-v1.json", "--sit-out", "Ada Okafor"], 1),
-        (["signup-form.csv", "--each", 2], 1),
-        (["teams.csv"], 2),
-        (["family.csv", "--column", "Household=ignore"], 2),
-        (["names.txt", "--apart-file", "couples.csv"], 2),
-        (["teams.csv", "--review", "Team", "--pin", "Eli", "RED"], 2),
-        (["teams.csv", "--within", "Team", "--sit-out", "Eli", "--sit-out", "Fay"], 2),
+        ["family.csv", "--avoid", "draw-v1.json", "--sit-out", "Ada Okafor"],
+        ["signup-form.csv", "--each", 2],
+        ["teams.csv"],
+        ["family.csv", "--column", "Household=ignore"],
+        ["names.txt", "--apart-file", "couples.csv"],
+        ["teams.csv", "--review", "Team", "--pin", "Eli", "RED"],
+        ["teams.csv", "--within", "Team", "--sit-out", "Eli", "--sit-out", "Fay"],
     ],
 )
-def test_the_oldest_version_that_holds_a_draw_is_written(run, monkeypatch, words, version):
+def test_a_draw_opens_as_it_was_saved(run, monkeypatch, words):
     saved, encode = [], store.encode
     monkeypatch.setattr(store, "encode", lambda record: saved.append(record) or encode(record))
     run("draw", *words, "-o", "d.json", "--accept=all")
     run("amend", "d.json", "--people", words[0], "-o", "e.json")
     for path, record in zip(["d.json", "e.json"], saved, strict=True):
-        assert document(path)["version"] == version
+        assert document(path)["version"] == 2
         assert store.decode(Path(path).read_bytes(), path) == record
 
 

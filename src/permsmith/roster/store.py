@@ -1,0 +1,341 @@
+"""The JSON file that holds a draw. docs/draw-format.md describes it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from permsmith._core.errors import InvalidInput
+from permsmith._core.spelling import key, shown
+from permsmith.assignment.sampling import Fairness
+from permsmith.roster.checker import faults
+from permsmith.roster.headings import CHOICES, Role, is_somebody_elses, strict_role
+from permsmith.roster.limits import LARGEST_DRAW, MOST_PEOPLE
+from permsmith.roster.model import (
+    SET_KINDS,
+    Columns,
+    Kind,
+    Lineage,
+    Pair,
+    Person,
+    Plan,
+    Record,
+    Rule,
+    distinct,
+    sets_in_cells,
+    team_names,
+)
+from permsmith.roster.names import checked_name
+from permsmith.roster.rules import Rules, names_in, pairs_in, planned
+from permsmith.tables import MIB
+
+_Times = Annotated[int, Meta(ge=1, le=MOST_PEOPLE)]
+_FORMAT, _VERSION = "permsmith-draw", 2
+_MAX_PROBLEM = 1000  # msgspec quotes a wrong value whole.
+_ROLES = {**CHOICES, "team": Role.TEAM, "pool": Role.POOL}
+# The field of version 1's `rules` for each kind and column.
+_FROM_COLUMNS: dict[tuple[Kind, str], str] = {
+    ("pin", "Gives to"): "gives_to",
+    ("never", "Not to"): "not_to",
+}
+
+
+class _Header(Struct):
+    """What is read first, since it says how to read the rest."""
+
+    version: Annotated[int, Meta(ge=1)]
+
+
+class _Person(Struct):
+    name: str
+    email: str = ""
+    id: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+class _Lineage(Struct):
+    origin: str = ""
+    amendments: Annotated[int, Meta(ge=0)] = 0
+    stems: dict[str, str] = field(default_factory=dict)
+    marks: tuple[str, ...] = ()
+    joiners: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+
+
+class _Document(Struct, kw_only=True):
+    """A `Record` without its rules, which each version adds."""
+
+    people: Annotated[list[_Person], Meta(max_length=MOST_PEOPLE)]
+    sitting_out: Annotated[tuple[_Person, ...], Meta(max_length=MOST_PEOPLE)] = ()
+    pairs: list[Pair]
+    fairness: Fairness
+    changed: tuple[str, ...] = ()
+    fewest_proved: bool = True
+    joined: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
+    edited: tuple[tuple[str, str], ...] = ()
+    lineage: _Lineage = field(default_factory=_Lineage)
+    name_column: str = ""
+    default_groups: bool = True
+
+
+class _Avoided(Struct):
+    source: str
+    pairs: list[Pair]
+
+
+class _Rules(Struct, forbid_unknown_fields=True):
+    each: _Times = 1
+    ring: bool = False
+    mutual: bool = True
+    groups: tuple[list[str], ...] = ()
+    group_columns: tuple[str, ...] = ()
+    pins: tuple[Pair, ...] = ()
+    never: tuple[Pair, ...] = ()
+    gives_to: tuple[Pair, ...] = ()
+    not_to: tuple[Pair, ...] = ()
+    avoid: tuple[_Avoided, ...] = ()
+
+
+class _Version1(_Document, kw_only=True):
+    """Rules by kind, and no roles, so that a few fixed headings say what a column is."""
+
+    rules: _Rules
+
+
+class _Rule(Struct, forbid_unknown_fields=True):  # To ignore a field could change the rule.
+    kind: Literal["team", "pool", "group", "pin", "never", "avoid"]
+    people: list[str]
+    column: str = ""
+    file: str = ""
+    label: str = ""
+
+
+class _Version2(_Document, kw_only=True):
+    """The plan as it is, with one list of rules and the role of each column."""
+
+    rules: list[_Rule]
+    each: _Times
+    ring: bool
+    mutual: bool
+    roles: dict[str, str] = field(default_factory=dict)
+    chosen: dict[str, str] = field(default_factory=dict)
+
+
+def encode(record: Record) -> bytes:
+    """Return the file's content."""
+    plan, columns = record.plan, record.plan.columns
+    document = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        **{name: getattr(record, name) for name in Record._fields[2:]},
+        "lineage": record.lineage._asdict(),
+        "name_column": columns.name,
+        "default_groups": columns.default_groups,
+        "people": list(map(_filled_fields, plan.people)),
+        "sitting_out": list(map(_filled_fields, plan.sitting_out)),
+        "roles": {heading: role.value for heading, role in columns.roles.items()},
+        "chosen": {heading: role.value for heading, role in columns.chosen.items()},
+        "each": plan.each,
+        "ring": plan.ring,
+        "mutual": plan.mutual,
+        "rules": list(map(_filled_fields, plan.rules)),
+        "pairs": record.pairs,
+    }
+    # A file name that is not Unicode is the one text that may hold a surrogate.
+    content = f"{_laid_out(document, '')}\n".encode(errors="replace")
+    if len(content) > LARGEST_DRAW:
+        raise InvalidInput(
+            f"the saved draw would be over {LARGEST_DRAW // MIB} MiB, which is the limit; "
+            "remove some columns from the people file"
+        )
+    return content
+
+
+def _filled_fields(item: Person | Rule) -> dict[str, object]:
+    return {name: value for name, value in zip(item._fields, item, strict=True) if value}
+
+
+def _laid_out(value: object, indent: str) -> str:
+    inner, dump = indent + "  ", json.JSONEncoder(ensure_ascii=False).encode
+    if isinstance(value, dict) and value:
+        lines = [f"{inner}{dump(name)}: {_laid_out(item, inner)}" for name, item in value.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list | tuple) and value:
+        # A text alone is dumped several times as quickly as one in a list.
+        lines = [f"[{', '.join(map(dump, v))}]" if type(v) is tuple else dump(v) for v in value]
+        return f"[\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}]"
+    return dump(value)
+
+
+def looks_like_json(content: bytes) -> bool:
+    """Tell a saved draw from a table, in any Unicode encoding."""
+    start = content[:400].translate(None, b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n")
+    return start.startswith((b'{"', b'["', b"[{", b"[[")) or start in (b"{", b"{}", b"[]")
+
+
+def decode(content: bytes, source: str) -> Record:
+    """Read a file's content, and check the pairs against the rules."""
+    document = _parsed(content, source)
+    if not isinstance(document, dict) or document.get("format") != _FORMAT:
+        raise InvalidInput(f"{source} is not a draw; give a file saved by 'roster draw -o'")
+    try:
+        version = msgspec.convert(document, _Header).version
+        if version == 1:
+            return _record(msgspec.convert(document, _Version1))
+        if version == 2:
+            return _record(msgspec.convert(document, _Version2))
+    except (InvalidInput, msgspec.ValidationError) as error:
+        raise InvalidInput(f"{source} is damaged: {str(error)[:_MAX_PROBLEM]}") from None
+    raise InvalidInput(
+        f"{source} is in format version {shown(str(version))[1:-1]}, and this permsmith reads "
+        f"version {_VERSION}; upgrade to a newer permsmith"
+    )
+
+
+def _parsed(content: bytes, source: str) -> object:
+    if not looks_like_json(content):
+        if content.strip():
+            return None
+        raise InvalidInput(f"{source} is empty; give a file saved by 'roster draw -o'")
+    try:
+        document = json.loads(content, object_pairs_hook=_without_repeats)
+        msgspec.json.encode(document)  # Finds half of a surrogate pair, which is no text.
+        return document
+    except UnicodeEncodeError:
+        problem = "it holds a character that is not text"
+    except json.JSONDecodeError as error:
+        problem = f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg})"
+    except UnicodeDecodeError:
+        problem = "it is not UTF-8 text"
+    except InvalidInput as error:
+        problem = str(error)
+    except (RecursionError, ValueError):
+        problem = "it holds a number or a nesting that no draw has"
+    raise InvalidInput(f"{source} is damaged: {problem}")
+
+
+def _without_repeats(items: list[tuple[str, object]]) -> dict[str, object]:
+    """A repeated field could hide a rule. A null counts as a field that is left out."""
+    entry: dict[str, object] = {}
+    for name, value in items:
+        if name in entry:
+            raise InvalidInput(f"{shown(name)} occurs twice in one object")
+        entry[name] = value
+    return {name: value for name, value in entry.items() if value is not None}
+
+
+def _people(entries: Sequence[_Person], place: str) -> tuple[Person, ...]:
+    return tuple(Person(checked_name(p.name, place), p.email, p.id, p.columns) for p in entries)
+
+
+def _record(document: _Version1 | _Version2) -> Record:
+    bare = Plan(
+        _people(document.people, "people"),
+        sitting_out=_people(document.sitting_out, "sitting_out"),
+        columns=Columns(name=document.name_column or None, default_groups=document.default_groups),
+    )
+    distinct(bare.everybody)
+    if isinstance(document, _Version1):
+        plan = _plan_of_version_1(document, bare)
+    else:
+        plan = _plan_of_version_2(document, bare)
+    find, find_receiver = plan.directory.find, plan.receiver_directory.find
+    pairs = [(find(a, "pairs"), find_receiver(b, "pairs")) for a, b in document.pairs]
+    for fault in faults(plan, pairs):
+        raise InvalidInput(f"its pairs break its rules: {fault}")
+    order = {name: place for place, name in enumerate(plan.receivers)}
+    pairs.sort(key=lambda pair: (plan.places[pair[0]], order[pair[1]]))
+    return Record(
+        plan,
+        tuple(pairs),
+        document.fairness,
+        tuple(find(name, "changed") for name in document.changed),
+        document.fewest_proved,
+        tuple(find(name, "joined") for name in document.joined),
+        names_in(document.left, "left"),
+        document.edited,
+        Lineage(*msgspec.structs.astuple(document.lineage)),
+    )
+
+
+def _plan_of_version_2(document: _Version2, bare: Plan) -> Plan:
+    """Add the rules of a document to a plan of its people."""
+    roles = _roles(document.roles, "roles", _ROLES)
+    chosen = _roles(document.chosen, "chosen", CHOICES)
+    return replace(
+        bare,
+        rules=tuple(_spelled(list(map(_rule, document.rules)), bare)),
+        each=document.each,
+        ring=document.ring,
+        mutual=document.mutual,
+        columns=bare.columns._replace(roles=roles, chosen=chosen),
+    )
+
+
+def _rule(saved: _Rule) -> Rule:
+    kind, people, file = saved.kind, names_in(saved.people, "rules"), saved.file
+    if kind not in SET_KINDS and len(people) != 2:
+        raise InvalidInput(f"a rule of the kind {kind!r} must name a giver and a receiver")
+    if kind == "team":
+        checked_name(saved.label, "a team's 'label'")
+    if (kind == "avoid" and not file) or (file and kind not in ("avoid", "never")):
+        raise InvalidInput(f"'file' is missing or out of place in a rule of the kind {kind!r}")
+    return Rule(kind, people, saved.column, file, saved.label)
+
+
+def _spelled(rules: list[Rule], bare: Plan) -> Iterator[Rule]:
+    teams = team_names(rules)
+    if len(set(map(key, teams))) < len(teams):
+        raise InvalidInput("two teams have one name")
+    people, receivers = bare.directory, bare.directory.behind(teams)
+    for rule in rules:
+        if rule.kind in SET_KINDS:
+            names = tuple(dict.fromkeys(people.find(name, "rules") for name in rule.people))
+        elif rule.source:
+            names = people.spelled(rule.people[0]), receivers.spelled(rule.people[1])
+        else:
+            names = people.find(rule.people[0], "rules"), receivers.find(rule.people[1], "rules")
+        yield rule._replace(people=names)
+
+
+def _roles(saved: dict[str, str], place: str, known: Mapping[str, Role]) -> dict[str, Role]:
+    for role in saved.values():
+        if role not in known:
+            raise InvalidInput(f"{shown(role)} in {place!r} is not a role")
+    return {heading: known[role] for heading, role in saved.items()}
+
+
+def _plan_of_version_1(document: _Version1, bare: Plan) -> Plan:
+    """Add the rules of a document to a plan of its people."""
+    saved = document.rules
+    roles = {heading: role for heading in bare.headings if (role := strict_role(heading))}
+    groups = dict.fromkeys(saved.group_columns, Role.GROUP)
+    columns = bare.columns._replace(roles=groups | roles | groups)
+    rules = list(sets_in_cells(bare.everybody, columns))
+    find, spelled = bare.directory.find, bare.directory.spelled
+    for (kind, column), name in _FROM_COLUMNS.items():
+        pairs = getattr(saved, name)
+        rules += (Rule(kind, (find(a, name), find(b, name)), column) for a, b in pairs)
+    for avoided in saved.avoid:
+        file, pairs = avoided.source or "?", pairs_in(avoided.pairs, "avoid")
+        rules += (Rule("avoid", (spelled(a), spelled(b)), file=file) for a, b in pairs)
+    names = "groups", "pins", "never", "ring", "mutual", "each"
+    given = Rules(**{name: getattr(saved, name) for name in names})
+    return _with_own_addresses(planned(replace(bare, rules=tuple(rules), columns=columns), given))
+
+
+def _with_own_addresses(plan: Plan) -> Plan:
+    """The first release took an address from a column such as "Manager". No secret may go there."""
+    foreign = set(filter(is_somebody_elses, plan.headings))
+
+    def own(person: Person) -> Person:
+        holders = {h for h, cell in person.columns.items() if person.email in cell}
+        return person._replace(email="") if holders and holders <= foreign else person
+
+    if not foreign or (people := tuple(map(own, plan.everybody))) == plan.everybody:
+        return plan
+    return replace(plan, people=people[: len(plan.people)], sitting_out=people[len(plan.people) :])
