@@ -9,7 +9,7 @@ with atheris.instrument_imports(include=["permsmith"]):
 
     from fuzz.harness import SAMPLES, fuzz
     from permsmith.roster import store
-    from permsmith.roster.delivery import messages, pages, refusals, sent
+    from permsmith.roster.delivery import messages, pages, sent, smtp
     from permsmith.roster.delivery.slips import SlipOptions, Slips
 
 RECORD = store.decode((SAMPLES / "draw-v1.json").read_bytes(), "draw.json")
@@ -56,8 +56,8 @@ def record(data: bytes) -> None:
 
 def reply(data: bytes) -> None:
     """After a message was read, nothing of a reply is shown but its status code."""
-    refusal = refusals.Refused(550, data, has_read=True)
-    bare = refusals.Refused(550, refusal.status.encode(), has_read=True)
+    refusal = smtp.Refused(550, data, has_read=True)
+    bare = smtp.Refused(550, refusal.status.encode(), has_read=True)
     assert refusal.explained() == bare.explained()
 
 

@@ -6,7 +6,7 @@ with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith import Error
     from permsmith.roster import store
-    from permsmith.roster.delivery.folder import slip_files
+    from permsmith.roster.delivery.pages import slip_files
     from permsmith.roster.delivery.slips import SlipOptions, Slips
 
 

@@ -10,21 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from permsmith._core.doubts import Accept, Doubt
-from permsmith._core.errors import InvalidInput, option
+from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.files import StrPath, refuse_existing, write_whole
 from permsmith._core.spelling import shown
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster import draws, outcomes, store
 from permsmith.roster.checker import faults
-from permsmith.roster.delivery.folder import write_slips
+from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing
 from permsmith.roster.delivery.sent import SentRecord, replacement_doubts
-from permsmith.roster.delivery.slips import Delivery, SlipOptions, Slips
+from permsmith.roster.delivery.slips import Delivery, SlipOptions, Slips, accepted
 from permsmith.roster.delivery.smtp import Server
-from permsmith.roster.delivery.wording import accepted
-from permsmith.roster.limits import LARGEST_DRAW
 from permsmith.roster.lineage import descended, kept_in
-from permsmith.roster.model import Pair, Person, Plan, Record, distinct
+from permsmith.roster.model import MAX_DRAW_BYTES, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
 from permsmith.roster.read import People, plan_of, read_export, revision_of
 from permsmith.roster.read.shape import ADDRESS
@@ -375,7 +373,10 @@ class Draw:
             self._record, SlipOptions(show, message, only, except_, changed), notes.append
         )
         notes += accepted(slips.doubts, accept)
-        write_slips(slips, directory, force, self._inputs(message), notes.append)
+        files = pages.slip_files(slips) if slips.chosen else {}
+        pages.write_folder(slips, directory, files, force, self._inputs(message))
+        written = f"{plural(len(slips.chosen), 'page')}, {pages.PRINT_ALL} and {pages.MAIL_MERGE}"
+        notes.append(f"Wrote {written if files else 'no page'} in {os.fspath(directory)}.")
         return Delivery(len(slips.chosen), notes=tuple(notes))
 
     def mail(
@@ -548,7 +549,7 @@ def load(path: File) -> Draw:
         ...     load(f"{folder}/draw.json").people
         ['Ada', 'Ben']
     """
-    result = Draw(store.decode(*read_file(path, LARGEST_DRAW)))
+    result = Draw(store.decode(*read_file(path, MAX_DRAW_BYTES)))
     if isinstance(path, str | os.PathLike) and os.path.isfile(path):
         result._path = Path(path).resolve()
         result._record = kept_in(result._record, result._path.parent)

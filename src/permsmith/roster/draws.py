@@ -20,9 +20,9 @@ from permsmith.assignment.instance import Clock, Impossible, Instance, OutOfTime
 from permsmith.assignment.sampling import Fairness, sample
 from permsmith.assignment.search import find
 from permsmith.roster.checker import faults
-from permsmith.roster.explaining import explained
 from permsmith.roster.lineage import new_lineage
 from permsmith.roster.model import Pair, Plan, Record, Rule, directory
+from permsmith.roster.reasons import explained
 from permsmith.roster.revision import Revision
 from permsmith.roster.translation import Translation, pools_of
 

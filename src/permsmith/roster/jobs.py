@@ -17,11 +17,10 @@ from permsmith._core.spelling import listing, tidy
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster import api, outcomes, store
 from permsmith.roster.api import TIME_LIMIT, Draw
-from permsmith.roster.delivery import folder
+from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing, Preview
 from permsmith.roster.delivery.sent import State, replacement_doubts
-from permsmith.roster.delivery.slips import SlipOptions, Slips
-from permsmith.roster.delivery.wording import Say, accepted
+from permsmith.roster.delivery.slips import Say, SlipOptions, Slips, accepted
 from permsmith.roster.model import SET_KINDS, Plan
 from permsmith.roster.read import People
 from permsmith.roster.read.shape import name_and_address
@@ -223,4 +222,4 @@ def slip_files(saved: Draw, accept: Accept = (), **options: Any) -> dict[str, by
     """Return, by name, the files that `Draw.write_slips` would write with these `SlipOptions`."""
     slips = Slips(saved._record, SlipOptions(**options), _quiet)
     accepted(slips.doubts, accept)
-    return folder.slip_files(slips)
+    return pages.slip_files(slips)

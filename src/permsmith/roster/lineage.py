@@ -17,7 +17,7 @@ Step = tuple[int, str]  # A number of amendments, and the mark of the last.
 SHEET = "print-all"
 # No file on Windows can be named after a device.
 _RESERVED = re.compile(rf"con|prn|aux|nul|(com|lpt)\d|{SHEET}")
-_LONGEST_STEM = 50  # Characters, of up to four bytes each.
+_MAX_STEM = 50  # Characters, of up to four bytes each.
 
 
 def new_lineage() -> Lineage:
@@ -108,4 +108,4 @@ def _stems(names: Iterable[str], claims: Mapping[str, str]) -> dict[str, str]:
 
 
 def _plain_stem(name: str) -> str:
-    return "-".join(words_in(name))[:_LONGEST_STEM] or "person"
+    return "-".join(words_in(name))[:_MAX_STEM] or "person"

@@ -10,8 +10,8 @@ from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import key, listing, shown, tidy
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster.headings import Role
-from permsmith.roster.limits import check_size
 from permsmith.roster.names import PLACEHOLDERS, Directory
+from permsmith.tables import MIB
 
 Pair = tuple[str, str]
 Kind = Literal["team", "pool", "group", "pin", "never", "avoid", "lock"]
@@ -19,6 +19,9 @@ Kind = Literal["team", "pool", "group", "pin", "never", "avoid", "lock"]
 SETS: dict[Role, Kind] = {Role.TEAM: "team", Role.POOL: "pool", Role.GROUP: "group"}
 SET_KINDS = frozenset(SETS.values())
 _ORDER = {kind: place for place, kind in enumerate(get_args(Kind))}
+MAX_PEOPLE = 100_000
+MAX_PAIRS = 1_000_000
+MAX_DRAW_BYTES = 256 * MIB
 
 
 class Person(NamedTuple):
@@ -148,7 +151,7 @@ class Plan:
         # One order, however they were gathered: by kind, and "avoid" stays oldest first.
         rules = sorted(self.rules, key=lambda rule: 2 * _ORDER[rule.kind] + bool(rule.column))
         object.__setattr__(self, "rules", tuple(rules))
-        check_size(len(self.people), self.each)
+        self._check_size()
         if self.ring and self.each > 1:
             raise InvalidInput(
                 f"in a ring everybody gives once; drop {option('ring')} or {option('each')}"
@@ -192,7 +195,7 @@ class Plan:
         """Return the receivers that a rule means by `name`: in a review, a person's teams."""
         if not self.teams:
             return [name] if name in self.places else []
-        return [name] if name in self.teams else self._teams_of.get(name, [])
+        return [name] if name in self.teams else self.teams_of.get(name, [])
 
     @cached_property
     def in_force(self) -> list[Rule]:
@@ -260,12 +263,25 @@ class Plan:
                 yield rule if len(kept) == len(rule.people) else rule._replace(people=kept)
 
     @cached_property
-    def _teams_of(self) -> dict[str, list[str]]:
+    def teams_of(self) -> dict[str, list[str]]:
+        """The teams of each person."""
         teams_of = defaultdict(list)
         for team, members in self.teams.items():
             for member in members:
                 teams_of[member].append(team)
         return teams_of
+
+    def _check_size(self) -> None:
+        people, each = len(self.people), self.each
+        if not people:
+            raise InvalidInput("there are no people; a draw needs at least two")
+        if people > MAX_PEOPLE:
+            raise InvalidInput(f"there are more than {MAX_PEOPLE:,} people, which is the limit")
+        if each < people and people * each > MAX_PAIRS:
+            raise InvalidInput(
+                f"{people:,} people who give {each:,} times each make {people * each:,} pairs; "
+                f"the limit is {MAX_PAIRS:,}"
+            )
 
     def _check_pools(self) -> None:
         pools_of = defaultdict(list)

@@ -8,8 +8,7 @@ from typing import Any, SupportsIndex
 
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.spelling import key, shown
-from permsmith.roster.limits import MOST_PEOPLE
-from permsmith.roster.model import Kind, Pair, Plan, Rule, team_names
+from permsmith.roster.model import MAX_PEOPLE, Kind, Pair, Plan, Rule, team_names
 from permsmith.roster.names import checked_name
 
 
@@ -157,9 +156,9 @@ def names_in(value: object, place: str) -> tuple[str, ...]:
     """Check that `value` is a collection of names."""
     if getattr(value, "ndim", 1) > 1:  # A data frame would give its headings.
         raise InvalidInput(f"{place} is a table; give one column of names")
-    items = tuple(islice(_items(value, place), MOST_PEOPLE + 1))
-    if len(items) > MOST_PEOPLE:
-        raise InvalidInput(f"{place}: more than {MOST_PEOPLE:,} people, which is the limit")
+    items = tuple(islice(_items(value, place), MAX_PEOPLE + 1))
+    if len(items) > MAX_PEOPLE:
+        raise InvalidInput(f"{place}: more than {MAX_PEOPLE:,} people, which is the limit")
     if isinstance(value, set | frozenset):  # Their order varies between runs.
         items = tuple(sorted(items, key=str))
     return tuple(checked_name(name, place) for name in items)
@@ -220,8 +219,8 @@ def _switch(value: object, place: str) -> bool:
 
 def _times(value: object) -> int:
     whole = isinstance(value, SupportsIndex) and not isinstance(value, bool)
-    if not whole or not 1 <= (times := operator.index(value)) <= MOST_PEOPLE:  # type: ignore[arg-type]
+    if not whole or not 1 <= (times := operator.index(value)) <= MAX_PEOPLE:  # type: ignore[arg-type]
         raise InvalidInput(
-            f"each must be a whole number from 1 to {MOST_PEOPLE:,}, not {shown(str(value))}"
+            f"each must be a whole number from 1 to {MAX_PEOPLE:,}, not {shown(str(value))}"
         )
     return times

@@ -13,8 +13,9 @@ from permsmith._core.spelling import key, shown
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster.checker import faults
 from permsmith.roster.headings import CHOICES, Role, is_somebody_elses, strict_role
-from permsmith.roster.limits import LARGEST_DRAW, MOST_PEOPLE
 from permsmith.roster.model import (
+    MAX_DRAW_BYTES,
+    MAX_PEOPLE,
     SET_KINDS,
     Columns,
     Kind,
@@ -32,7 +33,7 @@ from permsmith.roster.names import checked_name
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned
 from permsmith.tables import MIB
 
-_Times = Annotated[int, Meta(ge=1, le=MOST_PEOPLE)]
+_Times = Annotated[int, Meta(ge=1, le=MAX_PEOPLE)]
 _FORMAT, _VERSION = "permsmith-draw", 2
 _MAX_PROBLEM = 1000  # msgspec quotes a wrong value whole.
 _ROLES = {**CHOICES, "team": Role.TEAM, "pool": Role.POOL}
@@ -68,8 +69,8 @@ class _Lineage(Struct):
 class _Document(Struct, kw_only=True):
     """A `Record` without its rules, which each version adds."""
 
-    people: Annotated[list[_Person], Meta(max_length=MOST_PEOPLE)]
-    sitting_out: Annotated[tuple[_Person, ...], Meta(max_length=MOST_PEOPLE)] = ()
+    people: Annotated[list[_Person], Meta(max_length=MAX_PEOPLE)]
+    sitting_out: Annotated[tuple[_Person, ...], Meta(max_length=MAX_PEOPLE)] = ()
     pairs: list[Pair]
     fairness: Fairness
     changed: tuple[str, ...] = ()
@@ -147,9 +148,9 @@ def encode(record: Record) -> bytes:
     }
     # A file name that is not Unicode is the one text that may hold a surrogate.
     content = f"{_laid_out(document, '')}\n".encode(errors="replace")
-    if len(content) > LARGEST_DRAW:
+    if len(content) > MAX_DRAW_BYTES:
         raise InvalidInput(
-            f"the saved draw would be over {LARGEST_DRAW // MIB} MiB, which is the limit; "
+            f"the saved draw would be over {MAX_DRAW_BYTES // MIB} MiB, which is the limit; "
             "remove some columns from the people file"
         )
     return content

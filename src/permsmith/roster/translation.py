@@ -71,10 +71,6 @@ class Translation:
         self.plan, self.names = plan, [*plan.names, *plan.teams]
         teams = enumerate(plan.teams, len(plan.people))
         self.receivers = {team: node for node, team in teams} or plan.places
-        self._teams_of: dict[str, list[int]] = defaultdict(list)
-        for team, members in plan.teams.items():
-            for member in members:
-                self._teams_of[member].append(self.receivers[team])
 
     @cached_property
     def bans(self) -> Bans:
@@ -101,7 +97,7 @@ class Translation:
         if rule.kind == "team":
             nodes.append(self.receivers[rule.label])
         elif self.plan.teams:
-            nodes += {team for name in rule.people for team in self._teams_of[name]}
+            nodes += {self.receivers[t] for name in rule.people for t in self.plan.teams_of[name]}
         return nodes
 
     def pairs_meant(self, rule: Rule) -> list[tuple[int, int]]:

@@ -16,7 +16,7 @@ from permsmith.cli import DONE, NO
 from permsmith.cli.roster import PASSWORD
 from permsmith.cli.summary import conversation, say
 from permsmith.roster import jobs
-from permsmith.roster.delivery.wording import accepted
+from permsmith.roster.delivery.slips import accepted
 from permsmith.roster.safe_csv import to_csv
 from permsmith.tables import File
 

@@ -14,12 +14,18 @@ from permsmith._core.files import Inputs, StrPath, locked
 from permsmith._core.progress import progress
 from permsmith._core.spelling import listing, shown, words_in
 from permsmith.roster.delivery import pages, smtp
-from permsmith.roster.delivery.folder import Folder
 from permsmith.roster.delivery.messages import Composer, deliverable, page_in
-from permsmith.roster.delivery.refusals import CLOSING, Refused
 from permsmith.roster.delivery.sent import SentRecord
-from permsmith.roster.delivery.slips import Delivery, Receiver, Slip, SlipOptions, Slips
-from permsmith.roster.delivery.wording import Say, accepted
+from permsmith.roster.delivery.slips import (
+    Delivery,
+    Receiver,
+    Say,
+    Slip,
+    SlipOptions,
+    Slips,
+    accepted,
+)
+from permsmith.roster.delivery.smtp import CLOSING, Refused
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import descends, step
 from permsmith.roster.model import Person, Record
@@ -27,8 +33,8 @@ from permsmith.roster.read.people import misplaced
 
 Login = tuple[str, Callable[[], str]]  # A user, and a way to get their password.
 
-_MOST_NAMED = 40
-_MOST_ALIKE = 3  # So many refusals in a row with the same codes are taken to be for the account.
+_MAX_NAMED = 40
+_MAX_ALIKE = 3  # So many refusals in a row with the same codes are taken to be for the account.
 _DRAFT = b"X-Unsent: 1\r\n"  # Else Outlook opens the file as mail received, and cannot send it.
 
 
@@ -58,7 +64,7 @@ class Mailing:
         chosen = self._slips.chosen
         self._check(chosen, None, accept)
         files = {f"{slip.stem}.eml": _DRAFT + self._message(slip, None) for slip in chosen}
-        Folder(directory, ".eml", page_in).write(self._slips, files, force, inputs, self._say)
+        pages.write_folder(self._slips, directory, files, force, inputs, ".eml", page_in)
         self._say(f"Wrote {plural(len(files), 'message')} in {os.fspath(directory)}.")
         return Delivery(len(files))
 
@@ -165,10 +171,10 @@ class Mailing:
             self._say(f"Stopped, since the server {why}: {refusal.explained()}")
             return False
         self._say(f"Refused for {slip.giver.name} <{_address(slip)}>: {refusal.explained()}")
-        if streak[-_MOST_ALIKE:] != [(refusal.code, refusal.status)] * _MOST_ALIKE:
+        if streak[-_MAX_ALIKE:] != [(refusal.code, refusal.status)] * _MAX_ALIKE:
             return True
         self._say(
-            f"Stopped after {_MOST_ALIKE} such refusals in a row, since the server seems to refuse "
+            f"Stopped after {_MAX_ALIKE} such refusals in a row, since the server seems to refuse "
             f"the whole account. If it does not, leave these givers out with {_except()}."
         )
         return False
@@ -217,7 +223,7 @@ class Mailing:
         for address, sharers in holders.items():
             names = [person.name for person in sharers]
             if address and len(names) > 1 and not due.isdisjoint(names):
-                sentence = f"{listing(names, _MOST_NAMED)} share the address {address}."
+                sentence = f"{listing(names, _MAX_NAMED)} share the address {address}."
                 if self._are_a_family(sharers):
                     self._say(sentence)
                 else:
@@ -272,7 +278,7 @@ class Mailing:
 def _unreachable(people: list[Person]) -> str:
     names = [f"{p.name} ({shown(p.email)})" if p.email else p.name for p in people]
     return (
-        f"there is no usable e-mail address for {listing(names, _MOST_NAMED)}. Nobody gets a "
+        f"there is no usable e-mail address for {listing(names, _MAX_NAMED)}. Nobody gets a "
         f"message until you add it with {_mend()}, or leave them out with {_except()}"
     )
 

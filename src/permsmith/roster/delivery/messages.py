@@ -13,15 +13,14 @@ from typing import NamedTuple
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import shown, tidy
 from permsmith.roster.delivery import pages
-from permsmith.roster.delivery.slips import Slip, Slips
-from permsmith.roster.delivery.wording import Template
+from permsmith.roster.delivery.slips import Slip, Slips, Template
 from permsmith.roster.names import checked_name
 
 # RFC 5321's dot-string and domain, with the letters that RFC 6531 adds.
 _ATOM = r"[^\x00-\x20\x7f()<>\[\]:;@\\,.\"]+"
 _LABEL = r"(?:[A-Za-z0-9_-]|[^\x00-\x7f])+"
 _ADDRESS = re.compile(rf"{_ATOM}(\.{_ATOM})*@{_LABEL}(\.{_LABEL})*")
-_LONGEST_ADDRESS = 254
+_MAX_ADDRESS = 254
 _PLAIN = re.compile(r"[ -~]{0,64}")  # Needs neither encoding nor folding.
 
 
@@ -42,7 +41,7 @@ class Mailbox(NamedTuple):
 
 def deliverable(address: str) -> str | None:
     """Return a single address in the form that most servers take, or None if it is not one."""
-    if not (address.isprintable() and len(address.encode()) <= _LONGEST_ADDRESS):
+    if not (address.isprintable() and len(address.encode()) <= _MAX_ADDRESS):
         return None
     if not _ADDRESS.fullmatch(address):
         return None

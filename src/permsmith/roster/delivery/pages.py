@@ -1,11 +1,16 @@
-"""A slip as plain text and as a page, and many slips as a sheet to cut or a mail merge."""
+"""A slip as plain text and as a page, a sheet to cut, a mail merge, and a folder of all these."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from html import escape, unescape
 
+from permsmith._core.files import Inputs, StrPath, write_all
+from permsmith._core.spelling import listing
 from permsmith.roster.delivery.slips import Receiver, Slip, Slips
+from permsmith.roster.lineage import SHEET
 from permsmith.roster.safe_csv import to_csv
+from permsmith.tables import MIB
 
 # An address ends where a sentence's punctuation or a mark that reorders the text begins.
 _LINK = re.compile(
@@ -56,6 +61,8 @@ section > div { padding: 4mm 6mm; min-width: 0; }
 .outside .label, .inside .label:first-child { margin-top: 0; }
 h2 { font-size: 1.3em; }
 """
+PRINT_ALL, MAIL_MERGE = f"{SHEET}.html", "mail-merge.csv"
+_MAX_SLIP = 16 * MIB
 
 
 def plain_text(slips: Slips, slip: Slip) -> str:
@@ -182,3 +189,45 @@ def _linked(text: str) -> str:
         parts.append(f'<a href="{escape(link)}" rel="noreferrer">{escape(link)}</a>')
         start = match.start() + len(link)
     return "".join(parts) + escape(text[start:])
+
+
+def slip_files(slips: Slips) -> dict[str, bytes]:
+    """Return the content of every file by its name."""
+    files = {f"{slip.stem}.html": page(slips, slip).encode() for slip in slips.chosen}
+    return files | {PRINT_ALL: sheet(slips).encode(), MAIL_MERGE: mail_merge(slips).encode()}
+
+
+def write_folder(
+    slips: Slips,
+    directory: StrPath,
+    files: Mapping[str, bytes],
+    force: bool,
+    inputs: Inputs,
+    ending: str = ".html",
+    page_in: Callable[[bytes], str] = lambda content: content.decode(errors="replace"),
+) -> None:
+    """Write the files, and remove each other slip that this draw does not bear out.
+
+    Slips are the files with this `ending`, and `page_in` finds the page in a file's content.
+    """
+    true = {s.stem + ending: (s.giver.name, {r.name for r in s.receivers}) for s in slips.all}
+    stale, foreign = [], []
+    for file in sorted(os.listdir(directory) if os.path.isdir(directory) else ()):
+        if file.endswith(ending) and file not in files:
+            giver, receivers = true.get(file, ("", set()))
+            if not (names := names_on(page_in(_start_of(os.path.join(directory, file))))):
+                foreign.append(file)
+            elif names[0] != giver or set(names) != {giver, *receivers}:
+                stale.append(file)
+    write_all(directory, files, force=force, private=True, inputs=inputs, remove=stale)
+    if stale:
+        slips.say(f"Removed, since they are not from this draw: {listing(stale)}.")
+    if foreign:
+        slips.say(f"Also there, and not from this draw: {listing(foreign)}.")
+
+
+def _start_of(path: str) -> bytes:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return b""
+    with open(path, "rb") as stream:
+        return stream.read(_MAX_SLIP)

@@ -16,9 +16,8 @@ from permsmith._core.errors import InvalidInput
 from permsmith._core.files import StrPath, write_whole
 from permsmith.roster import store
 from permsmith.roster.delivery.slips import Slip, Slips
-from permsmith.roster.limits import LARGEST_DRAW
 from permsmith.roster.lineage import Step, descends, origin, step
-from permsmith.roster.model import Record
+from permsmith.roster.model import MAX_DRAW_BYTES, Record
 from permsmith.tables import read_file
 
 State = Literal["sent", "in doubt", "unsent"]
@@ -190,12 +189,12 @@ def replacement_doubts(path: StrPath, successor: Record | None) -> list[Doubt]:
 
 def _draw_in(path: StrPath) -> Record | None:
     with contextlib.suppress(InvalidInput, OSError):
-        return store.decode(*read_file(path, LARGEST_DRAW)) if os.path.isfile(path) else None
+        return store.decode(*read_file(path, MAX_DRAW_BYTES)) if os.path.isfile(path) else None
     return None
 
 
 def _read(path: Path) -> tuple[Step, dict[str, SentMessage]]:
-    return decode(*read_file(path, LARGEST_DRAW))
+    return decode(*read_file(path, MAX_DRAW_BYTES))
 
 
 def _text(slips: Slips) -> object:

@@ -12,8 +12,7 @@ from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import commonest, key, listing, shown
 from permsmith.roster import headings
 from permsmith.roster.headings import CHOICES, Role
-from permsmith.roster.limits import LARGEST_DRAW, MOST_PEOPLE
-from permsmith.roster.model import Pair, Plan, sets_in_cells
+from permsmith.roster.model import MAX_DRAW_BYTES, MAX_PEOPLE, Pair, Plan, sets_in_cells
 from permsmith.roster.read import exports
 from permsmith.roster.read.columns import (
     column_rules,
@@ -33,7 +32,7 @@ from permsmith.tables import MAX_BYTES, File, read_file
 from permsmith.tables.reading import chosen_sheet
 from permsmith.tables.table import Table
 
-_MOST_ROWS = 2 * MOST_PEOPLE  # Leaves room for rows that are skipped.
+_MOST_ROWS = 2 * MAX_PEOPLE  # Leaves room for rows that are skipped.
 
 
 class People:
@@ -130,7 +129,7 @@ class People:
             ([('Ada', 'Ben')], [], [])
         """
         summary, find = Summary(), self._plan.directory.find
-        content, source = read_file(file, LARGEST_DRAW)
+        content, source = read_file(file, MAX_DRAW_BYTES)
         pairs = []
         for giver, receiver, row in pairs_in_file(
             content, source, self._plan, "verify", encoding, summary

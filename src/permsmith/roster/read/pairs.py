@@ -13,8 +13,7 @@ from permsmith._core.spelling import key, listing, shown, tidy, words_in
 from permsmith.roster import store
 from permsmith.roster.headings import Role, role
 from permsmith.roster.identities import same_people
-from permsmith.roster.limits import LARGEST_DRAW, MOST_PAIRS
-from permsmith.roster.model import Pair, Plan, Rule
+from permsmith.roster.model import MAX_DRAW_BYTES, MAX_PAIRS, Pair, Plan, Rule
 from permsmith.roster.names import checked_name
 from permsmith.roster.read.mentions import Written, meanings, names_in_cell
 from permsmith.roster.read.shape import ENOUGH, YEAR, is_remark, name_and_address, tables_in
@@ -36,7 +35,7 @@ def rules_in(
     plan: Plan, avoid: Sequence[File], apart: Sequence[File], encoding: str | None, summary: Summary
 ) -> Iterator[Rule]:
     """Earlier draws come oldest first, unless each file's name holds a year."""
-    files = [read_file(file, LARGEST_DRAW) for file in avoid]
+    files = [read_file(file, MAX_DRAW_BYTES) for file in avoid]
     years = {source: re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", source) for _, source in files}
     if all(years.values()):
         files.sort(key=lambda file: years[file[1]][-1])
@@ -44,7 +43,7 @@ def rules_in(
         pairs = _banned_pairs(content, source, plan, "avoid", encoding, summary)
         summary.note(f"Avoiding {_counted(plan, pairs)} from {source}.")
         yield from (Rule("avoid", pair, file=source) for pair in pairs)
-    for content, source in (read_file(file, LARGEST_DRAW) for file in apart):
+    for content, source in (read_file(file, MAX_DRAW_BYTES) for file in apart):
         pairs = _banned_pairs(content, source, plan, "apart", encoding, summary)
         couples = list({frozenset(pair): pair for pair in pairs}.values())
         summary.note(f"Keeping apart {_counted(plan, couples)} from {source}.")
@@ -116,9 +115,9 @@ def _tables(content: bytes, source: str, encoding: str | None) -> list[Table]:
     # In our own CSV, no name may pass for a heading and so suggest another separator.
     is_own = content.removeprefix(BOM_UTF8).startswith(b"giver,receiver")
     is_heading = {"giver", "receiver"}.__contains__ if is_own else role
-    tables = tables_in(content, source, encoding, is_heading, MOST_PAIRS + HEADER_WITHIN)
-    if any(len(table.rows) > MOST_PAIRS + HEADER_WITHIN for table in tables):
-        raise InvalidInput(f"{source} has more than {MOST_PAIRS:,} pairs, which is the limit")
+    tables = tables_in(content, source, encoding, is_heading, MAX_PAIRS + HEADER_WITHIN)
+    if any(len(table.rows) > MAX_PAIRS + HEADER_WITHIN for table in tables):
+        raise InvalidInput(f"{source} has more than {MAX_PAIRS:,} pairs, which is the limit")
     if len(tables) == 1:
         return tables
     return [t._replace(source=f"{source}, sheet {shown(t.sheet.name)}") for t in tables if t.sheet]

@@ -9,8 +9,7 @@ from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import key, listing, shown, tidy, unaccented, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
-from permsmith.roster.limits import MOST_PEOPLE
-from permsmith.roster.model import Person, distinct
+from permsmith.roster.model import MAX_PEOPLE, Person, distinct
 from permsmith.roster.names import PLACEHOLDERS, checked_name
 from permsmith.roster.read.layout import Layout, Listed
 from permsmith.roster.read.shape import ADDRESS, ENOUGH, misplaced_people, name_and_address, remarks
@@ -27,13 +26,13 @@ _Sample = list[tuple[str, str]]  # Names with their addresses.
 
 def too_many(source: str) -> InvalidInput:
     """Return the error for a list past the limit."""
-    return InvalidInput(f"{source} lists more than {MOST_PEOPLE:,} people, which is the limit")
+    return InvalidInput(f"{source} lists more than {MAX_PEOPLE:,} people, which is the limit")
 
 
 def people_in(layout: Layout, summary: Summary) -> Layout:
     """Return the layout with its columns of addresses, its people and the rows that are skipped."""
     spellings = {tuple(map(row.cell, layout.names)) for row in layout.rows}
-    if len(spellings) > MOST_PEOPLE + 1000:  # Too many to be made up of rows that are skipped.
+    if len(spellings) > MAX_PEOPLE + 1000:  # Too many to be made up of rows that are skipped.
         raise too_many(layout.source)
     summary.note(_name_note(layout))
     rows, skips = _sorted_out(layout)
@@ -41,7 +40,7 @@ def people_in(layout: Layout, summary: Summary) -> Layout:
     emails, ids = own_columns(layout, rows, summary), _id_column(layout)
     people = [(row.number, _person(row, layout, emails, ids)) for row in rows]
     people = _without_repeats(people, skips, summary, layout)
-    if len(people) > MOST_PEOPLE:
+    if len(people) > MAX_PEOPLE:
         raise too_many(layout.source)
     if not people:
         raise InvalidInput(
