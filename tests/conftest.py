@@ -6,6 +6,7 @@ import sys
 import pytest
 from hypothesis import settings
 
+from permsmith._core.extras import HAS_ORTOOLS_WHEEL
 from tests import commands
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -27,11 +28,11 @@ def pytest_runtest_setup(item):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
-    """Skip a test that turns out to need OR-Tools, on a Python that it has no wheel for."""
+    """Skip a test that turns out to need OR-Tools, where it has no wheel."""
     try:
         return (yield)
     except Exception as error:
-        is_lacking = sys.version_info >= (3, 15) and not importlib.util.find_spec("ortools")
+        is_lacking = not HAS_ORTOOLS_WHEEL and not importlib.util.find_spec("ortools")
         if is_lacking and "ortools" in str(error):
             pytest.skip("needs OR-Tools")
         raise

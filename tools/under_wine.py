@@ -47,7 +47,7 @@ def install_python(python: Path, tree: Path) -> None:
     site = python / "Lib/site-packages"
     # Unlike pip, uv reads a requirement's conditions for the system that it installs for.
     options = f"--quiet --python-platform windows --python-version {VERSION} --group dev"
-    options += " --requirements pyproject.toml --all-extras"
+    options += " --requirements pyproject.toml --all-extras --constraints constraints.txt"
     run(sys.executable, "-m", "uv", "pip", "install", *options.split(), "--target", site)
     (site / "permsmith.pth").write_text(windows_path(tree / "src"))
 
@@ -88,7 +88,7 @@ def build_kernels(python: Path, tree: Path, cache: Path) -> None:
             run(COMPILER, *options, source, python / f"python{TAG}.dll", "-o", built)
         shutil.copyfile(built, tree / KERNELS / f"{name}.cp{TAG}-win_amd64.pyd")
 
-    names = {path.stem for path in (ROOT / KERNELS).glob("[a-z]*.py")} - {"interrupts"}
+    names = ["_cython", *(path.stem for path in (ROOT / KERNELS).glob("[a-z]*.py"))]
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         list(threads.map(build, names))
 
