@@ -52,7 +52,7 @@ def test_a_masked_row_is_refused(call, form, kind):
 @pytest.mark.parametrize("make", [LabelDerangements, BlockPermutations])
 def test_a_masked_label_is_refused(make, kind):
     labels = np.ma.array([1, 2, 3], kind, mask=[0, 1, 0])
-    with pytest.raises(InvalidInput, match="label 1 is masked"):
+    with pytest.raises(InvalidInput, match="label 1 is missing"):
         make(labels)
     assert make(np.ma.array([1, 2, 3], kind, mask=False)).count() == make([1, 2, 3]).count()
 

@@ -22,10 +22,10 @@ from permsmith import (
     MultisetPermutations,
     Undecided,
 )
-from permsmith.engine import budget
+from permsmith.engine import methods
 from permsmith.engine.arrays import generator_state
 from permsmith.engine.classes import contingency, rook_counts, samplers
-from permsmith.families.classes import derangements
+from permsmith.families import classes
 from tests.definitions import completions
 from tests.families.frequencies import assert_mean, assert_uniform
 
@@ -104,8 +104,9 @@ def test_clashes_foretell_the_share_of_shuffles_that_are_members(seed):
 @pytest.mark.parametrize("sizes", [(40, 40, 40), (10,) * 12])
 def test_every_rejection_loop_gives_up(monkeypatch, few_clashes, sizes):
     monkeypatch.setattr(samplers, "_FEW_CLASHES", few_clashes)
-    for module in budget, contingency:
-        monkeypatch.setattr(module, "OVERRUN", 1e-30)
+    monkeypatch.setattr(methods, "_OVERRUN", 0)
+    monkeypatch.setattr(methods, "MAX_STEPS", 0)
+    monkeypatch.setattr(methods, "_CHUNK", 1)
     # No table is ever kept.
     monkeypatch.setattr(
         contingency._ContingencyTables,
@@ -128,8 +129,7 @@ def test_no_proposal_is_kept_with_more_than_certainty(monkeypatch, seed):
 
     for module, name, value in [
         (samplers, "expected_steps", record),
-        (derangements, "MAX_STEPS", 1),
-        (budget, "OVERRUN", 1e9),
+        (classes, "MAX_SURE_STEPS", 1),
         (samplers, "_FEW_CLASHES", -1),
         (contingency, "large_classes", lambda *_: None),
     ]:
@@ -207,21 +207,21 @@ def test_parameters_are_copied():
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        ([1, 2, float("nan")], "label 2 is nan"),
-        (np.array([1, np.nan]), "label 1 is NaN"),
-        (np.ma.array([1, 2], mask=[0, 1]), "label 1 is masked"),
-        (np.array([0, "NaT"], "M8[s]"), "label 1 is NaN or NaT"),
-        (pd.Series(["a", None], dtype="string"), "label 1 is <NA>"),
-        (pd.Series([1, None]), "label 1 is nan"),
-        ([("a", float("nan"))], r"label 0 is \('a', nan\)"),
-        (["a", ["b"]], r"label 1 is \['b'\], which cannot be hashed"),
+        ([1, 2, float("nan")], "label 2 is missing"),
+        (np.array([1, np.nan]), "label 1 is missing"),
+        (np.ma.array([1, 2], mask=[0, 1]), "label 1 is missing"),
+        (np.array([0, "NaT"], "M8[s]"), "label 1 is missing"),
+        (pd.Series(["a", None], dtype="string"), "label 1 is missing"),
+        (pd.Series([1, None]), "label 1 is missing"),
+        ([("a", float("nan"))], "label 0 is missing"),
+        (["a", ["b"]], r"holds \['b'\], which cannot be a label"),
         (np.zeros((2, 2)), "flat"),
         (pd.DataFrame({"a": [1]}), "flat"),
         ("aabb", "not str"),
         ({1, 2}, "not set"),
         (4, "not int"),
-        (range(10**30), "too many"),
-        (np.broadcast_to(0, 10**12), "too many"),
+        (range(10**30), "too long"),
+        (np.broadcast_to(0, 10**12), "too long"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

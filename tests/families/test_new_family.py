@@ -8,7 +8,6 @@ import pytest
 
 from permsmith import Derangements, Infeasible, Undecided
 from permsmith._core.flaws import sentence
-from permsmith.engine import budget
 from permsmith.families.family import Family
 from tests.families.frequencies import assert_uniform
 
@@ -90,7 +89,7 @@ def test_it_is_a_rule_and_takes_rules():
 
 
 def test_long_work_is_undecided(monkeypatch):
-    monkeypatch.setattr(budget, "MAX_STEPS", budget.MAX_STEPS / 1000)
+    monkeypatch.setattr("permsmith.families.family.MAX_STEPS", 1e6)
     assert Pruned(30).first() in Pruned(30)
     for work in Apart(30).first, Pruned(30).count, Pruned(30).sample:
         with pytest.raises(Undecided, match="too long"):

@@ -18,7 +18,7 @@ from permsmith._core.progress import display
 from permsmith._kernels import permanents as kernel
 from permsmith.engine.boards.permanent import Permanent
 from permsmith.engine.boards.table import FrontierTable
-from permsmith.engine.budget import MAX_STEPS
+from permsmith.engine.methods import MAX_SURE_STEPS
 
 
 def random_board(n, density, seed=1):
@@ -70,8 +70,8 @@ def test_the_largest_counts():
 def test_every_density_is_within_the_budget_at_34():
     for density in np.arange(0.1, 1, 0.05):
         board = random_board(34, density)
-        assert Permanent(board).steps < MAX_STEPS
-        assert Permanent(circulant(np.arange(34) < 34 * density)).steps < MAX_STEPS
+        assert Permanent(board).steps < MAX_SURE_STEPS
+        assert Permanent(circulant(np.arange(34) < 34 * density)).steps < MAX_SURE_STEPS
 
 
 def test_a_count_that_could_pass_128_bits_is_not_tried():

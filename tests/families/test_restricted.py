@@ -14,7 +14,7 @@ from permsmith import Derangements, Infeasible, InvalidInput, Restricted, Undeci
 from permsmith.engine.arrays import generator_state
 from permsmith.engine.boards import methods, table
 from permsmith.engine.boards.matching import BipartiteGraph, block_numbers
-from permsmith.engine.budget import MAX_STEPS
+from permsmith.engine.methods import MAX_STEPS
 from tests.definitions import instances, members
 from tests.families.frequencies import assert_mean, assert_uniform
 
@@ -49,11 +49,11 @@ def test_every_method_agrees_with_brute_force():
     assert len(boards) > 15
     for board, expected in boards:
         if not board.all():
-            usable = [method for method in methods._counts(board) if method.steps < math.inf]
-            assert [method.work() for method in usable] == [len(expected)] * 4
+            usable = filter(None, (method(MAX_STEPS) for method in methods._counts(board)))
+            assert [plan.work() for plan in usable] == [len(expected)] * 6
         for method in methods._draws(board, MAX_STEPS):
             rows = np.empty((60 * len(expected), len(board)), np.int32)
-            method.work(rows, generator_state(1))
+            method(MAX_STEPS).work(rows, generator_state(1))
             assert_uniform(rows, expected, board)
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from permsmith import Permutations
 from permsmith.engine.arrays import generator_state
-from permsmith.rules.chain import ChainSampler
 
 
 def equal_labels_apart(seen, distance):
@@ -31,7 +30,7 @@ def exact_mean(labels, rule, k, distance):
 
 def chain_rows(family, size, given=None):
     """Rows from the Markov chain, even where `exact=False` would be exact."""
-    engine = family._engine(None if given is None else family._pins(given))
+    orders = family._orders(None if given is None else family._pins(given))
     rows = np.empty((size, family.n), np.int32)
-    engine.spelling(ChainSampler(engine.rules).draw)(rows, generator_state(size))
+    family._of_values(orders._chain.draw)(rows, generator_state(size))
     return rows

@@ -15,7 +15,7 @@ from permsmith import (
     Undecided,
 )
 from permsmith.engine.arrays import generator_state
-from permsmith.engine.boards.kinds import kind_graph
+from permsmith.engine.boards import methods
 from permsmith.rules import balanced, before, max_run, min_gap, not_next, satisfying, together
 from permsmith.stats import contains_pattern
 from tests.families.frequencies import assert_uniform
@@ -139,10 +139,12 @@ def test_boards_with_few_kinds(seed):
     board = (rng.random((3, 5)) < 0.75)[rng.integers(3, size=5)] | np.eye(5, dtype=bool) * (
         seed < 3
     )
-    found, members = kind_graph(board, 10**7), list(Restricted(board).tuples())
-    assert found.total() == Matrix(board.astype(int)).per() == len(members)
-    if members:
-        found.draw(rows := np.empty((30 * len(members), 5), np.int32), generator_state(0))
+    members = list(Restricted(board).tuples())
+    assert Matrix(board.astype(int)).per() == len(members)
+    for by_graph in methods._counts(board)[-2:]:
+        assert by_graph(10**9).work() == len(members)
+    for by_graph in methods._draws(board, 10**9)[-2:] if members else ():
+        by_graph(10**9).work(rows := np.empty((30 * len(members), 5), np.int32), generator_state(0))
         assert_uniform(rows, members)
 
 

@@ -9,21 +9,10 @@ import numpy as np
 import pytest
 
 from permsmith import LabelDerangements, Pairings, Permutations, SingleCycles, Undecided
-from permsmith.engine import graph
+from permsmith.engine import chain, graph, orders, runs
 from permsmith.engine.arrays import generator_state
-from permsmith.rules import (
-    before,
-    chain,
-    max_run,
-    min_gap,
-    not_next,
-    runs,
-    satisfying,
-    together,
-    uniform,
-)
-from permsmith.rules.narrowed import is_uniform
-from permsmith.rules.proposals import from_direct, prepared_proposals, shuffles
+from permsmith.families.family import is_uniform
+from permsmith.rules import before, max_run, min_gap, not_next, satisfying, together
 from tests.families.frequencies import assert_mean, assert_uniform
 from tests.rules import definitions
 from tests.rules.definitions import mixture, some_pins
@@ -43,22 +32,23 @@ def small_cases(seeds, most):
             yield case.family, given, members
 
 
-def rows_of(rules, proposal, size):
-    state, batches = generator_state(size), []
-    while sum(map(len, batches)) < size:
-        batches.append(rules.passing(proposal.propose(200_000, state)[0], proposal.obeyed))
-    return rules.entries.values[np.concatenate(batches)[:size]]
+def each_method(family, given, size):
+    """Yield rows from each method that applies, and not only from the cheapest."""
+    engine = family._orders(family._pins(given))
+    for method in engine._methods:
+        if plan := method(10**8):
+            rows = np.empty((size, family.n), np.int32)
+            family._of_values(plan.work)(rows, generator_state(size))
+            yield rows
 
 
-@pytest.mark.parametrize("seeds", [range(60), *slow(range(60, 400))])
-def test_every_proposal_is_uniform(seeds):
+@pytest.mark.parametrize("seeds", [range(80), *slow(range(80, 500))])
+def test_every_method_is_uniform(seeds):
     tried = 0
     for family, given, members in small_cases(seeds, 40):
-        rules = family._engine(family._pins(given)).rules
         assert_uniform(family.sample(30 * len(members), given=given, rng=1), members, family)
-        for proposal in shuffles(rules), *prepared_proposals(rules):
-            assert proposal.prepare(10**7)
-            assert_uniform(rows_of(rules, proposal, 25 * len(members)), members, family, given)
+        for rows in each_method(family, given, 25 * len(members)):
+            assert_uniform(rows, members, family, given)
             tried += 1
     assert tried > 30
 
@@ -79,10 +69,8 @@ def test_prerequisites_in_separate_parts(pairs, seen, given):
     ]
     family = Permutations(len(seen)).where(before(pairs, seen))
     assert family.count(given) == len(members)
-    rules = family._engine(family._pins(given)).rules
-    (rule,) = rules.constraints
-    proposal = from_direct(rules, rule, rule.direct(rules.pins))
-    assert_uniform(rows_of(rules, proposal, 100 * len(members)), members)
+    for rows in each_method(family, given, 100 * len(members)):
+        assert_uniform(rows, members)
 
 
 def test_many_chains_are_counted_and_drawn_exactly():
@@ -97,7 +85,7 @@ def test_many_chains_are_counted_and_drawn_exactly():
 def test_the_graph_is_exact_however_coarse_its_bounds(monkeypatch, bits):
     monkeypatch.setattr(graph, "_BOUND_BITS", bits)
     family = Permutations(6).where(max_run(2, list("aaabbc")), before([(4, 1), (1, 5), (0, 3)]))
-    states = family._engine(None).rules.graph
+    states = family._orders()._graph
     assert states.grow(10**7)
     states.draw(rows := np.empty((20_000, 6), np.int32), generator_state(0))
     assert_uniform(rows, list(family.tuples()))
@@ -121,7 +109,7 @@ def test_the_table_of_runs_cancels_its_rounding(monkeypatch, seen, k):
     runs.RunTable(seen, k).draw(
         rows := np.empty((25 * len(expected), len(seen)), np.int32), generator_state(0)
     )
-    assert_uniform(seen[rows], expected)
+    assert_uniform(rows, expected)
 
 
 def test_the_mean_of_the_well_known_trial_list():
@@ -130,7 +118,8 @@ def test_the_mean_of_the_well_known_trial_list():
     family = Permutations(120).where(max_run(2, seen))
     by_table = np.empty((300, 120), np.int32)
     runs.RunTable((seen + 1).astype(np.int32), 2).draw(by_table, generator_state(0))
-    for rows in family.sample(1000, rng=0), by_table, chain_rows(family, 150):
+    assert_mean(equal_labels_apart(by_table, 1), 20.36)
+    for rows in family.sample(1000, rng=0), chain_rows(family, 150):
         assert family.contains_rows(rows).all()
         assert_mean(equal_labels_apart(seen[rows], 1), 20.36)
 
@@ -179,7 +168,8 @@ def test_the_chain_is_close_to_uniform(family):
     ],
 )
 def test_rules_too_tight_for_an_exact_draw(monkeypatch, family):
-    monkeypatch.setattr(uniform, "_CHEAP", uniform._BUDGETS[2])
+    monkeypatch.setattr(orders, "_CHEAP", 1e6)
+    monkeypatch.setattr("permsmith.families.family.MAX_STEPS", 1e6)
     assert not is_uniform(family)
     one, other = family.sample(2, exact=False, rng=0)
     assert one in family
@@ -188,7 +178,7 @@ def test_rules_too_tight_for_an_exact_draw(monkeypatch, family):
 
 
 def test_an_exact_draw_says_what_still_works(monkeypatch):
-    monkeypatch.setattr(uniform, "MAX_STEPS", uniform._BUDGETS[3])
+    monkeypatch.setattr(orders, "MAX_STEPS", 1e6)
     with pytest.raises(Undecided, match=r"no exactly uniform method .* Try exact=False"):
         Permutations(192).where(min_gap(20, labels(48, 4))).sample()
 
@@ -230,6 +220,6 @@ def test_an_interrupted_listing_loses_no_member():
 
 def test_a_rough_draw_gets_past_a_test_that_the_chain_seldom_passes(monkeypatch):
     monkeypatch.setattr(chain, "MAX_STEPS", 1e5)
-    monkeypatch.setattr(uniform.UniformSampler, "is_cheap", False)
+    monkeypatch.setattr(orders, "_CHEAP", 100)
     family = Permutations(30).where(satisfying(lambda rows: (rows[:, :2] == [1, 0]).all(axis=1)))
     assert family.sample(rng=1, exact=False) in family

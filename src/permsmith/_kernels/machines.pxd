@@ -8,7 +8,7 @@ cdef enum:
 cdef class Machine:
     cdef readonly Machine following
     cdef readonly int reach, cost, stuck_cost
-    cdef readonly bint cyclic, is_local, reads_prefix
+    cdef readonly bint cyclic, is_local, forgets
     cdef bint counts_runs, outlasts
     cdef int n, opening
     cdef Ints labels, left, last, first, seen, run, earlier

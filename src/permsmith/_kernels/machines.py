@@ -22,13 +22,13 @@ class Machine:
 
     For each label, `left` entries are still to come, and `first` and `last` are its places so
     far. Before place i came the label `seen[i]`, `run[i]` times in a row. The order began with a
-    run of `opening`. A subclass says how much of this it reads, so that the rest can be forgotten:
+    run of `opening`. A subclass may read all of this. It gains speed by saying that it reads less:
 
+    - `forgets`: it reads only `left`, and what the next three allow, so it has a state graph;
     - `reach`: the number of places that it looks back, or at the beginning if it is `cyclic`;
     - `counts_runs`: it reads only the last run, and the first if it is `cyclic`;
     - `outlasts`: a label still matters when none of it is left;
-    - `is_local`: it does not read `left`, so a few places can be checked by themselves;
-    - `reads_prefix`: it reads all of `seen`, so no two prefixes are alike.
+    - `is_local`: it does not read `left`, so a few places can be checked by themselves.
 
     This class itself allows everything. `cost` is the work of one step, and `stuck_cost` that of
     `is_stuck`.
@@ -40,7 +40,7 @@ class Machine:
         self.first = np.full(len(self.left), FAR, np.int32)
         self.last = np.full(len(self.left), -FAR, np.int32)
         self.seen, self.run, self.earlier = np.zeros((3, self.n + 1), np.int32)
-        self.counts_runs = self.outlasts = self.is_local = self.reads_prefix = False
+        self.counts_runs = self.outlasts = self.is_local = self.forgets = False
         self.opening, self.cost, self.stuck_cost = 0, 1, 0
         self.following: Machine | None = None
 
@@ -162,7 +162,7 @@ class MaxRun(Machine):
 
     def __init__(self, labels: Ints, longest: int, cyclic: bool) -> None:
         Machine.__init__(self, labels, longest, cyclic)
-        self.counts_runs = self.is_local = True
+        self.forgets = self.counts_runs = self.is_local = True
         self.stuck_cost = len(self.left) // 4
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
@@ -187,7 +187,8 @@ class MinGap(Machine):
 
     def __init__(self, labels: Ints, gap: int, cyclic: bool) -> None:
         Machine.__init__(self, labels, gap, cyclic)
-        self.is_local, self.stuck_cost = True, len(self.left) // 4
+        self.forgets = self.is_local = True
+        self.stuck_cost = len(self.left) // 4
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         nearest: cython.int = min(place - self.last[label], self.first[label] + self.n - place)
@@ -216,7 +217,7 @@ class NotNext(Machine):
     def __init__(self, labels: Ints, starts: Ints, banned: Ints, cyclic: bool) -> None:
         Machine.__init__(self, labels, 1, cyclic)
         self.starts, self.banned = starts, banned
-        self.outlasts = self.is_local = True
+        self.forgets = self.outlasts = self.is_local = True
         self.cost = 2
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
@@ -240,7 +241,7 @@ class Before(Machine):
 
     def __init__(self, labels: Ints, starts: Ints, needed: Ints) -> None:
         Machine.__init__(self, labels)
-        self.starts, self.needed = starts, needed
+        self.starts, self.needed, self.forgets = starts, needed, True
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         index: cython.int = self.starts[label]
@@ -256,6 +257,7 @@ class Together(Machine):
 
     def __init__(self, labels: Ints) -> None:
         Machine.__init__(self, labels, 1)
+        self.forgets = True
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         previous: cython.int = self.seen[place]
@@ -267,7 +269,7 @@ class Balanced(Machine):
 
     def __init__(self, labels: Ints, size: int, shares: Ints) -> None:
         Machine.__init__(self, labels)
-        self.size, self.shares = size, shares
+        self.size, self.shares, self.forgets = size, shares, True
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         later_blocks: cython.int = (self.n - 1 - place) // self.size
@@ -280,7 +282,8 @@ class Matrix(Machine):
 
     def __init__(self, labels: Ints, allowed: Flags, deadlines: Ints) -> None:
         Machine.__init__(self, labels)
-        self.allowed, self.deadlines, self.is_local = allowed, deadlines, True
+        self.allowed, self.deadlines = allowed, deadlines
+        self.forgets = self.is_local = True
         self.stuck_cost = len(self.left) // 4
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
@@ -298,7 +301,8 @@ class OwnLabel(Machine):
 
     def __init__(self, labels: Ints, own: Ints, alike: bool) -> None:
         Machine.__init__(self, labels)
-        self.own, self.alike, self.is_local = own, alike, True
+        self.own, self.alike = own, alike
+        self.forgets = self.is_local = True
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         return (self.own[place] == label) == self.alike
@@ -310,9 +314,10 @@ class OwnLabel(Machine):
 class Avoids(Machine):
     """No entry is the middle of a pattern of three, between a used entry and an unused one."""
 
-    def __init__(self, labels: Ints, pattern: Bytes) -> None:
+    def __init__(self, labels: Ints, pattern: str) -> None:
         Machine.__init__(self, labels)
-        self.pattern, self.cost = pattern, 1 + self.n // 4
+        self.pattern: Bytes = np.array(list(pattern), np.uint8)
+        self.cost, self.forgets = 1 + self.n // 4, True
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         # Look for the pattern's 1, 2 and 3 in turn, in rising order of the entries.
@@ -329,7 +334,7 @@ class SelfInverse(Machine):
 
     def __init__(self, labels: Ints, partners: Ints, may_fix: bool) -> None:
         Machine.__init__(self, labels)
-        self.partners, self.may_fix, self.reads_prefix = partners, may_fix, True
+        self.partners, self.may_fix = partners, may_fix
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         if label < place:
@@ -345,7 +350,7 @@ class OneCycle(Machine):
 
     def __init__(self, labels: Ints, pins: Ints) -> None:
         Machine.__init__(self, labels)
-        self.pins, self.reads_prefix, self.cost = pins, True, 3
+        self.pins, self.cost = pins, 3
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         length: cython.int = 1

@@ -59,8 +59,8 @@ class Sampler:
         """One proposal's probability of being kept. On average, that is one over the trials."""
         return self._propose()
 
-    def draw_rows(self, rows: Rows, most: cython.longlong) -> bool:
-        """Fill rows with uniform matchings. Return False if one row takes over `most` trials."""
+    def draw_rows(self, rows: Rows, most: cython.longlong) -> tuple[int, int]:
+        """Fill rows with uniform matchings, in `most` trials. Return the rows and the trials."""
         row: cython.Py_ssize_t = 0
         trials: cython.longlong = 0
         with cython.nogil:
@@ -68,8 +68,8 @@ class Sampler:
                 trials += 1
                 if _uniform(self.state) < self._propose():
                     self._write(rows, row)
-                    row, trials = row + 1, 0
-        return row == rows.shape[0]
+                    row += 1
+        return row, trials
 
 
 class Shuffles(Sampler):

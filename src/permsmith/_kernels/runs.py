@@ -1,4 +1,4 @@
-"""One label's step in the table of `rules/runs.py`, in logarithms.
+"""One label's step in the table of `engine/runs.py`, in logarithms.
 
 A state is (m, b): there are m runs so far, and b pairs of neighbouring runs with equal labels. A
 table holds the states with m from `lowest` on, `width` values of b for each.

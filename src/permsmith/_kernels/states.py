@@ -62,7 +62,7 @@ def _mixed(so_far: cython.ulonglong, word: cython.ulonglong) -> cython.ulonglong
 
 
 class Prefix:
-    """A prefix as the machines see it, at first empty. See `families/machines/kinds.py`."""
+    """A prefix as the machines see it, at first empty. See `engine/kinds.py`."""
 
     def __init__(self, machine: Machine, pins: Ints, kinds: Any) -> None:
         self.machine, self.pins, self.kind_of = machine, pins, kinds.kind_of

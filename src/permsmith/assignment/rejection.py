@@ -24,11 +24,11 @@ FIRST_STUBS = 400  # In the first batch.
 TRIES_GROWTH = 0.5  # Each later batch, as a share of all before.
 CLASH_COST = 4  # How much slower a proposal is to check if its edges can clash.
 HOPELESS_SIGMAS = 3
-LABEL_STEPS = 4e7  # Of the families' budget, in all tries together.
+LABEL_STEPS = 1.6e8  # Of the engine's budget, in all tries together.
 TIGHT_PATIENCE, LONG_LIST = 10, 500  # A factor on those steps, and a number of stubs.
-CHECK_STEPS, TRY_STEPS = 0.5, 1500  # Of checking a proposal: for each stub, and besides.
+CHECK_STEPS, TRY_STEPS = 2, 6000  # Of checking a proposal: for each stub, and besides.
 MATRIX_STUBS, MATRIX_TRIES = 400, 1000
-MATRIX_STEPS = 1e8  # In all tries together.
+MATRIX_STEPS = 4e8  # In all tries together.
 
 
 def by_shuffling(instance: Instance, rng: Rng, budget: int) -> Ints | None:

@@ -12,8 +12,8 @@ from permsmith._core.spelling import listing
 from permsmith.cli import DONE, NO
 from permsmith.cli.parsing import Parser, add_force, whole_number
 from permsmith.cli.summary import add_accept, conversation, say
+from permsmith.rules import FLAGS
 from permsmith.shuffling.design import Request
-from permsmith.shuffling.interim import FLAGS
 from permsmith.shuffling.job import Job
 from permsmith.tables import MAX_BYTES, read_file
 

@@ -11,6 +11,8 @@ from permsmith._core.errors import InvalidInput
 from permsmith._kernels import sampling
 
 Array: TypeAlias = NDArray[np.int32]
+Board: TypeAlias = NDArray[np.bool]  # Square. Its rows are positions, and its columns values.
+Reals: TypeAlias = NDArray[np.float64]
 State: TypeAlias = NDArray[np.uint64]  # Of the kernels' generator.
 Seed: TypeAlias = (
     int
@@ -22,11 +24,11 @@ Seed: TypeAlias = (
     | None
 )
 
-MAX_ENTRIES = 10**9  # In one result: 4 GB.
+MAX_ENTRIES = 10**9  # In one result: 8 GB.
 
 BATCH_ENTRIES = 1 << 16  # A batch of this size stays in the cache.
 
-Draw: TypeAlias = Callable[[Array, State], None]  # Fills one or more rows, each uniformly.
+Draw: TypeAlias = Callable[[Array, State], object]  # Fills one or more rows, each uniformly.
 
 
 class Completions(NamedTuple):

@@ -1,6 +1,6 @@
 """The state graph: a layer of states for each place, and an edge for each kind that may come next.
 
-It counts orders of n different entries. Work is in steps of about 5 ns.
+It counts orders of n different entries. Past the budget or its memory it raises Undecided.
 """
 
 import functools
@@ -11,24 +11,20 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from permsmith._core.errors import Undecided
 from permsmith._core.progress import progress
 from permsmith._kernels.states import Prefix, StateSet, Walk
 from permsmith.engine.arrays import Array, State
-from permsmith.engine.design import Design, linked
+from permsmith.engine.constraints import Constraint, linked
 from permsmith.engine.kinds import Kinds
+from permsmith.engine.long_numbers import factorials
 
 Counts: TypeAlias = NDArray[Any]  # Of int64 where that is enough, and else of Python's integers.
 
-MAX_STEPS = 2e9
-
-_MOST_BYTES = 128 * 2**20  # For the states, and again for counts. Growing a table copies it.
+_MAX_BYTES = 128 * 2**20  # For the states, and again for counts. Growing a table copies it.
 _BATCH_STEPS = 1 << 22
 _LAYER_STEPS = 3000  # The interpreter's share.
 _BOUND_BITS = 40
-
-
-class TooLarge(Exception):
-    """The graph needs more time or memory than it may take."""
 
 
 class _Layer(NamedTuple):
@@ -58,23 +54,23 @@ class _Forecast:
 class Graph:
     """For n > 0. `count` keeps nothing. The other operations need `grow` to have succeeded."""
 
-    def __init__(self, designs: Sequence[Design], pins: Array) -> None:
-        self.kinds, self._n = Kinds(designs, pins), len(pins)
+    def __init__(self, constraints: Sequence[Constraint], pins: Array) -> None:
+        self.kinds, self._n = Kinds(constraints, pins), len(pins)
         self._forecast = _Forecast(self._n, 2 * self.kinds.step_cost)  # Forwards and backwards.
         self._layers: list[_Layer] = []
 
-    def count(self, budget: float = MAX_STEPS) -> int:
-        """Return the number of orders, or raise TooLarge."""
+    def count(self, budget: float) -> int:
+        """Return the number of orders, or raise Undecided."""
         if not self.kinds.has_states:
-            raise TooLarge
+            raise Undecided
         forecast = _Forecast(self._n, self.kinds.step_cost + self._big_steps())
         prefix, layer = self.kinds.prefix(), self._first_layer()
         ways: Counts = np.ones(1, np.int64)
         with progress("counting", self._n, "places") as advance:
             for place in range(self._n):
                 forecast.before(layer)
-                if forecast.steps > budget or _bytes_of(len(ways), ways) > _MOST_BYTES / 2:
-                    raise TooLarge
+                if forecast.steps > budget or _bytes_of(len(ways), ways) > _MAX_BYTES / 2:
+                    raise Undecided
                 ways = _widened(ways, int(ways.sum()) * (self._n - place))
                 after, sums, edges = StateSet(self.kinds.key_width), ways[:0], 0
                 for sources, targets, choices in self._edges(prefix, layer, after):
@@ -103,7 +99,7 @@ class Graph:
                     return False
                 try:
                     edges = sum(batch.shape[1] for batch in self._edges(prefix, layer, states))
-                except TooLarge:
+                except Undecided:
                     self._forecast.steps, self._layers = math.inf, []
                     return False
                 self._forecast.after(layer, edges)
@@ -130,7 +126,7 @@ class Graph:
         while filled < len(rows):  # Fewer than one path in 100 must start again.
             filled += self.try_paths(rows[filled : filled + height], [], state)[0]
 
-    def try_paths(self, rows: Array, others: Sequence[Design], state: State) -> tuple[int, int]:
+    def try_paths(self, rows: Array, others: Sequence[Constraint], state: State) -> tuple[int, int]:
         """Draw one order for each row, and keep those that also obey the others.
 
         Returns the rows that were filled, and the work.
@@ -160,7 +156,7 @@ class Graph:
 
     def _first_layer(self) -> _Layer:
         states = StateSet(self.kinds.key_width)
-        states.reserve(1, _MOST_BYTES)
+        states.reserve(1, _MAX_BYTES)
         self.kinds.prefix().add_to(states)
         return _Layer(0, states, 0, 1)
 
@@ -172,8 +168,8 @@ class Graph:
             stop = min(start + height, layer.stop)
             edges = np.empty((3, (stop - start) * kinds), np.int32)
             is_known = len(self._layers) > self._n and after is self._layers[0].states
-            if not is_known and not after.reserve(edges.shape[1], _MOST_BYTES):
-                raise TooLarge
+            if not is_known and not after.reserve(edges.shape[1], _MAX_BYTES):
+                raise Undecided
             yield edges[
                 :, : prefix.list_edges(layer.place, layer.states, start, stop, after, edges)
             ]
@@ -200,8 +196,8 @@ class Graph:
         counts, used = [np.ones(last.stop - last.start, np.int64)], 0
         for layer in reversed(self._layers[:-1]):
             after = _widened(counts[-1], int(counts[-1].max(initial=0)) * self._n)
-            if (used := used + _bytes_of(layer.stop - layer.start, after)) > 2 * _MOST_BYTES:
-                raise TooLarge
+            if (used := used + _bytes_of(layer.stop - layer.start, after)) > 2 * _MAX_BYTES:
+                raise Undecided
             sums = np.zeros(layer.stop - layer.start, after.dtype)
             for sources, targets, choices in self._edges(prefix, layer, layer.states):
                 np.add.at(sums, sources - layer.start, after[targets - layer.stop] * choices)
@@ -213,8 +209,6 @@ class _Descent:
     """A prefix that grows, for ranks. The graph counts each order `repeats` times."""
 
     def __init__(self, graph: Graph, values: Array) -> None:
-        from permsmith.engine.long_numbers import factorials
-
         self._graph, self._values, self._place = graph, values, 0
         self._prefix, self._is_unused = graph.kinds.prefix(), np.ones(len(values), bool)
         self.repeats = int(factorials(np.unique(values, return_counts=True)[1]))

@@ -7,11 +7,11 @@ import numpy as np
 from permsmith._core.buffers import OPEN
 from permsmith._kernels.states import Prefix
 from permsmith.engine.arrays import Array
-from permsmith.engine.design import Design, linked, numbered
+from permsmith.engine.constraints import Constraint, linked, numbered
 
-_LARGEST_EXPANSION = 2**26  # Kinds squared, which is about the bits in one state's children.
-_LONGEST = 2**16  # Entries. With more, the graph's bounds could overflow.
-_LARGEST_MERGING = 2**22  # Places times kinds.
+_MAX_EXPANSION = 2**26  # Kinds squared, which is about the bits in one state's children.
+_MAX_ENTRIES = 2**16  # Entries. With more, the graph's bounds could overflow.
+_MAX_MERGING = 2**22  # Places times kinds.
 _WORD_BITS = 63
 
 
@@ -24,12 +24,12 @@ class Kinds:
     a key; if so, each kind's record has a place in it.
     """
 
-    def __init__(self, designs: Sequence[Design], pins: Array) -> None:
-        self._designs, self._pins, n = designs, pins, len(pins)
+    def __init__(self, constraints: Sequence[Constraint], pins: Array) -> None:
+        self._constraints, self._pins, n = constraints, pins, len(pins)
         is_pinned = np.zeros(n, bool)
         is_pinned[pins[pins != OPEN]] = True
-        alike = numbered([is_pinned, *(design.labels for design in designs)], n)
-        swappable = _swappable(designs, alike, np.where(is_pinned, alike + 1, 0))
+        alike = numbered([is_pinned, *(constraint.labels for constraint in constraints)], n)
+        swappable = _swappable(constraints, alike, np.where(is_pinned, alike + 1, 0))
         self.kind_of = numbered([swappable, alike], n)
         self.example = np.unique(self.kind_of, return_index=True)[1].astype(np.int32)
         self.sizes = np.bincount(self.kind_of).astype(np.int32)
@@ -38,17 +38,17 @@ class Kinds:
         self.swaps_from = np.searchsorted(groups, groups).astype(np.int32)
         self.has_swaps = bool((groups[1:] == groups[:-1]).any())
 
-        machines = [design.machine() for design in designs]
+        machines = [constraint.machine() for constraint in constraints]
         self.memory_bits = sum(each.reach.bit_length() * (1 + each.cyclic) for each in machines)
         self.has_states = (
-            n <= _LONGEST
-            and len(self.sizes) ** 2 <= _LARGEST_EXPANSION
+            n <= _MAX_ENTRIES
+            and len(self.sizes) ** 2 <= _MAX_EXPANSION
             and self.memory_bits + n.bit_length() <= _WORD_BITS
-            and not any(each.reads_prefix for each in machines)
+            and all(each.forgets for each in machines)
         )
         self.step_cost = 6 + sum(each.cost for each in machines)
         if self.has_states:  # Each step also makes a key.
-            self.step_cost += len(self.sizes) * (2 + len(designs)) // 4
+            self.step_cost += len(self.sizes) * (2 + len(constraints)) // 4
         else:
             self.step_cost += sum(each.stuck_cost for each in machines)
         self.try_cost = max((each.cost for each in machines), default=1)
@@ -57,16 +57,16 @@ class Kinds:
 
     def prefix(self) -> Prefix:
         """Return a new empty prefix."""
-        return Prefix(linked(self._designs, len(self._pins)), self._pins, self)
+        return Prefix(linked(self._constraints, len(self._pins)), self._pins, self)
 
     def _merged(self) -> Array:
         """Kinds merge when only places that are behind us told them apart."""
         n, count = len(self._pins), len(self.sizes)
         own = np.arange(count, dtype=np.int32)
-        masks = [(d.allowed_at, d.labels[self.example]) for d in self._designs if d.allowed_at]
-        if not masks or not self.has_states or n * count > _LARGEST_MERGING:
+        masks = [(c.allowed_at, c.labels[self.example]) for c in self._constraints if c.allowed_at]
+        if not masks or not self.has_states or n * count > _MAX_MERGING:
             return np.empty((0, count), np.int32)
-        others = (d.labels[self.example] for d in self._designs if not d.allowed_at)
+        others = (c.labels[self.example] for c in self._constraints if not c.allowed_at)
         classes = numbered([(own + 1) * self.is_pinned, *others], count)
         merged = np.tile(own, (n + 1, 1))
         for place in reversed(range(n)):
@@ -97,13 +97,14 @@ class Kinds:
         self.key_width = word + 1
 
 
-def _swappable(designs: Sequence[Design], kind_of: Array, apart: Array) -> Array:
+def _swappable(constraints: Sequence[Constraint], kind_of: Array, apart: Array) -> Array:
     """Number the entries so that two kinds share a number if swapping them changes no rule.
 
     In each rule they must have the same label, or labels of one role that no other kind has.
     """
     columns, kind_sizes = [apart], np.bincount(kind_of)[kind_of]
-    for labels, _, roles, _ in designs:
+    for constraint in constraints:
+        labels, roles = constraint.labels, constraint.roles
         if roles is not None:
             is_own = np.bincount(labels)[labels] == kind_sizes
             labels = np.where(is_own, len(roles) + roles[labels], labels)

@@ -9,8 +9,9 @@ from permsmith._core import hossas
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
-from permsmith._kernels import dyck, small_ranks
+from permsmith._kernels import dyck, machines, small_ranks
 from permsmith.engine.arrays import Array, Completions, State
+from permsmith.engine.constraints import Constraint, of_slow_machine
 from permsmith.families import catalan_ranks
 from permsmith.families.family import Family, Walker
 from permsmith.families.hossas import Hossas, run_lengths
@@ -111,6 +112,9 @@ class Avoiders(Family):
             self._pattern.flip(rows)
 
         return Completions(stacked.total, draw)
+
+    def _machine(self, pins: Array) -> Constraint | None:
+        return of_slow_machine(self.n, lambda labels: machines.Avoids(labels, self._pattern.text))
 
     def _make_small_ranker(self) -> small_ranks.Ranker:
         return self._pattern.ranker(self.n)

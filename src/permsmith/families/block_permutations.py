@@ -11,7 +11,7 @@ from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.classes import samplers
 from permsmith.families import big_ranks
 from permsmith.families.big_ranks import from_lehmer_code, smaller_later
-from permsmith.families.classes.labelled import LabelledFamily
+from permsmith.families.classes import LabelledFamily
 
 
 class _Grouping(NamedTuple):

@@ -10,6 +10,7 @@ from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import NO_FIXED_POINT
 from permsmith._kernels import sampling
 from permsmith.engine.arrays import Array, Completions, State, unused_values
+from permsmith.engine.constraints import Constraint, of_own_labels
 from permsmith.families import derangement_ranks
 from permsmith.families.permutations import LexicographicFamily
 
@@ -50,6 +51,9 @@ class Derangements(LexicographicFamily):
 
     def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
         return np.asarray((rows != np.arange(self.n, dtype=np.int32)).all(axis=1))
+
+    def _machine(self, pins: Array) -> Constraint:
+        return of_own_labels(self._sorted_values(), self._sorted_values(), alike=False)
 
     def _members_left(self, m: int, k: int) -> int:
         fixed = range(min(k, m) + 1)

@@ -3,10 +3,19 @@
 import contextlib
 import functools
 import itertools
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
-from importlib import import_module
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, SupportsIndex, TypeVar
+from typing import (
+    Any,
+    ClassVar,
+    NamedTuple,
+    Protocol,
+    Self,
+    SupportsIndex,
+    TypeVar,
+    runtime_checkable,
+)
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -16,17 +25,22 @@ from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.interruptible import interruptibly
 from permsmith._kernels import sampling, small_ranks
-from permsmith.engine import arrays, budget
+from permsmith.engine import arrays
 from permsmith.engine.arrays import Array, Completions, Draw, Seed, State, brief, empty_rows
+from permsmith.engine.constraints import ABSENT, Constraint, Entries
+from permsmith.engine.methods import MAX_STEPS, Method, priced
+from permsmith.engine.orders import Orders
 from permsmith.families import arguments
 from permsmith.families.arguments import Given, Result, Rows, Values
+from permsmith.families.labels import MAX_LABELS, quoted_label
 from permsmith.families.violation import Violation
 
 MAX_COUNTED = 10**7  # Open positions.
 
 _CHEAP_TO_COUNT = 64  # Open positions.
+_STEPS_AN_ENTRY = 4  # Of a family's own draw.
 _MAX_WRITTEN_OUT = 100  # Entries of a parameter, in `repr`.
-_STEPS_A_TRY = 2000  # Of the default search, which calls Python for each.
+_STEPS_A_TRY = 2500  # Of the default search, which calls Python for each.
 # For drawing without replacement:
 _FIRST_DRAW = 1024  # Rows.
 _MAX_DRAW = 1 << 22  # Entries.
@@ -37,10 +51,11 @@ _Family = TypeVar("_Family", bound="Family")
 _Result = TypeVar("_Result")
 
 
+@runtime_checkable
 class AnyRule(Protocol):
-    """What the functions of `permsmith.rules` return."""
+    """A rule of `permsmith.rules`, or a family."""
 
-    def _bind(self, entries: Any) -> object: ...
+    def _bind(self, entries: Entries) -> Constraint | None: ...
 
 
 class Walker(NamedTuple):
@@ -87,6 +102,7 @@ class Family(ABC):
     __slots__ = ("_memory", "_n")
     _max_ranked: ClassVar[int] = MAX_N
     _knows_if_empty: ClassVar[bool] = False  # Whether `_known_empty` finds every empty family.
+    _allows_any_order: ClassVar[bool] = False
     _largest_entry: int | None = None  # Set only where the entries are not positions.
 
     def __init__(self, n: SupportsIndex) -> None:
@@ -359,7 +375,7 @@ class Family(ABC):
             self._unrank_rows(np.require(array, np.int64, ["C", "A", "W", "E"]), rows)
         return rows.astype(np.int64)
 
-    def where(self, *rules: "AnyRule | Family") -> "Family":
+    def where(self, *rules: AnyRule) -> "Family":
         """Return the family of the members that obey all the rules, in lexicographic order.
 
         A rule is from `permsmith.rules`, or is another family with the same n, at most 10^7.
@@ -371,9 +387,7 @@ class Family(ABC):
         >>> Derangements(6).where(max_run(1, list("aaabbc"))).count()
         39
         """
-        # The rules are built on the families, so this module cannot import them.
-        narrowed: Family = import_module("permsmith.rules.narrowed").Narrowed(self, rules)
-        return narrowed
+        return Narrowed(self, rules)
 
     # Hooks. A family must supply `_flaw`. The others have defaults that are right but slow, and
     # go in lexicographic order. A hook's arrays have n entries in range, and it may change them.
@@ -459,6 +473,14 @@ class Family(ABC):
 
         return Completions(lambda: len(members), draw)
 
+    def _sorted_values(self) -> Array:
+        """What every member holds."""
+        return np.arange(self.n, dtype=np.int32)
+
+    def _machine(self, pins: Array) -> Constraint | None:
+        """The family as a machine, for `where`. Without one, it can only check whole orders."""
+        return None
+
     def _rough_draw(self, given: Array | None) -> Draw | None:
         """A draw that is not proved uniform, if `_completions` has no cheap one."""
         return None
@@ -533,8 +555,14 @@ class Family(ABC):
             raise Infeasible(flaw)
 
     def _require_dtype(self, dtype: DTypeLike) -> None:
-        holds_values = self._largest_entry is not None and self.n and self
-        arguments.require_dtype(dtype, int(self._first().max()) if holds_values else self.n - 1)
+        top = self._sorted_values().max(initial=0) if self._largest_entry else self.n - 1
+        arguments.require_dtype(dtype, int(top))
+
+    def _bind(self, entries: Entries) -> Constraint | None:
+        if self.n != entries.n:
+            raise InvalidInput(f"{self} has n = {self.n:,}, but the order has {entries.n:,} places")
+        is_alike = np.array_equal(entries.values, self._sorted_values())
+        return None if is_alike and self._allows_any_order else _Member(self, entries, is_alike)
 
     def _require_rankable(self) -> None:
         if self.n > self._max_ranked:
@@ -640,11 +668,210 @@ class Family(ABC):
         rows[:] = np.frombuffer(b"".join(found), np.int32, size * n).reshape(size, n)
 
 
+class Narrowed(Family):
+    """The members of a family that obey some rules, in lexicographic order.
+
+    It stands beside `Family` because each makes the other. The engine does its work.
+    """
+
+    __slots__ = ("_base", "_constraints", "_largest_entry", "_rules", "_universe")
+
+    def __init__(self, family: Family, rules: tuple[AnyRule, ...]) -> None:
+        if family.n > MAX_LABELS:
+            raise InvalidInput(f"n is {family.n:,}; rules take n up to {MAX_LABELS:,}")
+        for rule in rules:
+            if isinstance(rule, type) or not isinstance(rule, AnyRule):
+                advice = "; put a test of your own in satisfying(...)" if callable(rule) else ""
+                raise InvalidInput(
+                    "a rule must come from permsmith.rules or be a family, "
+                    f"not {quoted_label(rule)}{advice}"
+                )
+        super().__init__(family.n)
+        self._base: Family = family._base if isinstance(family, Narrowed) else family
+        self._rules = tuple(part for each in (family, *rules) for part in _parts(each))[1:]
+        self._largest_entry, self._universe = family._largest_entry, Entries(self._sorted_values())
+        self._constraints = [each for rule in self._rules if (each := rule._bind(self._universe))]
+
+    def __repr__(self) -> str:
+        return f"{self._base}.where({', '.join(map(repr, self._rules))})"
+
+    def __reduce__(self) -> tuple[Any, tuple[object, ...]]:
+        return operator.methodcaller("where", *self._rules), (self._base,)
+
+    def _parameters(self) -> tuple[object, ...]:
+        return self._base, self._rules
+
+    def _sorted_values(self) -> Array:
+        return self._base._sorted_values()
+
+    def _flaw(self, values: Array) -> Flaw | None:
+        row = self._universe.first_copies(values)
+        flaws = (constraint.flaw(row) for constraint in self._constraints)
+        return self._base._flaw(values.copy()) or next(filter(None, flaws), None)
+
+    def _contains_rows(self, rows: Array) -> NDArray[np.bool]:
+        held = self._base._contains_rows(rows)
+        for constraint in self._constraints:
+            held[held] = constraint.holds(self._universe.first_copies(rows[held]))
+        return held
+
+    @cached
+    def _known_empty(self) -> Flaw | None:
+        for constraint in self._constraints:
+            if reason := constraint.shortage():
+                return sentence(f"{constraint.title} cannot be met: {reason}")
+        return self._base._known_empty() or (None if self.n else self._flaw(self._no_pins()))
+
+    def _require_members(self) -> None:
+        """Each operation finds out for itself whether there is a member, in its own way."""
+        if flaw := self._known_empty():
+            raise Infeasible(flaw)
+
+    @cached
+    def _why_empty(self) -> Flaw | None:
+        try:
+            self._first()
+        except Infeasible as error:
+            return sentence(str(error))
+        return None
+
+    def _complete(self, given: Array) -> None:
+        if self.n:
+            given[:] = self._universe.values[self._orders(given).first()]
+
+    def _last(self) -> Array:
+        return self._universe.values[self._orders().first(back=True)] if self.n else self._first()
+
+    def _repair(self, values: Array) -> None:
+        if self.n:
+            order = self._orders().nearest(self._universe.copies_in_turn(values))
+            values[:] = self._universe.values[order]
+
+    def _walker(self, values: Array) -> Walker:
+        self._refuse_non_member(values)
+
+        def following(back: bool) -> Iterator[Array]:
+            order = self._universe.copies_in_turn(values)
+            for orders in self._orders().following(order, back) if self.n else ():
+                yield self._universe.values[orders]
+
+        ahead, waiting = following(back=False), values[None]
+
+        def step(back: bool) -> bool:
+            found = next(following(back), None)
+            if found is not None:
+                values[:] = found[0]
+            return found is not None
+
+        def list_rows(rows: Array) -> tuple[int, bool]:
+            nonlocal waiting
+            filled = 0
+            while len(waiting) and filled < len(rows):
+                taken = waiting[: len(rows) - filled]
+                rows[filled : filled + len(taken)] = taken
+                filled, waiting = filled + len(taken), waiting[len(taken) :]
+                waiting = waiting if len(waiting) else next(ahead, waiting)
+            return filled, len(waiting) > 0
+
+        return Walker(values, step, list_rows)
+
+    def _completions(self, given: Array | None) -> Completions:
+        if not self._constraints or not self.n:
+            return self._base._agreeing(given)
+        orders = self._orders(given)
+        return Completions(
+            lambda: orders.count() // self._universe.repeats(orders.pins),
+            self._of_values(orders.draw),
+        )
+
+    def _rough_draw(self, given: Array | None) -> Draw | None:
+        if not self._constraints or not self.n:
+            return None
+        return self._of_values(self._orders(given).draw_roughly)
+
+    def _small_ranker(self) -> None:
+        return None
+
+    def _rank(self, member: Array) -> int:
+        with self._orders().ranks() as table:
+            return table.rank(self._universe.first_copies(member), self._universe.values)
+
+    def _unrank(self, rank: int) -> Array:
+        with self._orders().ranks() as table:
+            return self._universe.values[table.unrank(rank, self._universe.values)]
+
+    def _orders(self, given: Array | None = None) -> Orders:
+        """Those for no pins and for the latest pins are kept, with the tables that they built."""
+        is_pinned = given is not None and bool((given != OPEN).any())
+        pins = self._no_pins() if given is None else self._universe.copies_in_turn(given)
+        if given is not None and ABSENT in pins:
+            self._base._complete(given.copy())  # It raises, and names the places.
+        orders: Orders | None = self._memory.get(is_pinned)
+        if orders is None or not np.array_equal(orders.pins, pins):
+            every = filter(None, [self._base._bind(self._universe), *self._constraints])
+            orders = Orders([each.pinned(pins) for each in every], pins, entries=self._universe)
+            self._memory[is_pinned] = orders
+        return orders
+
+    def _of_values(self, draw: Draw) -> Draw:
+        def draw_values(rows: Array, state: State) -> None:
+            draw(rows, state)
+            rows[:] = self._universe.values[rows]
+
+        return draw if self._universe.are_positions else draw_values
+
+
+class _Member(Constraint):
+    """The order is a member of a family. The family itself checks, counts and draws."""
+
+    def __init__(self, family: Family, entries: Entries, is_alike: bool) -> None:
+        super().__init__(entries.first_copies(entries.values), None)
+        self.title, self._family, self._entries = repr(family), family, entries
+        self._is_alike = is_alike
+        self._completions: Completions | None = None
+
+    def holds(self, rows: Array) -> NDArray[np.bool]:
+        return self._family.contains_rows(self._entries.values[rows])
+
+    def flaw(self, row: Array) -> Flaw | None:
+        return self._family._any_flaw(self._entries.values[row])
+
+    def shortage(self) -> str | None:
+        if not self._is_alike:
+            return "its members hold other values than this family's"
+        return self._family._known_empty()
+
+    def pinned(self, pins: Array) -> "_Member":
+        pinned = _Member(self._family, self._entries, self._is_alike)
+        with contextlib.suppress(InvalidInput, Undecided):  # The family cannot take these pins.
+            given = self._entries.values_of(pins) if (pins != OPEN).any() else None
+            pinned._completions = self._family._agreeing(given)
+        if machine := self._family._machine(pins):
+            vars(pinned).update(vars(machine))
+        return pinned
+
+    def count(self, pins: Array) -> int | None:
+        with contextlib.suppress(Undecided):
+            if self._completions:
+                return self._completions.total() * self._entries.repeats(pins)
+        return None
+
+    def method(self) -> Method[Draw] | None:
+        if not (completions := self._completions):
+            return None
+
+        def draw(rows: Array, state: State) -> None:
+            completions.draw(rows, state)
+            rows[:] = self.labels[self._entries.first_copies(rows)]
+
+        return priced(_STEPS_AN_ENTRY * self._entries.n, draw)
+
+
 class _Search:
     """Backtracking over a family's `_may_begin` and `_contains`, within one budget."""
 
     def __init__(self, family: Family) -> None:
-        self._family, self._steps_left = family, budget.MAX_STEPS
+        self._family, self._steps_left = family, MAX_STEPS
 
     def first(self, pins: Array) -> Array:
         return self.every(pins, 1).ravel()
@@ -679,6 +906,19 @@ class _Search:
                 free = free[free < row[place] if back else free > row[place]]
             row[place] = free[-1 if back else 0] if len(free) else OPEN
             depth += family._may_begin(row[: place + 1].copy()) if len(free) else -1
+
+
+def is_uniform(family: Family, given: Given | None = None) -> bool:
+    """Return whether an exactly uniform draw is found within about a second."""
+    pins = None if given is None else family._pins(given)
+    family._agreeing(pins)
+    if isinstance(family, Narrowed) and family._rough_draw(pins):
+        return family._orders(pins).plan(MAX_STEPS / 4) is not None
+    return True
+
+
+def _parts(rule: AnyRule) -> tuple[AnyRule, ...]:
+    return (rule._base, *rule._rules) if isinstance(rule, Narrowed) else (rule,)
 
 
 def count_up_to(family: Family, most: int) -> int:

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from permsmith._core import hossas
 from permsmith._core.flaws import Flaw
-from permsmith._kernels import sampling, small_ranks
+from permsmith._kernels import machines, sampling, small_ranks
 from permsmith._kernels.listing import HossaLister
 from permsmith.engine.arrays import Array, Completions, State
+from permsmith.engine.constraints import Constraint, of_slow_machine
 from permsmith.families import catalan_ranks
 from permsmith.families.family import Family, Walker
 from permsmith.families.patterns import PATTERNS, known_length
@@ -75,6 +76,9 @@ class Hossas(Family):
         # Each run of consecutive unused values is a hossa of its own, and the runs rise.
         unused = smallest[known:]
         return _stacked(run_lengths(unused)).placed(given, np.arange(known, self.n), unused)
+
+    def _machine(self, pins: Array) -> Constraint | None:
+        return of_slow_machine(self.n, lambda labels: machines.Avoids(labels, "231"))
 
     def _make_small_ranker(self) -> small_ranks.Ranker:
         return _PATTERN.ranker(self.n, mirrored=True)

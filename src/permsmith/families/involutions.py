@@ -12,7 +12,9 @@ from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, NO_FIXED_POINT, Placement
 from permsmith._kernels import involutions as kernel
+from permsmith._kernels import machines
 from permsmith.engine.arrays import Array, Completions, State
+from permsmith.engine.constraints import Constraint
 from permsmith.families.big_ranks import from_lehmer_code, last_terms, matrix_product, smaller_later
 from permsmith.families.family import Family, Walker
 
@@ -82,6 +84,11 @@ class SelfInverseFamily(Family):
 
     def _draw(self, rows: Array, state: State) -> None:
         kernel.draw_rows(rows, self._may_fix, np.arange(rows.shape[1], dtype=np.int32), state)
+
+    def _machine(self, pins: Array) -> Constraint:
+        self._mirror(partners := pins.copy())
+        build = partial(machines.SelfInverse, partners=partners, may_fix=self._may_fix)
+        return Constraint(self._sorted_values(), build)
 
     def _make_small_ranker(self) -> kernel.InvolutionRanker:
         counts = np.array([self._total(m) for m in range(self.n)], np.int64)

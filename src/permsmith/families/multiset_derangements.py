@@ -1,26 +1,19 @@
 """Rearrangements of a multiset that change every position."""
 
-from permsmith.families.classes.multisets import MultisetFamily
+from permsmith.families.classes import MultisetFamily
 
 
 class MultisetDerangements(MultisetFamily):
     """The different orders of `values` that change every position, in lexicographic order.
 
-    That is, p[i] != values[i] for every i. Members and pins hold the values themselves, not
-    positions.
+    That is, p[i] != values[i] for every i. Checking, completing and stepping take O(n log n). The
+    other costs are as for `LabelDerangements`.
 
-    Cost: checking, completing and stepping take O(n log n). The rest is as for `LabelDerangements`.
+    `values` are integers from 0 to 2^31 - 1, which may repeat. Members and pins hold the values
+    themselves, not positions. To shuffle other things, use `permsmith.shuffle`.
 
-    Args:
-        values: Integers from 0 to 2^31 - 1, which may repeat. To shuffle other things, use
-            `permsmith.shuffle`.
-
-    Raises:
-        InvalidInput: A value is not an integer in that range.
-
-    Examples:
-        >>> list(MultisetDerangements([5, 5, 7, 9]).tuples())
-        [(7, 9, 5, 5), (9, 7, 5, 5)]
+    >>> list(MultisetDerangements([5, 5, 7, 9]).tuples())
+    [(7, 9, 5, 5), (9, 7, 5, 5)]
     """
 
     __slots__ = ()

@@ -7,7 +7,7 @@ from permsmith._kernels import ranking
 from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
 from permsmith.families.big_ranks import all_free, matrix_product, smaller_later
-from permsmith.families.classes.multisets import MultisetFamily
+from permsmith.families.classes import MultisetFamily
 from permsmith.families.family import Walker
 from permsmith.families.permutations import walker
 
@@ -15,25 +15,19 @@ from permsmith.families.permutations import walker
 class MultisetPermutations(MultisetFamily):
     """The different orders of values that may repeat, in lexicographic order.
 
-    Members and pins hold the values themselves, not positions.
+    `values` are integers from 0 to 2^31 - 1, which may repeat. Members and pins hold the values
+    themselves, not positions. To shuffle other things, use `permsmith.shuffle`.
 
-    Cost: checking, completing and stepping take O(n log n). Ranks work for n up to 100,000. `rank`
-    takes nearly linear time, and `unrank` takes O(n^2 log n) bit operations.
+    Checking, completing and stepping take O(n log n). Ranks work for n up to 100,000. `rank` takes
+    nearly linear time, and `unrank` takes O(n^2 log n) bit operations.
 
-    Args:
-        values: Integers from 0 to 2^31 - 1, which may repeat. To shuffle other things, use
-            `permsmith.shuffle`.
-
-    Raises:
-        InvalidInput: A value is not an integer in that range.
-
-    Examples:
-        >>> list(MultisetPermutations([5, 5, 7]).tuples())
-        [(5, 5, 7), (5, 7, 5), (7, 5, 5)]
+    >>> list(MultisetPermutations([5, 5, 7]).tuples())
+    [(5, 5, 7), (5, 7, 5), (7, 5, 5)]
     """
 
     __slots__ = ()
     _must_differ = False
+    _allows_any_order = True
     _max_ranked = 100_000
 
     def _parameters(self) -> tuple[object, ...]:

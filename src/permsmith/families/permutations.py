@@ -88,6 +88,7 @@ class Permutations(LexicographicFamily):
 
     __slots__ = ()
     _rule = ANY
+    _allows_any_order = True
     _max_ranked = 10**7
 
     def _completions(self, given: Array | None) -> Completions:

@@ -1,20 +1,26 @@
 """Permutations with a matrix of allowed positions."""
 
+from collections.abc import Sequence, Sized
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permsmith._core.buffers import OPEN
-from permsmith._core.errors import Infeasible, plural
+from permsmith._core.errors import Infeasible, InvalidInput, plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, Placement
-from permsmith.engine.arrays import Array, Completions, unused_values
+from permsmith.engine.arrays import Array, Board, Completions, unused_values
 from permsmith.engine.boards import methods
 from permsmith.engine.boards.matching import BipartiteGraph, hall_violator
-from permsmith.engine.boards.reading import read_board
 from permsmith.engine.boards.table import FrontierTable, as_integer, as_words
-from permsmith.engine.budget import MAX_STEPS
+from permsmith.engine.constraints import Constraint, of_matrix
+from permsmith.engine.methods import MAX_SURE_STEPS
 from permsmith.families.family import Family, Walker, cached
 
+MAX_SIZE = 10_000
+
+_MASKED = "allowed must hold truth values, but some are masked"
 _BANNED = Kind("banned", "position {p[0]} holds {v[0]}, which is not allowed there")
 _NO_VALUE = Kind("no value left", "no value is left that is allowed at position {p[0]}")
 _CROWDED = Kind("crowded", "{f[0]} ({positions}) compete for only {f[1]} ({values})")
@@ -26,23 +32,18 @@ class Restricted(Family):
     That is, `allowed[i][p[i]]` is true for every i. If you shuffle with `items[p]`, the rows of the
     matrix are places and its columns are items: write `allowed[place][item]`.
 
-    Cost: completing, repairing and stepping take O(n^3 / 64) at worst. Counting is hard in general.
-    It works for any 34 open positions, and for more if the matrix is a narrow band, has few bans,
-    or has few different rows. Ranks work for n up to 24, and for narrow bands. `sample` also works
-    for large dense matrices, where it is uniform up to floating-point rounding. Other work raises
+    `allowed` is an n by n matrix of True and False, or of 1 and 0, with at most 10,000 rows. It may
+    be a list of rows, an array, a DataFrame or a SciPy sparse matrix.
+
+    Completing, repairing and stepping take O(n^3 / 64) at worst. Counting is hard in general. It
+    works for any 34 open positions, and for more if the matrix is a narrow band, has few bans, or
+    has few different rows. Ranks work for n up to 24, and for narrow bands. `sample` also works for
+    large dense matrices, where it is uniform up to floating-point rounding. Other work raises
     Undecided.
 
-    Args:
-        allowed: An n by n matrix of True and False, or of 1 and 0. It may be a list of rows, an
-            array, a DataFrame or a SciPy sparse matrix.
-
-    Raises:
-        InvalidInput: The matrix is not square, holds other values, or has over 10,000 rows.
-
-    Examples:
-        >>> near = [[abs(i - j) <= 2 for j in range(6)] for i in range(6)]
-        >>> Restricted(near).count()
-        73
+    >>> near = [[abs(i - j) <= 2 for j in range(6)] for i in range(6)]
+    >>> Restricted(near).count()
+    73
     """
 
     __slots__ = ("_board",)
@@ -138,13 +139,16 @@ class Restricted(Family):
 
     def _completions(self, given: Array | None) -> Completions:
         if given is None:
-            return methods.matchings(self._board, self._any_member(), MAX_STEPS)
+            return methods.matchings(self._board, self._any_member(), MAX_SURE_STEPS)
         places, values, graph, member = self._open_part(given)
-        return methods.matchings(graph.board, member, MAX_STEPS).placed(given, places, values)
+        return methods.matchings(graph.board, member, MAX_SURE_STEPS).placed(given, places, values)
+
+    def _machine(self, pins: Array) -> Constraint:
+        return of_matrix(self._board)
 
     @cached
     def _table(self) -> FrontierTable:
-        return methods.ranking_table(self._board, self._any_member(), MAX_STEPS)
+        return methods.ranking_table(self._board, self._any_member(), MAX_SURE_STEPS)
 
     def _small_ranker(self) -> None:
         """The table serves instead. It is priced here, before anything is counted."""
@@ -166,3 +170,48 @@ class Restricted(Family):
     def _unrank_rows(self, ranks: NDArray[np.int64], rows: Array) -> None:
         if self.n:
             self._table().unrank(ranks.view(np.uint64)[:, None], rows)
+
+
+def read_board(allowed: Any) -> Board:
+    """Return a new board from rows, an array, a DataFrame or a SciPy sparse matrix."""
+    if isinstance(allowed, Sequence) and not isinstance(allowed, str | bytes):
+        require_size(n := len(allowed))
+        for number, row in enumerate(allowed):
+            if isinstance(row, str) or not isinstance(row, Sized) or getattr(row, "ndim", 1) != 1:
+                raise InvalidInput(f"row {number:,} of allowed is not a list of truth values")
+            if len(row) != n:
+                raise InvalidInput(
+                    f"allowed must be square: it has {plural(n, 'row')}, "
+                    f"but row {number:,} has {plural(len(row), 'value')}"
+                )
+            if np.ma.is_masked(row):
+                raise InvalidInput(_MASKED)
+        if not n:
+            return np.empty((0, 0), bool)
+    elif len(shape := list(getattr(allowed, "shape", ()))) != 2 or shape[0] != shape[1]:
+        found = f"of shape {tuple(shape)}" if shape else type(allowed).__name__
+        raise InvalidInput(f"allowed must be a square matrix, not {found}")
+    else:
+        require_size(shape[0])
+    if np.ma.is_masked(allowed):
+        raise InvalidInput(_MASKED)
+    try:
+        array = np.asarray(allowed.toarray() if hasattr(allowed, "toarray") else allowed)
+        is_truth = array.dtype == bool or (array == 0) | (array == 1)
+    except (TypeError, ValueError):
+        array, is_truth = np.empty(0), False
+    if array.ndim != 2:
+        raise InvalidInput("allowed must hold truth values: True and False, or 1 and 0")
+    if not np.all(is_truth):
+        row, column = np.unravel_index(np.argmin(is_truth), array.shape)
+        raise InvalidInput(
+            f"allowed[{row}][{column}] is {array.item(row, column)!r:.40}, which is not a truth "
+            "value; expected True and False, or 1 and 0"
+        )
+    # A view of other bytes may hold any of them for True, and the kernels take only 1.
+    return np.ascontiguousarray((array.view(np.uint8) if array.dtype == bool else array) != 0)
+
+
+def require_size(n: int) -> None:
+    if n > MAX_SIZE:
+        raise InvalidInput(f"the matrix is too large: the limit is {MAX_SIZE:,} rows and columns")

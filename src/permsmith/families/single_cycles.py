@@ -9,9 +9,10 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ONE_CYCLE, Placement, counting_up
-from permsmith._kernels import ranking, sampling, small_ranks
+from permsmith._kernels import machines, ranking, sampling, small_ranks
 from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions
+from permsmith.engine.constraints import Constraint, of_slow_machine
 from permsmith.families import big_ranks
 from permsmith.families.big_ranks import all_free, smaller_later
 from permsmith.families.permutations import LexicographicFamily
@@ -48,6 +49,9 @@ class SingleCycles(LexicographicFamily):
         marks = np.empty(len(rows), bool)
         small_ranks.mark_single_cycles(rows, marks.view(np.uint8))
         return marks
+
+    def _machine(self, pins: Array) -> Constraint | None:
+        return of_slow_machine(self.n, lambda labels: machines.OneCycle(labels, pins))
 
     def _members_left(self, m: int, k: int) -> int:
         return math.factorial(max(m - 1, 0))

@@ -1,97 +1,318 @@
-"""A rule as the user wrote it, before it meets the entries of a family."""
+"""What all rules share: their arguments, their flags, and how they meet a family's entries."""
 
+import dataclasses
 import functools
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set, Sized
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
-from permsmith._core.errors import InvalidInput
-from permsmith.rules.constraint import Constraint, Entries
-from permsmith.rules.labels import Column, hashable_labels, listed
+import numpy as np
+from numpy.typing import NDArray
 
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import Infeasible, InvalidInput, option
+from permsmith._core.flaws import Flaw, Kind
+from permsmith._kernels.machines import Machine
+from permsmith.engine.arrays import Array, Draw
+from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, first_faults
+from permsmith.engine.methods import Method
+from permsmith.families.arguments import bounded
+from permsmith.families.labels import Column, Labels, listed, quoted_label, read_labels
+
+AnyLabels: TypeAlias = Iterable[Hashable] | str | int | Column | Labels | None
+Only: TypeAlias = Iterable[Hashable] | None
+Pairs: TypeAlias = Iterable[Iterable[Hashable]]
+
+BROKEN = Kind("broken rule", "{f[0]} is broken at positions {positions}: {f[1]}")
+
+_NO_PAIRS = np.empty((0, 2), np.int32)
 _brief = reprlib.Repr()
 _brief.maxlist = _brief.maxtuple = 3
 
 
-@dataclass(frozen=True, repr=False)
-class Rule:
-    """What the functions of `permsmith.rules` return. It is immutable, and can be pickled."""
+class Flag(NamedTuple):
+    """A way to state a rule in words, such as `--max-run` with the words K and COLUMN."""
 
-    _function: Callable[..., "Rule"]
-    _constraint: Callable[..., Constraint]
-    _arguments: tuple[tuple[str, Any], ...]
-    _title: str = field(default="", compare=False)
+    name: str
+    rule: Callable[..., "Rule"]
+    words: tuple[str, ...]
+    help: str
+
+    def takes(self, argument: str) -> bool:
+        return argument in vars(self.rule)["__dataclass_fields__"]
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Rule:
+    """A subclass is a dataclass of its arguments. Their names say how they are checked."""
+
+    _usage: ClassVar[dict[str, str]] = {}  # The help for each flag with its words.
+    _least: ClassVar[int] = 1  # The lowest `k` or `size`.
+    _title = ""
+
+    def __post_init__(self) -> None:
+        for name, value in self._arguments().items():
+            object.__setattr__(self, name, self._checked(name, value))
 
     def __repr__(self) -> str:
-        return self._title or f"{self._function.__name__}({', '.join(self._shown_arguments())})"
+        keywords = {field.name for field in dataclasses.fields(self) if field.kw_only}
+        arguments = (
+            f"{name}=" * (name in keywords) + _written_out(value)
+            for name, value in self._given().items()
+        )
+        return self._title or f"{type(self).__name__}({', '.join(arguments)})"
 
-    def __reduce__(self) -> tuple[Callable[[], "Rule"], tuple[()]]:
-        """A pickle names only the public function, so that all else may move."""
-        return functools.partial(self._function, **dict(self._given_arguments())), ()
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rule) and self._identity() == other._identity()
 
-    def _given_arguments(self) -> Iterable[tuple[str, object]]:
-        for name, value in self._arguments:
-            if value is not None and value is not False:
-                yield name, value.name if isinstance(value, Column) else value
+    def __hash__(self) -> int:
+        return hash(self._identity())
 
-    def _shown_arguments(self) -> Iterable[str]:
-        for name, value in self._given_arguments():
-            shown = _brief.repr(list(value) if isinstance(value, tuple) else value)
-            shown = getattr(value, "__name__", shown)
-            yield f"{name}={shown}" if name in ("only", "cyclic") else shown
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        """A pickle names only the public class and plain values, so that all else may move."""
+        plain = {name: _plain(value) for name, value in self._given().items()}
+        return functools.partial(type(self), **plain), ()
 
-    def _with_labels(self, labels_of: Callable[[Column | None], Iterable[Hashable]]) -> Self:
-        """Look up the labels of a column, or the items' own if there are none."""
-        arguments = dict(self._arguments)
-        if isinstance(arguments.get("labels", ()), tuple):
-            return self
-        arguments["labels"] = hashable_labels(labels_of(arguments["labels"]), "labels")
-        return replace(self, _arguments=tuple(arguments.items()), _title=repr(self))
+    def _bind(self, entries: Entries) -> Constraint | None:
+        """Return the constraint on these entries, or None if every order obeys it."""
+        raise NotImplementedError
 
-    def _bind(self, entries: Entries) -> Constraint:
-        return self._constraint(entries, repr(self), **dict(self._arguments))
+    def _with_labels(self, look_up: Callable[[Column | Labels | None], object]) -> Self:
+        """Return the rule with what `look_up` gives for each of its arguments that are labels."""
+        found = {
+            name: read_labels(look_up(value), name)
+            for name, value in self._arguments().items()
+            if name == "labels"
+        }
+        return self._with(**found, _title=repr(self))
+
+    def _with(self, **changes: object) -> Self:
+        """Return a copy with some other values. They are not checked again."""
+        vars(changed := object.__new__(type(self))).update(vars(self), **changes)
+        return changed
+
+    def _arguments(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def _given(self) -> dict[str, Any]:
+        fields = dataclasses.fields(self)
+        return {f.name: value for f in fields if (value := getattr(self, f.name)) is not f.default}
+
+    def _identity(self) -> Hashable:
+        return type(self), *map(_hashable, self._arguments().values())
+
+    def _checked(self, name: str, value: Any) -> object:
+        match name:
+            case "k" | "size":
+                return bounded(value, name, self._least)
+            case "labels" if value is not None:
+                is_number = hasattr(value, "__index__") and not getattr(value, "ndim", 0)
+                if is_number or isinstance(value, str):
+                    return Column(value)
+                return value if isinstance(value, Column) else read_labels(value, name)
+            case "only" if value is not None:
+                is_one = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+                return _names([value] if is_one else value, name)
+            case "pairs":
+                return _pairs(value)
+            case "cyclic":
+                if not isinstance(value, Hashable) or value not in (True, False):
+                    raise InvalidInput(f"{name} must be True or False, not {_brief.repr(value)}")
+                return bool(value)
+        return value
 
 
-def made_by(
-    function: Callable[..., Rule], constraint: Callable[..., Constraint], **arguments: object
-) -> Rule:
-    """Return the rule of a public function, with its arguments checked and made immutable."""
-    checked = ((name, _READERS.get(name, _as_is)(value)) for name, value in arguments.items())
-    return Rule(function, constraint, tuple(checked))
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class LabelRule(Rule):
+    """A rule about labels. It needs only `_machine` and `_explain`. The other hooks bring speed.
+
+    The hooks are described in `Constraint`, under the same names. They get the labels as `bound`.
+    """
+
+    _scope: ClassVar[Scope] = Scope.WHOLE
+
+    def _machine(self, bound: "Bound", labels: Array) -> Machine:
+        """A new machine that reads these labels, which are those of `bound` in any order."""
+        raise NotImplementedError
+
+    def _explain(self, bound: "Bound", seen: Array, place: int) -> tuple[list[int], str]:
+        """The places and the words for the first fault in this sequence, met at this place."""
+        raise NotImplementedError
+
+    def _can_break(self, sizes: NDArray[np.intp]) -> NDArray[np.bool]:
+        """Which labels can break the rule, given how many entries each has."""
+        return sizes > 0
+
+    def _roles(self, bound: "Bound") -> NDArray[np.integer] | None:
+        return None
+
+    def _shortage(self, bound: "Bound") -> str | None:
+        return None
+
+    def _count(self, bound: "Bound") -> int | None:
+        return None
+
+    def _method(self, bound: "Bound") -> Method[Draw] | None:
+        return None
+
+    def _within(self, grain: int) -> Self | None:
+        if self._scope is Scope.NEIGHBOURS:
+            return self._with(cyclic=False) if grain else None
+        return None if self._scope is Scope.WHOLE else self
+
+    def _of_groups(self, sizes: Array) -> Self | None:
+        return None if self._scope is Scope.WHOLE else self
+
+    def _bind(self, entries: Entries) -> Constraint | None:
+        title, arguments = repr(self), self._arguments()
+        labels = of_entries(arguments["labels"], entries, title)
+        pairs = labels.find((name for pair in arguments.get("pairs", ()) for name in pair), title)
+        if (only := arguments.get("only")) is not None:
+            is_named = np.isin(labels.codes, labels.find(only, title))
+            labels = labels._replace(codes=labels.codes * is_named)
+        return self._bound(title, labels, pairs.reshape(-1, 2))
+
+    def _bound(self, title: str, labels: Labels, pairs: Array = _NO_PAIRS) -> "Bound | None":
+        """Set free the labels that cannot break the rule, and number the others anew."""
+        applies = self._can_break(np.bincount(labels.codes, minlength=len(labels.names)))
+        if hasattr(self, "pairs"):
+            applies &= np.isin(np.arange(len(applies)), pairs)
+        applies[FREE] = False
+        if not applies.any():
+            return None
+        renumbered = (applies.cumsum() * applies).astype(np.int32)
+        applies[FREE] = True
+        kept = Labels(renumbered[labels.codes], labels.names[applies], labels.column)
+        return Bound(self, title, kept, renumbered[pairs])
+
+
+class Bound(Constraint):
+    """A rule with its labels as numbers. Label a has `sizes[a]` entries, and FREE has the rest.
+
+    The rule's pairs are `firsts[i]` and `seconds[i]`, sorted.
+    """
+
+    def __init__(self, rule: LabelRule, title: str, labels: Labels, pairs: Array) -> None:
+        self.title, self.scope, self.is_cyclic = title, rule._scope, getattr(rule, "cyclic", False)
+        self._rule, self._names, self._column = rule, labels.names, labels.column
+        self.n, self.sizes = len(labels.codes), np.bincount(labels.codes)
+        self.firsts, self.seconds = (np.unique(pairs, axis=0) if len(pairs) > 1 else pairs).T
+        super().__init__(labels.codes, functools.partial(rule._machine, self))
+        self.roles = rule._roles(self)
+
+    def quoted(self, label: int) -> str:
+        return quoted_label(self._names[label])
+
+    def share(self, label: int) -> str:
+        """Return words such as "48 of 79 are 'go'"."""
+        return f"{self.sizes[label]:,} of {self.n:,}{option('', ' rows')} are {self.quoted(label)}"
+
+    def lists(self, owners: Array, members: Array) -> tuple[Array, Array]:
+        """Return where each label's members start, and all the members, label by label."""
+        order = np.argsort(owners, kind="stable")
+        starts = np.searchsorted(owners[order], np.arange(len(self.sizes) + 1))
+        return starts.astype(np.int32), members[order]
+
+    def flaw(self, row: Array) -> Flaw | None:
+        return self._flaw_in(self.labels[row])
+
+    def shortage(self) -> str | None:
+        return self._shortage
+
+    def pinned(self, pins: Array) -> Self:
+        """A rule about neighbours can be checked with free entries at the open places."""
+        seen = np.where(pins == OPEN, FREE, self.labels[pins])
+        if self.scope is Scope.NEIGHBOURS and (flaw := self._flaw_in(seen)):
+            raise Infeasible(flaw)
+        return self
+
+    def count(self, pins: Array) -> int | None:
+        return self._rule._count(self) if (pins == OPEN).all() else None
+
+    def method(self) -> Method[Draw] | None:
+        return self._rule._method(self)
+
+    def name(self, label: int) -> str:
+        group = self.quoted(label) if label != FREE else "with no label"
+        return f"{self._column or 'the group'} {group}"
+
+    def shape(self) -> Hashable:
+        return self.labels.tobytes(), self.firsts.tobytes(), self.seconds.tobytes()
+
+    def components(self) -> Array:
+        leader = list(range(len(self.sizes)))
+
+        def find(label: int) -> int:
+            while leader[label] != label:
+                leader[label] = leader[leader[label]]
+                label = leader[label]
+            return label
+
+        for first, second in zip(self.firsts.tolist(), self.seconds.tolist(), strict=True):
+            leader[find(first)] = find(second)
+        numbers = np.unique(list(map(find, leader)), return_inverse=True)[1]
+        return numbers.astype(np.int32)[self.labels]
+
+    def within(self, entries: Array, grain: int) -> Constraint | None:
+        return self._for_entries(self._rule._within(grain), entries)
+
+    def of_groups(self, examples: Array, sizes: Array) -> Constraint | None:
+        return self._for_entries(self._rule._of_groups(sizes), examples)
+
+    def _for_entries(self, rule: LabelRule | None, entries: Array) -> Constraint | None:
+        if not rule:
+            return None
+        present, codes = np.unique(np.append(self.labels[entries], FREE), return_inverse=True)
+        nearby = slice(*self.firsts.searchsorted([present[1 % len(present)], present[-1] + 1]))
+        pairs = np.stack([self.firsts[nearby], self.seconds[nearby]], axis=1)
+        found = present.searchsorted(pairs).clip(max=len(present) - 1)
+        labels = Labels(codes[:-1].astype(np.int32), self._names[present], self._column)
+        return rule._bound(self.title, labels, found[(present[found] == pairs).all(axis=1)])
+
+    @functools.cached_property
+    def _shortage(self) -> str | None:
+        return self._rule._shortage(self)
+
+    def _flaw_in(self, seen: Array) -> Flaw | None:
+        in_turn = np.arange(self.n, dtype=np.int32)
+        place = int(first_faults(self._rule._machine(self, seen), in_turn[None])[0])
+        if place == self.n:
+            return None
+        places, words = self._rule._explain(self, seen, place)
+        return Flaw(BROKEN, tuple(places), facts=(self.title, words))
 
 
 def titled(rule: Rule, title: str) -> Rule:
     """Return the same rule under another name in messages, such as the flag that made it."""
-    return replace(rule, _title=title)
+    return rule._with(_title=title)
 
 
-def _as_is(value: object) -> object:
-    return value
-
-
-def _labels(labels: Any) -> object:
+def of_entries(labels: Column | Labels | None, entries: Entries, title: str) -> Labels:
+    """Return the label of each entry, given that of each value."""
     if labels is None:
-        return None
-    if isinstance(labels, str) or (hasattr(labels, "__index__") and not getattr(labels, "ndim", 0)):
-        return Column(labels)
-    if isinstance(labels, Set | Mapping):
+        return read_labels(entries.values)
+    if isinstance(labels, Column):
         raise InvalidInput(
-            f"labels must be a list, array or Series with one label for each entry, "
-            f"not {type(labels).__name__}"
+            f"{title} names a column, which only shuffle can look up; "
+            "give where a list with one label for each entry"
         )
-    return hashable_labels(labels, "labels")
+    given, needed = len(labels.codes), int(entries.values.max(initial=-1)) + 1
+    if given < needed or (entries.are_positions and given > needed):
+        each = "entry" if entries.are_positions else f"value from 0 to {needed - 1:,}"
+        raise InvalidInput(
+            f"{title} has {given:,} labels, but needs {needed:,}: one for each {each}"
+        )
+    if entries.are_positions:
+        return labels
+    return read_labels(labels.names[labels.codes[entries.values]])._replace(column=labels.column)
 
 
-def _only(only: Any) -> object:
-    if only is None:
-        return None
-    is_one_label = isinstance(only, str | bytes) or not isinstance(only, Iterable)
-    return hashable_labels([only] if is_one_label else only, "only")
+def _names(values: object, argument: str) -> tuple[Hashable, ...]:
+    return tuple(read_labels(listed(values, argument), argument).as_list())
 
 
-def _pairs(pairs: Any) -> object:
-    checked = []
+def _pairs(pairs: object) -> tuple[tuple[Hashable, ...], ...]:
+    names = []
     for pair in listed(pairs, "pairs"):
         is_ordered = isinstance(pair, Sized) and not isinstance(pair, str | bytes | Set | Mapping)
         if not is_ordered or len(pair) != 2:
@@ -99,19 +320,25 @@ def _pairs(pairs: Any) -> object:
                 "pairs must be a list of pairs of labels, such as [('a', 'b')], "
                 f"but it holds {_brief.repr(pair)}"
             )
-        checked.append(hashable_labels(pair, "a pair"))
-    return tuple(checked)
+        names += listed(pair, "a pair")
+    checked = _names(names, "a pair")
+    return tuple(zip(checked[::2], checked[1::2], strict=True))
 
 
-def _cyclic(cyclic: object) -> object:
-    if not isinstance(cyclic, Hashable) or cyclic not in (True, False):
-        raise InvalidInput(f"cyclic must be True or False, not {_brief.repr(cyclic)}")
-    return bool(cyclic)
+def _plain(argument: object) -> object:
+    if isinstance(argument, Labels):
+        return argument.as_list() if argument.series is None else argument.series
+    return argument.name if isinstance(argument, Column) else argument
 
 
-_READERS: dict[str, Callable[[Any], object]] = {
-    "labels": _labels,
-    "only": _only,
-    "pairs": _pairs,
-    "cyclic": _cyclic,
-}
+def _hashable(argument: object) -> object:
+    return tuple(argument.as_list()) if isinstance(argument, Labels) else argument
+
+
+def _written_out(argument: object) -> str:
+    if isinstance(argument, Labels):
+        argument = argument.names[argument.codes[: _brief.maxlist + 1]].tolist()
+    plain = _plain(argument)
+    return getattr(
+        plain, "__name__", _brief.repr(list(plain) if isinstance(plain, tuple) else plain)
+    )

@@ -14,8 +14,15 @@ from permsmith._core.errors import InvalidInput
 from permsmith.engine.arrays import Seed
 from permsmith.families.arguments import bounded
 from permsmith.families.family import Family
+from permsmith.families.labels import (
+    MAX_LABELS,
+    Column,
+    Labels,
+    quoted_label,
+    read_labels,
+    suggestion,
+)
 from permsmith.families.permutations import Permutations
-from permsmith.rules.labels import MAX_LABELS, Column, hashable_labels, shown, suggestion
 from permsmith.rules.rule import Rule
 
 MAX_SYMBOLS = 3_000
@@ -104,12 +111,14 @@ def _length(items: Any) -> int:
         return sys.maxsize
 
 
-def _labels(items: Any, source: Column | None) -> Any:
+def _labels(items: Any, source: Column | Labels | None) -> Any:
     """Return the labels that a rule asks for, in a form that the rule can read."""
+    if isinstance(source, Labels):
+        return _aligned(source, nw.to_native(items, pass_through=True))
     if source is not None:
         return _column(items, source.name)
     if isinstance(items, nw.DataFrame):
-        first = f", such as {shown(items.columns[0])}" if items.columns else ""
+        first = f", such as {quoted_label(items.columns[0])}" if items.columns else ""
         raise InvalidInput(f"a rule on a table needs the name of a column{first}")
     if isinstance(items, nw.Series):
         return items.to_list()
@@ -117,8 +126,24 @@ def _labels(items: Any, source: Column | None) -> Any:
         return list(items) if isinstance(items, Sequence) else items
     # As labels, two NaN are both missing. Otherwise rows that hold one would never be equal.
     rows = items.reshape(len(items), items[:1].size)
-    columns = [hashable_labels(column, "items") for column in rows.T]
+    columns = [read_labels(column, "items").as_list() for column in rows.T]
     return list(zip(*columns, strict=True)) if columns else [()] * len(items)
+
+
+def _aligned(labels: Labels, items: Any) -> Labels:
+    """Match a pandas Series of labels to pandas items by its index."""
+    if (
+        labels.series is None
+        or not hasattr(items, "iloc")
+        or items.index.equals(labels.series.index)
+    ):
+        return labels
+    if not labels.series.index.is_unique or not items.index.isin(labels.series.index).all():
+        raise InvalidInput(
+            "the Series of labels must have each index of the items once; "
+            "to match by position, give labels.to_numpy()"
+        )
+    return read_labels(labels.series.reindex(items.index))
 
 
 def _column(items: Any, name: Any) -> Any:
@@ -137,7 +162,7 @@ def _column(items: Any, name: Any) -> Any:
         public = (x for x in dir(first) if x[0] != "_" and _field(first, x) is not _ABSENT)
         names = list(first if isinstance(first, Mapping) else public)
     advice = suggestion(name, names, "columns")
-    raise InvalidInput(f"the items have no column {shown(name)}; {advice}")
+    raise InvalidInput(f"the items have no column {quoted_label(name)}; {advice}")
 
 
 def _field(item: Any, name: Any) -> Any:

@@ -11,8 +11,9 @@ import numpy as np
 from permsmith._core.doubts import Doubt
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.spelling import commonest, key, listing, shown
-from permsmith.rules.rule import Rule, titled
-from permsmith.shuffling.interim import FLAGS, Flag, Labels, suggestion
+from permsmith.families.labels import Labels, suggestion
+from permsmith.rules import FLAGS
+from permsmith.rules.rule import Flag, Rule, titled
 from permsmith.shuffling.items import MAX_ROWS, Items, guess, label_in, number_in
 
 _PLACES = re.compile(r"(-?0*[1-9]\d{0,17})(?:\.\.(-?0*[1-9]\d{0,17}))?", re.ASCII)

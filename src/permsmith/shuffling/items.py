@@ -12,7 +12,7 @@ import numpy as np
 from permsmith._core.doubts import Answer, Doubt
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.spelling import key, listing, shown, tidy
-from permsmith.shuffling.interim import Labels, suggestion
+from permsmith.families.labels import Labels, suggestion
 from permsmith.tables import too_many_rows
 from permsmith.tables.reading import chosen_sheet, read_tables
 from permsmith.tables.table import ERROR, HEADER_WITHIN, Row, columns_headed

@@ -21,12 +21,14 @@ from permsmith._core.flaws import Flaw
 from permsmith._core.progress import progress, tracked
 from permsmith._core.spelling import listing, shown
 from permsmith.engine.arrays import Array
-from permsmith.families.family import Family
+from permsmith.engine.long_numbers import factorials
+from permsmith.families.family import Family, is_uniform
 from permsmith.families.permutations import Permutations
-from permsmith.rules.rule import Rule, titled
+from permsmith.families.violation import flaw_of
+from permsmith.rules import before, together
+from permsmith.rules.rule import BROKEN, Rule, titled
 from permsmith.shuffling import latin_square
 from permsmith.shuffling.design import Design, Request
-from permsmith.shuffling.interim import BROKEN, before, factorials, flaw_of, is_uniform, together
 from permsmith.shuffling.items import Items, number_in
 from permsmith.tables import MIB
 from permsmith.tables.text import TextWriter

@@ -19,7 +19,7 @@ from permsmith._core.doubts import Accept, Doubt, settle
 from permsmith._core.errors import InvalidInput, plural, quoted
 from permsmith.cli import open_input
 from permsmith.cli.families.text import Numbering, named_file
-from permsmith.engine.boards.reading import MAX_SIZE, require_size
+from permsmith.families.restricted import MAX_SIZE, require_size
 
 _MAX_LINE = 1 << 28
 _MAX_ARRAY_BYTES = 10**9

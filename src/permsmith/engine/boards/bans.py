@@ -6,12 +6,12 @@ from collections import defaultdict
 import numpy as np
 
 from permsmith._core.progress import tracked
-from permsmith.engine.boards.frontier import Frontier
-from permsmith.engine.boards.reading import Board
-from permsmith.engine.boards.table import MAX_BYTES
+from permsmith.engine import gmp
+from permsmith.engine.arrays import Board
+from permsmith.engine.boards.table import MAX_BYTES, Frontier
+from permsmith.engine.classes.rook_counts import without_clashes
 
-_WORDS_PER_STEP = 4  # Shifted and added in the time of a step of the budget.
-_STEPS_PER_SUM = 50  # The interpreter's share.
+_STEPS_PER_SUM = 200  # The interpreter's share. Each word takes one more.
 
 
 class RookCount:
@@ -28,22 +28,18 @@ class RookCount:
         self._width = math.prod(options.tolist()).bit_length()
         states = np.exp2(np.minimum(self._frontier.widths[1:], 100))
         words = np.arange(2, len(banned) + 2) * (self._width / 64)
-        steps = (states * options * (words / _WORDS_PER_STEP + _STEPS_PER_SUM)).sum()
+        steps = (states * options * (words + _STEPS_PER_SUM)).sum()
         fits = 2 * (states * (8 * words + 200)).max() <= MAX_BYTES
         self.steps = float(steps) if fits else math.inf
 
     def count(self) -> int:
-        from gmpy2 import mpz, unpack
-
-        from permsmith.engine.classes.rook_counts import without_clashes
-
-        layer = {0: mpz(1)}
+        layer = {0: gmp.mpz(1)}
         for position, row in enumerate(
             tracked(self._banned, "counting", len(self._banned), "rows")
         ):
             values = np.flatnonzero(row).tolist()
             staying = ~sum(1 << v for v in values if self._frontier.last[v] == position)
-            following: dict[int, mpz] = defaultdict(mpz)
+            following: dict[int, gmp.Big] = defaultdict(gmp.mpz)
             for taken, rooks in layer.items():
                 following[taken & staying] += rooks
                 one_more = rooks << self._width
@@ -51,4 +47,4 @@ class RookCount:
                     if not taken >> value & 1:
                         following[(taken | 1 << value) & staying] += one_more
             layer = following
-        return int(without_clashes(unpack(layer[0], self._width), self._n))
+        return int(without_clashes(gmp.unpack(layer[0], self._width), self._n))

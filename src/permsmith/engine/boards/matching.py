@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import matchings as kernel
-from permsmith.engine.arrays import Array
-from permsmith.engine.boards.reading import Board
+from permsmith.engine.arrays import Array, Board
 
 
 class BipartiteGraph:

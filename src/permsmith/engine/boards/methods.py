@@ -8,31 +8,38 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
 from permsmith._kernels import rejection
 from permsmith.engine.arrays import (
     Array,
+    Board,
     Completions,
     Draw,
+    Reals,
     State,
     empty_rows,
-    generator_state,
     relabelled,
 )
 from permsmith.engine.boards.bans import RookCount
-from permsmith.engine.boards.frontier import narrow_order
-from permsmith.engine.boards.kinds import KindGraph, kind_graph
 from permsmith.engine.boards.matching import block_numbers
 from permsmith.engine.boards.permanent import Permanent
-from permsmith.engine.boards.reading import Board
-from permsmith.engine.boards.table import FrontierTable
-from permsmith.engine.budget import STILL_WORKS, Method, by_rejection, expected_steps
-from permsmith.engine.classes import huber_law
+from permsmith.engine.boards.table import FrontierTable, narrow_order
+from permsmith.engine.compiled_samplers import (
+    MAX_SCALINGS,
+    SETTLED,
+    as_method,
+    expected_steps,
+    log_bound,
+)
+from permsmith.engine.constraints import of_matrix
+from permsmith.engine.graph import Graph
+from permsmith.engine.methods import PATIENCE, STILL_WORKS, Method, Plan, cheapest, lazy, priced
 
-_CHEAP = 10**6  # Steps for which no other method is looked for.
-_COSTLY = 5 * 10**7  # Steps from which the state graph is tried. Only growing it shows its size,
-_GRAPH_SHARE = 4  # so it gets one part in so many of the other method's work.
-_PILOT_SHUFFLES, _PILOT_FINDS = 3000, 4
+_CHEAP = 4e6  # Steps for which no other method is looked for.
+_GRAPH_SETUP = 1e8  # Only growing the state graph shows its size, so it is tried last.
+_STEPS_A_PLACE = 4
+_PILOT_SHUFFLES = 24_000
 _NO_CLASSES = np.empty(0, np.int32)
 
 _Work = TypeVar("_Work")
@@ -43,13 +50,11 @@ def matchings(board: Board, member: Array, budget: float) -> Completions:
     blocks = functools.cache(lambda: list(_blocks(board, member)))
 
     def total() -> int:
-        counts = _cheapest(_counts, lambda graph: graph.total, blocks(), budget, "counting")
+        counts = _cheapest(_counts, blocks(), budget, "counting")
         return math.prod(count() for count in counts)
 
     samplers = functools.partial(_draws, budget=budget)
-    draws = functools.cache(
-        lambda: _cheapest(samplers, lambda graph: graph.draw, blocks(), budget, "sampling")
-    )
+    draws = functools.cache(lambda: _cheapest(samplers, blocks(), budget, "sampling"))
 
     def draw(rows: Array, state: State) -> None:
         parts = zip(blocks(), draws(), strict=True)
@@ -91,26 +96,14 @@ def part_of(board: Board, places: NDArray[np.integer], values: NDArray[np.intege
 
 
 def _cheapest(
-    methods: Callable[[Board], Iterator[Method[_Work]]],
-    from_graph: Callable[[KindGraph], _Work],
-    blocks: list[_Block],
-    budget: float,
-    doing: str,
+    methods: Callable[[Board], list[Method[_Work]]], blocks: list[_Block], budget: float, doing: str
 ) -> list[_Work]:
     chosen = []
     for block in blocks:
-        found = []
-        for method in methods(block.board):
-            found.append(method)
-            if method.steps <= _CHEAP:
-                break
-        best = min(found, key=lambda method: method.steps)
-        if best.steps > _COSTLY:
-            graph = kind_graph(block.board, min(best.steps, budget) / _GRAPH_SHARE)
-            best = Method(graph.steps, from_graph(graph)) if graph.steps < best.steps else best
-        chosen.append(best.work)
-        if (budget := budget - best.steps) < 0:
+        plan = cheapest(methods(block.board), 1 + budget / PATIENCE, unavoidable=_CHEAP)
+        if not plan or (budget := budget - plan.steps) < 0:
             raise _past_budget(doing, len(block.board))
+        chosen.append(plan.work)
     return chosen
 
 
@@ -126,65 +119,104 @@ def _past_budget(doing: str, n: int) -> Undecided:
     )
 
 
-def _counts(board: Board) -> Iterator[Method[Callable[[], int]]]:
-    yield Method((permanent := Permanent(board)).steps, permanent.count)
-    yield Method((table := FrontierTable(board)).steps, table.count)
+def _counts(board: Board) -> list[Method[Callable[[], int]]]:
+    def by(counter: Permanent | FrontierTable | RookCount) -> Method[Callable[[], int]]:
+        return priced(counter.steps, counter.count)
+
+    def by_graph(board: Board) -> Method[Callable[[], int]]:
+        graph = _graph_by_rows(board)[0]
+        return _once_grown(graph, functools.partial(graph.count, math.inf))
+
     places, values = np.flatnonzero(~board.all(axis=1)), np.flatnonzero(~board.all(axis=0))
     if not len(places):
-        yield Method(0, lambda: math.factorial(len(board)))
-    banned = ~part_of(board, places, values)
-    yield Method((rooks := RookCount(banned, len(board))).steps, rooks.count)
-    yield Method((rooks := RookCount(banned[narrow_order(banned)], len(board))).steps, rooks.count)
-    yield Method((table := FrontierTable(board[narrow_order(board)])).steps, table.count)
+        return [priced(0, lambda: math.factorial(len(board)))]
+    banned = functools.cache(lambda: ~part_of(board, places, values))
+    return [
+        lazy(lambda: by(Permanent(board))),
+        lazy(lambda: by(FrontierTable(board))),
+        lazy(lambda: by(RookCount(banned(), len(board)))),
+        lazy(lambda: by(RookCount(banned()[narrow_order(banned())], len(board)))),
+        lazy(lambda: by(FrontierTable(board[narrow_order(board)]))),
+        lazy(lambda: by_graph(board), _GRAPH_SETUP),
+        lazy(lambda: by_graph(board.T), _GRAPH_SETUP),
+    ]
 
 
-def _draws(board: Board, budget: float) -> Iterator[Method[Draw]]:
-    yield Method((table := FrontierTable(board)).steps, table.draw)
-    yield _shuffles(board, budget)
-    order = narrow_order(board)
-    table = FrontierTable(board[order])
-    yield Method(table.steps, relabelled(table.draw, order, np.arange(len(board))))
-    yield _huber_law(board, budget)
+def _draws(board: Board, budget: float) -> list[Method[Draw]]:
+    everything = np.arange(len(board))
+
+    def by_narrow_table() -> Method[Draw]:
+        table = FrontierTable(board[order := narrow_order(board)])
+        return priced(table.steps, relabelled(table.draw, order, everything))
+
+    def by_graph(inverted: bool) -> Method[Draw]:
+        graph, order = _graph_by_rows(board.T if inverted else board)
+
+        def draw(rows: Array, state: State) -> None:
+            relabelled(graph.draw, order, everything)(rows, state)
+            if inverted:
+                rows[:] = rows.argsort(axis=1)
+
+        return _once_grown(graph, draw)
+
+    return [
+        priced((table := FrontierTable(board)).steps, table.draw),
+        _shuffles(board),
+        lazy(by_narrow_table),
+        lazy(lambda: _huber_law(board, budget)),
+        lazy(lambda: by_graph(inverted=False), _GRAPH_SETUP),
+        lazy(lambda: by_graph(inverted=True), _GRAPH_SETUP),
+    ]
 
 
-def _shuffles(board: Board, budget: float) -> Method[Draw]:
+def _graph_by_rows(board: Board) -> tuple[Graph, NDArray[np.intp]]:
+    """Return the state graph, and the order in which it takes the rows: the strictest first.
+
+    Values are alike from a position on if all later positions treat them alike. So a board with a
+    few kinds of row or column has few states, and so has one in which each row allows all that the
+    row before it does.
+    """
+    order = np.lexsort((of_matrix(board.T).labels, board.sum(axis=1)))
+    return Graph([of_matrix(board[order])], np.full(len(board), OPEN, np.int32)), order
+
+
+def _once_grown(graph: Graph, work: _Work) -> Method[_Work]:
+    return lambda allowance: Plan(graph.steps, work) if graph.grow(allowance / 2) else None
+
+
+def _shuffles(board: Board) -> Method[Draw]:
     n = len(board)
 
     def start(state: State) -> rejection.Sampler:
         choice, allowed = np.arange(n, dtype=np.int32), board.view(np.uint8)
         return rejection.Shuffles(choice, state, allowed, _NO_CLASSES, _NO_CLASSES)
 
-    pilot, trials, finds = start(generator_state(0)), 0, 0.0
-    while finds < _PILOT_FINDS and trials < _PILOT_SHUFFLES:
-        trials, finds = trials + 1, finds + pilot.propose()
-    steps = n * trials / finds if finds == _PILOT_FINDS else math.inf
-    return Method(steps, by_rejection(start, n, budget))
+    shuffles = as_method(start, n, _STEPS_A_PLACE * n)
+    return lambda allowance: shuffles(_PILOT_SHUFFLES * _STEPS_A_PLACE * n)
 
 
 def _huber_law(board: Board, budget: float) -> Method[Draw]:
     n = len(board)
-    steps = board.sum() / 2 + n * n / 8
+    steps = 2 * board.sum() + n * n / 2
     weights = functools.cache(lambda: _balanced_weights(board))
+    bound = functools.cache(lambda: log_bound(weights()[-1]))
 
     def start(state: State) -> rejection.Sampler:
-        takers, row_factors, column_factors, row_sums = weights()
-        bound, (choice, options) = huber_law.log_bound(row_sums), np.empty((2, n), np.int32)
-        sampler = rejection.MatrixHuberLaw(choice, state, bound, np.empty(n))
-        sampler.set_weights(takers, row_factors, column_factors, row_sums, np.empty(n), options)
+        choice, options = np.empty((2, n), np.int32)
+        sampler = rejection.MatrixHuberLaw(choice, state, bound(), np.empty(n))
+        sampler.set_weights(*weights(), np.empty(n), options)
         return sampler
 
-    return Method(expected_steps(start, steps, budget), by_rejection(start, steps, budget))
+    return priced(*as_method(start, n, steps).plan(expected_steps(start, steps, budget)))
 
 
-def _balanced_weights(
-    board: Board,
-) -> tuple[NDArray[np.uint8], huber_law.Reals, huber_law.Reals, huber_law.Reals]:
+def _balanced_weights(board: Board) -> tuple[NDArray[np.uint8], Reals, Reals, Reals]:
     """Scale the columns by Sinkhorn's method, and then each row so that its largest weight is 1."""
     columns = np.ones(len(board))
-    for _ in range(min(huber_law.MOST_SCALINGS, max(1, 3 * 10**8 // board.size))):
+    for _ in range(min(MAX_SCALINGS, max(1, 3 * 10**8 // board.size))):
         rows = 1 / np.einsum("ij,j", board, columns)  # Unlike @, makes no copy in doubles.
         previous, columns = columns, 1 / np.einsum("i,ij", rows, board)
-        if (np.log(columns / previous) ** 2).sum() < huber_law.SETTLED:
+        if (np.log(columns / previous) ** 2).sum() < SETTLED:
             break
     rows = 1 / np.broadcast_to(columns, board.shape).max(axis=1, initial=0, where=board)
     sums = np.einsum("ij,j", board, columns) * rows

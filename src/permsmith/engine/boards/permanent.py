@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from permsmith._core.progress import tracked
 from permsmith._core.threads import map_chunks
 from permsmith._kernels import permanents as kernel
-from permsmith.engine.boards.reading import Board
+from permsmith.engine.arrays import Board
 
 _LOW_COLUMNS, _MOST_ROWS, _BITS = 10, 36, 128  # Fixed by the kernel.
 _CHUNK_COLUMNS = 14  # A thread takes every subset of these and the low ones at once.
 _TRIAL_SUBSETS = 4096
 # Priced for two threads on every machine, so that all machines refuse the same boards.
-_SETUP_STEPS, _STEPS_PER_SUBSET, _STEPS_PER_TERM = 1e5, 0.006, 0.9
+_SETUP_STEPS, _STEPS_PER_SUBSET, _STEPS_PER_TERM = 4e5, 0.024, 3.6
 
 
 class Permanent:

@@ -15,16 +15,44 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import tracked
 from permsmith._kernels import frontiers as kernel
-from permsmith.engine.arrays import Array, State
-from permsmith.engine.boards.frontier import Frontier
-from permsmith.engine.boards.reading import Board
+from permsmith.engine.arrays import Array, Board, State
 
 Counts: TypeAlias = NDArray[np.uint64]  # A number a row, in words with the lowest first.
 
 MAX_BYTES = 400 * 2**20
 
-_WORDS_PER_STEP = 6  # Added in the time of a step of the budget.
-_SLOTS_PER_STEP = 2
+_WORDS_PER_STEP = 1.5  # Added in the time of a step of the budget.
+_SLOTS_PER_STEP = 0.5
+
+
+class Frontier:
+    """For a board in which some position allows each value, taken from the top down.
+
+    A value matters from its `first` position to its `last`. Before position i, `entered[i]` have
+    come to matter, and `widths[i]` still do.
+    """
+
+    def __init__(self, board: Board) -> None:
+        rows = len(board)
+        self.first, self.last = board.argmax(axis=0), rows - 1 - board[::-1].argmax(axis=0)
+        self.entered, left = (
+            np.cumsum(np.bincount(ends + 1, minlength=rows + 1)) for ends in (self.first, self.last)
+        )
+        self.widths = self.entered - left
+
+
+def narrow_order(board: Board) -> NDArray[np.intp]:
+    """Return an order of the positions in which each brings in the fewest new values. O(n^2)."""
+    columns = np.ascontiguousarray(board.T)
+    is_new, new_counts = np.ones(len(columns), bool), board.sum(axis=1)
+    order = np.empty(len(board), np.intp)
+    for place in range(len(board)):
+        order[place] = position = np.argmin(new_counts)
+        new = np.flatnonzero(board[position] & is_new)
+        is_new[new] = False
+        new_counts -= columns[new].sum(axis=0)
+        new_counts[position] = 2 * len(columns) + 1
+    return order
 
 
 class FrontierTable:

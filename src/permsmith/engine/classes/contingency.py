@@ -13,19 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import rejection, sampling
-from permsmith.engine.arrays import Array, Draw, State
-from permsmith.engine.budget import OVERRUN, Method, too_slow_to_draw
-from permsmith.engine.classes.huber_law import Reals
+from permsmith.engine.arrays import Array, Draw, Reals, State, empty_rows
+from permsmith.engine.methods import Plan, Rejection
 
 Counts: TypeAlias = NDArray[np.intp]
 
-_MOST_CLASSES = 6
+_MAX_CLASSES = 6
 _FEW_CLASHES = 1.5  # Expected among the merged classes.
 _TRIALS_AT_ONCE = 200, 50_000
-_ENTRIES_AT_ONCE = 1 << 18
-_STEPS_A_CELL = 8
+_STEPS_A_CELL, _STEPS_AN_ENTRY = 32, 4
 _LEAST_VARIANCE = 1 / math.tau  # At which a normal density peaks at 1, as a certainty does.
-_MOST_NEWTON_STEPS = 100
+_MAX_NEWTON_STEPS = 100
 
 _log_gamma = np.vectorize(math.lgamma, [float])
 
@@ -42,14 +40,14 @@ def clashes(positions: Counts, values: Counts) -> Reals:
 def large_classes(positions: Counts, values: Counts) -> Counts | None:
     """Return the classes that a table must tell apart, or None if they are too many to be quick."""
     n, each = int(positions.sum()), clashes(positions, values)
-    largest = np.argsort(-each, kind="stable")[:_MOST_CLASSES]
+    largest = np.argsort(-each, kind="stable")[:_MAX_CLASSES]
     left = each.sum() - np.cumsum(each[largest])
     large = largest[: 1 + np.count_nonzero(left > _FEW_CLASHES)]
     size = len(large) + int(positions[large].sum() + values[large].sum() < 2 * n)
     return large if left[len(large) - 1] <= _FEW_CLASHES and size**size <= 2 * n else None
 
 
-def by_tables(labels: Array, class_of: Array, large: Counts, budget: float) -> Method[Draw]:
+def by_tables(labels: Array, class_of: Array, large: Counts) -> Plan[Draw]:
     """Draw permutations q with class_of[q[i]] != labels[i], where no class is tight."""
     n = len(labels)
     merged = np.full(max(labels.max(), class_of.max()) + 1, len(large), np.uint8)
@@ -62,22 +60,17 @@ def by_tables(labels: Array, class_of: Array, large: Counts, budget: float) -> M
     places, codes = (np.argsort(side, kind="stable") for side in sides)
     lists = places, np.r_[0, positions.cumsum()], codes, np.r_[0, values.cumsum()], values
 
-    def draw(rows: Array, state: State) -> None:
-        done, scratch = 0, [entries.astype(np.int32) for entries in lists]
-        steps_left = OVERRUN * budget
-        while done < len(rows):
-            drawn, steps = tables.draw(min(len(rows) - done, _ENTRIES_AT_ONCE // n + 1), state)
-            found = rows[done : done + len(drawn)]
-            cells = drawn.reshape(-1, allowed.size).astype(np.int32)
-            rejection.deal_rows(found, cells, scratch, state)
-            found = found[(class_of.take(found) != labels).all(axis=1)]
-            rows[done : done + len(found)] = found
-            done += len(found)
-            steps_left = OVERRUN * budget if len(found) else steps_left - steps - n * len(drawn)
-            if steps_left < 0:
-                raise too_slow_to_draw(n)
+    row_steps = _STEPS_AN_ENTRY * n + tables.expected_trials * tables.trial_steps
 
-    return Method(n + tables.expected_trials * tables.trial_steps, draw)
+    def propose(most: int, effort: float, state: State) -> tuple[Array, float]:
+        drawn, steps = tables.draw(min(most, int(effort // row_steps) + 1), state)
+        rows, cells = empty_rows(len(drawn), n), drawn.reshape(-1, allowed.size).astype(np.int32)
+        rejection.deal_rows(rows, cells, [entries.astype(np.int32) for entries in lists], state)
+        return rows[
+            (class_of.take(rows) != labels).all(axis=1)
+        ], steps + _STEPS_AN_ENTRY * rows.size
+
+    return Rejection(propose, row_steps).plan(row_steps)
 
 
 class _ContingencyTables:
@@ -122,7 +115,7 @@ class _ContingencyTables:
 def _balanced_shares(allowed: NDArray[np.bool], positions: Counts, values: Counts) -> Reals:
     """Weigh the columns, by Newton's method, so that each expects its sum. This sets only speed."""
     log_weights = np.log(values)
-    for _ in range(_MOST_NEWTON_STEPS):
+    for _ in range(_MAX_NEWTON_STEPS):
         shares = np.where(allowed, np.exp(log_weights), 0.0)
         shares /= shares.sum(axis=1, keepdims=True)
         expected = positions @ shares

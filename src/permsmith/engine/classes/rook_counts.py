@@ -10,17 +10,17 @@ import functools
 from collections.abc import Iterator
 
 import numpy as np
-from gmpy2 import divexact, mpz, pack, unpack
 
 from permsmith._core.errors import Undecided
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, require_room
-from permsmith.engine.budget import STILL_WORKS
 from permsmith.engine.classes import Classes
 from permsmith.engine.long_numbers import divide, factorial, factorials, multiply
+from permsmith.engine.methods import STILL_WORKS
 
 MAX_BITS = 2**30  # Of the whole polynomial.
 
-Polynomial = list[mpz]
+Polynomial = list[gmp.Big]
 
 
 def count(positions: Array, values: Array, copies: Array) -> int:
@@ -41,29 +41,29 @@ def count(positions: Array, values: Array, copies: Array) -> int:
     return int(divide(without_clashes(product, n), factorials(copies)))
 
 
-def without_clashes(rooks: Polynomial, n: int) -> mpz:
+def without_clashes(rooks: Polynomial, n: int) -> gmp.Big:
     """Return the permutations of n that avoid a board with these rook numbers."""
-    total = mpz(0)
+    total = gmp.mpz(0)
     for j, ways in enumerate(rooks):
         total = total * (n - j + 1) + (-ways if j & 1 else ways)
     return multiply(total, factorial(n - len(rooks) + 1))
 
 
 def _rook_polynomial(a: int, b: int) -> Polynomial:
-    rooks = [mpz(1)]
+    rooks = [gmp.mpz(1)]
     for j in range(min(a, b)):
-        rooks.append(divexact(rooks[-1] * ((a - j) * (b - j)), j + 1))
+        rooks.append(gmp.divexact(rooks[-1] * ((a - j) * (b - j)), j + 1))
     return rooks
 
 
 def _product(factors: list[Polynomial]) -> Polynomial:
     if len(factors) < 2:
-        return factors[0] if factors else [mpz(1)]
+        return factors[0] if factors else [gmp.mpz(1)]
     degrees = np.cumsum([len(factor) for factor in factors])
     middle = max(1, int(np.searchsorted(degrees, degrees[-1] / 2, "right")))
     left, right = _product(factors[:middle]), _product(factors[middle:])
     width = sum(left).bit_length() + sum(right).bit_length()
-    product: Polynomial = unpack(multiply(pack(left, width), pack(right, width)), width)
+    product: Polynomial = gmp.unpack(multiply(gmp.pack(left, width), gmp.pack(right, width)), width)
     return product
 
 
@@ -77,16 +77,18 @@ class _Walk:
         self._open, self._values = (a.tolist() for a in classes.open_and_free(every, self._free))
         whole = _product(list(map(_rook_polynomial, self._open, self._values)))
         self._width = width = sum(whole).bit_length()
-        self._whole = pack(whole, width)
-        self._packed = functools.cache(lambda a, b: pack(_rook_polynomial(a, b), width))
+        self._whole = gmp.pack(whole, width)
+        self._packed = functools.cache(lambda a, b: gmp.pack(_rook_polynomial(a, b), width))
         self._position = 0
 
-    def _without(self, label: int, positions: int, values: int) -> mpz:
+    def _without(self, label: int, positions: int, values: int) -> gmp.Big:
         """The whole polynomial, if a class had so many fewer."""
         a, b = self._open[label], self._values[label]
-        return divexact(self._whole, self._packed(a, b)) * self._packed(a - positions, b - values)
+        return gmp.divexact(self._whole, self._packed(a, b)) * self._packed(
+            a - positions, b - values
+        )
 
-    def options(self, below: int) -> Iterator[tuple[int, mpz]]:
+    def options(self, below: int) -> Iterator[tuple[int, gmp.Big]]:
         """Yield the values below a bound that may come next. `take` must follow."""
         label, left = self._labels[self._position], len(self._labels) - self._position - 1
         self._whole = self._without(label, 1, 0)
@@ -95,7 +97,7 @@ class _Walk:
         for value, copies in enumerate(self._free[:below].tolist()):
             if copies and (taken := self._class_of[value]) != label:
                 if (shape := (self._open[taken], self._values[taken])) not in by_shape:
-                    rooks = unpack(self._without(taken, 0, 1), self._width)
+                    rooks = gmp.unpack(self._without(taken, 0, 1), self._width)
                     by_shape[shape] = without_clashes(rooks, left)
                 yield value, by_shape[shape] * copies // repeats
 

@@ -17,14 +17,14 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import progress
 from permsmith._kernels.runs import Insertion
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, State, generator_state
-from permsmith.rules.constraint import FREE
-from permsmith.rules.sorting import sorted_at_random
+from permsmith.engine.constraints import FREE
 
-_MOST_COUNTED = 3000  # Entries. The work grows with their fourth power.
-_MOST_CUT = 1000  # Entries of one label, if k > 1.
+_MAX_COUNTED = 3000  # Entries. The work grows with their fourth power.
+_MAX_CUT = 1000  # Entries of one label, if k > 1.
 _TERMS_AT_ONCE = 64  # Of a product, between two chances for Ctrl-C.
-_MOST_BYTES = 128 * 2**20
+_MAX_BYTES = 128 * 2**20
 _LABEL_STEPS = 20_000  # The interpreter's share of a draw.
 _UNIT = 2**60  # Proposals have probabilities in multiples of about one over this.
 _MARGIN = 1e-4  # Rounding changes the logarithm of a path's probability by far less.
@@ -35,11 +35,9 @@ def count(sizes: NDArray[np.integer], k: int) -> int | None:
 
     Each label gives a polynomial in the number of its groups, and j groups have j! orders.
     """
-    from gmpy2 import mpz
-
-    if sizes.sum() > _MOST_COUNTED or (k > 1 and sizes[1:].max() > _MOST_CUT):
+    if sizes.sum() > _MAX_COUNTED or (k > 1 and sizes[1:].max() > _MAX_CUT):
         return None
-    cuts, product = _Cuts(int(sizes[1:].max()), k), np.array([mpz(1)], object)
+    cuts, product = _Cuts(int(sizes[1:].max()), k), np.array([gmp.mpz(1)], object)
 
     @functools.cache
     def polynomial(size: int) -> NDArray[np.object_]:
@@ -47,7 +45,7 @@ def count(sizes: NDArray[np.integer], k: int) -> int | None:
         for runs in range(size, 0, -1):
             by_groups = np.roll(by_groups, 1) - by_groups
             by_groups[1] += cuts.ways(size, runs)
-        by_groups *= [mpz(math.perm(size, size - groups)) for groups in range(size + 1)]
+        by_groups *= [gmp.mpz(math.perm(size, size - groups)) for groups in range(size + 1)]
         return by_groups
 
     for size in sizes[1:].tolist():
@@ -105,7 +103,7 @@ class _Way(NamedTuple):
 
 
 class RunTable:
-    """Draws exactly uniformly. A table of doubles proposes a path, and whole numbers judge it.
+    """Draws uniform sequences. A table of doubles proposes a path, and whole numbers judge it.
 
     The path is kept with a probability that cancels the table's rounding, which is almost 1.
     `steps` is the work of making the table, and is known before any is done.
@@ -132,20 +130,17 @@ class RunTable:
             self.steps += states * ways / (size if is_sparse else 4) + 500 * size
             self.row_steps += _LABEL_STEPS + ways / 2
             self._most_ways, cells = max(self._most_ways, ways), cells + states
-        too_long = k > 1 and sizes[1:].max() > _MOST_CUT
-        if too_long or 8 * cells + 20 * self._most_ways > _MOST_BYTES:
+        too_long = k > 1 and sizes[1:].max() > _MAX_CUT
+        if too_long or 8 * cells + 20 * self._most_ways > _MAX_BYTES:
             self.steps = math.inf
 
     def draw(self, rows: Array, state: State) -> None:
         rng = random.Random(int.from_bytes(state.astype("<u8").tobytes(), "little"))
         state[:] = generator_state(rng.getrandbits(128))
-        seen = np.empty(rows.shape, np.int32)
-        for row in seen:
+        for row in rows:
             while (path := self._propose(rng)) is None:  # About once in 10,000 times.
                 pass
             row[:] = self._labels_along(path, rng)
-        by_label = sorted_at_random(np.broadcast_to(self._labels, rows.shape), state)
-        np.put_along_axis(rows, np.argsort(seen, axis=1, kind="stable"), by_label, 1)
 
     @functools.cached_property
     def _cuts(self) -> _Cuts:

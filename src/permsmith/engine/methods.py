@@ -1,0 +1,155 @@
+"""Methods with a price, the one budget, the chooser, and the rejection loop.
+
+Work is counted in steps of about 5 ns, never in seconds. Trials have a seed of their own. So the
+choice of a method depends neither on the machine nor on the draw, and cannot bias it.
+"""
+
+import contextlib
+import functools
+import itertools
+import math
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
+
+from permsmith._core.errors import Undecided
+from permsmith._core.progress import progress
+from permsmith._core.threads import map_chunks
+from permsmith.engine.arrays import Array, Draw, State, generator_state
+
+MAX_STEPS = 1e9  # For work that may end as Undecided.
+PATIENCE = 8  # Work that is sure to succeed may take so many times as long.
+MAX_SURE_STEPS = PATIENCE * MAX_STEPS
+STILL_WORKS = "You can still check, complete, repair, step through and list the members"
+
+_FIRST_ALLOWANCE = 1e5
+_TRIALS_SHARE = 8  # One part in so many of an allowance goes to a method's trials.
+_ENOUGH_FINDS = 16
+_SMALLEST_CHUNK, _CHUNK = 2000, 500_000  # Steps between two chances for Ctrl-C.
+_WORTH_THREADS = 16 * _CHUNK
+_OVERRUN = 20  # Times a row's price. That stops a wrong estimate, and hardly ever a right one.
+
+_Work = TypeVar("_Work")
+
+
+class Plan(NamedTuple, Generic[_Work]):
+    """Work that is ready to be done, and its price: the steps for one count, or for one row."""
+
+    steps: float
+    work: _Work
+
+
+# A method may use an allowance of steps to get ready. It returns None if that is too few.
+Method: TypeAlias = Callable[[float], Plan[_Work] | None]
+# Given the most rows wanted and about how many steps to use, it returns rows and the steps used.
+Propose: TypeAlias = Callable[[int, float, State], tuple[Array, float]]
+
+
+def priced(steps: float, work: _Work) -> Method[_Work]:
+    """Return a method whose price is known."""
+    return lambda allowance: Plan(steps, work) if steps < math.inf else None
+
+
+def lazy(make: Callable[[], Method[_Work] | None], setup: float = 0) -> Method[_Work]:
+    """Return a method that is made only when the allowance covers its `setup`, and only once."""
+    made = functools.cache(make)
+    return lambda allowance: (
+        method(allowance) if setup <= allowance and (method := made()) else None
+    )
+
+
+def cheapest(
+    methods: Sequence[Method[_Work]], most: float, uses: int = 1, unavoidable: float = 0
+) -> Plan[_Work] | None:
+    """Return the plan with the lowest price, or None if no method gets ready in `most` steps.
+
+    All get a small allowance, and then twice as much, until a better plan could not save what
+    the search for it costs. No plan is much cheaper than `unavoidable`.
+    """
+    best: Plan[_Work] | None = None
+    doublings = max(0, int(math.log2(most / _FIRST_ALLOWANCE)))
+    for halvings, method in itertools.product(range(doublings, -1, -1), methods):
+        allowance = most / 2**halvings
+        if (plan := method(allowance)) and (not best or plan.steps < best.steps):
+            best = plan
+        if best and (best.steps - unavoidable) * uses <= allowance:
+            break
+    return best
+
+
+class Rejection:
+    """A method that keeps some of the uniform rows of `propose`, so those are uniform too.
+
+    `propose` may run in several threads, and `keep` only in the caller's. One try takes at least
+    `try_steps`. Trials find the price, unless the caller knows it and asks for `plan`.
+    """
+
+    def __init__(
+        self, propose: Propose, try_steps: float, keep: Callable[[Array], Array] = lambda rows: rows
+    ) -> None:
+        self._propose, self._try_steps, self._keep = propose, try_steps, keep
+        self._tallies = [(0.0, 0)]  # Steps and finds, after each batch of trials.
+        self._lock = threading.Lock()
+
+    def __call__(self, allowance: float) -> Plan[Draw] | None:
+        if self._try_steps > allowance:
+            return None
+        with self._lock:
+            for steps, finds in self._trials():
+                if finds >= _ENOUGH_FINDS or steps * _TRIALS_SHARE >= allowance:
+                    break
+        return self.plan(steps / (finds - 0.5)) if finds else None  # A few finds may be luck.
+
+    def plan(self, steps: float) -> Plan[Draw]:
+        return Plan(steps, functools.partial(self._draw, steps))
+
+    def _trials(self) -> Iterator[tuple[float, int]]:
+        yield from self._tallies
+        while True:
+            steps, finds = self._tallies[-1]
+            effort = min(max(steps, _SMALLEST_CHUNK), _CHUNK)
+            try:
+                rows, used = self._propose(sys.maxsize, effort, generator_state(len(self._tallies)))
+            except Undecided:  # What it proposes from is itself past the budget.
+                self._tallies.append((math.inf, 0))
+            else:
+                self._tallies.append((steps + used, finds + len(self._keep(rows))))
+            yield self._tallies[-1]
+
+    def _draw(self, price: float, rows: Array, state: State) -> None:
+        filled, barren = 0, 0.0
+        with (
+            contextlib.closing(self._batches(price, len(rows), state)) as batches,
+            progress("drawing", len(rows), "orders") as advance,
+        ):
+            for batch, steps in batches:
+                found = self._keep(batch)[: len(rows) - filled]
+                rows[filled : filled + len(found)] = found
+                advance(len(found))
+                if (filled := filled + len(found)) == len(rows):
+                    return
+                barren = 0 if len(found) else barren + steps
+                if barren > max(MAX_STEPS, _OVERRUN * price):
+                    break
+        raise too_slow_to_draw(rows.shape[1])
+
+    def _batches(
+        self, price: float, wanted: int, state: State
+    ) -> Generator[tuple[Array, float], None, None]:
+        effort = min(price * (wanted + 1), _CHUNK)
+        while price * wanted < _WORTH_THREADS or self._try_steps > _WORTH_THREADS / 2:
+            yield self._propose(wanted, effort, state)
+        key = state.tolist()
+        state[:] = generator_state(key)
+        yield from map_chunks(
+            lambda chunk: self._propose(wanted, effort, generator_state([chunk + 1, *key])),
+            sys.maxsize,
+        )
+
+
+def too_slow_to_draw(open_count: int) -> Undecided:
+    return Undecided(
+        f"drawing uniformly for these {open_count:,} open positions would take too long. "
+        + STILL_WORKS
+    )
