@@ -96,6 +96,7 @@ def test_the_first_item_of_a_list_is_checked():
     "labels",
     [
         ["Queen", "queen"],
+        ["red", "red."],
         ["New York", "NewYork"],
         ["no-go", "no_go"],
         ["1", "1.0", "01"],
@@ -145,13 +146,14 @@ def test_labels_that_are_plainly_different(labels):
         (f"{TRIALS}word,colour\n", "--max-run 3 word", "rows", (8,)),
         ("a,b\n" + "x,2\n" * 9 + "The end\n", "--max-run 9 b", "rows", (11,)),
         ("a,b\n" + "x,2\n" * 9 + "Sum,18\n", "--max-run 9 b", "rows", (11,)),
+        ("a,b\nname,(ms)\n" + "x,2\n" * 9, "--max-run 9 b", "rows", (2,)),
         ("a,b\n1,\n2,\n", "--together b", "column", ()),
         ("q\nWho?\nAda\n\nWhen?\nNow\n", "--together q", "rows", (3, 6)),
         (workbook(["a", "b"], ["x", "#REF!"]), "--together a", "formula", (2,)),
         (workbook(["a", "b"], ["x", 1], ["=1+1", 2]), "--together a", "formula", (3,)),
         (workbook(["a", "key"], ["x", 1], hide="B"), "--together a", "column", (1,)),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_other_doubts(content, rule, kind, rows):
     (doubt,) = job(content, rule).doubts

@@ -289,10 +289,10 @@ def _known_label(text: str, labels: Labels, place: str) -> Any:
 
 
 def _folded(label: str) -> object:
-    """What labels share that differ only in case, spacing or the spelling of a number."""
+    """What labels share that differ only in case, spacing, a full stop or the spelling of a number."""
     if (number := number_in(label)) is not None:
         return number
-    return re.sub(r"(?<=\D) | (?=\D)|(?<=[^\W\d])[_-](?=[^\W\d])", "", key(label))
+    return re.sub(r"(?<=\D) | (?=\D)|(?<=[^\W\d])[_-](?=[^\W\d])|\b[.,;]$", "", key(label))
 
 
 def _alike(counts: Counter[str]) -> Iterator[list[str]]:

@@ -210,18 +210,27 @@ class Items:
             )
 
     def _odd_items(self) -> list[int]:
-        """Find what may be a second header, a remark or a total."""
+        """Find what may be a second header, a row of units, a remark or a total."""
         rows, last, width = self.rows, len(self.rows) - 1, len(self.headings)
         header = self.header and tuple(self.header.cells)
         odd = [i for i, row in enumerate(rows) if row == header] if header in rows else []
-        lone = [i for i, row in enumerate(rows) if len(row) - row.count("") == 1]
-        if 8 * len(lone) < len(rows):  # Beside two columns, it is more often a row with no label.
+        if width == 1:
+            return odd
+        # Beside only one other column, a lone cell is more often a row with no label.
+        lone = [i for i, row in enumerate(rows) if len(row) == 1 or "" in row]
+        lone = [i for i in lone if _filled(rows[i]) == 1]
+        if (4 if width > 2 else 8) * len(lone) <= len(rows):
             odd += lone if width > 2 else [i for i in lone if i == last]
-        for column, total in enumerate(map(number_in, rows[-1] if 4 < last < _ENOUGH**2 else ())):
-            if total and width > 1:
-                parts = [number for cell in self.cells(column)[:-1] if (number := number_in(cell))]
-                odd += [last] * (len(parts) > 3 and math.isclose(sum(parts), total))
-        return odd
+        firsts = []  # The first item's cells in the columns of numbers.
+        for column in range(width if 4 < last < 10_000 else 0):
+            first, *cells = self.cells(column)
+            numbers = [n for cell in cells if cell and (n := number_in(cell)) is not None]
+            if len(numbers) == _filled(cells) > 3:
+                firsts += [number_in(first)] if first else []
+                total, parts = numbers[-1], [number_in(first) or 0, *numbers[:-1]]
+                is_sum = cells[-1] and total not in parts and math.isclose(sum(parts), total)
+                odd += [last] if is_sum else []
+        return [*odd, 0] if set(firsts) == {None} else odd
 
     def _quoted(self, found: Sequence[int] | np.ndarray) -> str:
         rows = [f"{self.numbers[i]:,} ({shown(', '.join(self.rows[i]))})" for i in found[:3]]

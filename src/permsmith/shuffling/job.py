@@ -136,8 +136,9 @@ class Job:
             if self.request.xlsx
             else TextWriter(items.table).content
         )
+        top = np.array(items.top, np.intp)
         named = tracked(zip(names, orders, strict=True), "writing", len(names), "lists")
-        return {name: write([*items.top, *items.numbers[order].tolist()]) for name, order in named}
+        return {name: write(np.r_[top, items.numbers[order]]) for name, order in named}
 
     def _output_doubts(self) -> Iterator[Doubt]:
         items, table = self.items, self.items.table

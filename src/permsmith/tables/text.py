@@ -11,6 +11,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 import chardet
+import numpy as np
+from numpy.typing import ArrayLike
 
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import shown
@@ -224,11 +226,13 @@ class TextWriter:
         self._text = text = table.text or _as_csv(table)
         ending = re.search(r"(\r\r\n|\r\n|\r|\n)\Z", text.records[0])
         newline = ending[0] if ending else "\n"
-        self._records = [r if r.endswith(("\n", "\r")) else r + newline for r in text.records]
+        self._records = np.array(["", *text.records], object)
+        if not self._records[-1].endswith(("\n", "\r")):
+            self._records[-1] += newline
 
-    def content(self, numbers: Iterable[int]) -> bytes:
+    def content(self, numbers: ArrayLike) -> bytes:
         """Return a file of the rows with these numbers."""
-        records = "".join([self._records[number - 1] for number in numbers])
+        records = "".join(self._records[np.asarray(numbers, np.intp)].tolist())
         return (self._text.preamble + records).encode(self._text.encoding)
 
 

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from permsmith._core.errors import InvalidInput
@@ -82,7 +82,7 @@ def _unpacked_size(content: bytes) -> int:
         raise InvalidInput("it is damaged or incomplete; save or download it again") from None
 
 
-def as_xlsx(table: Table, numbers: Sequence[int]) -> bytes:
+def as_xlsx(table: Table, numbers: Iterable[int]) -> bytes:
     """Return a workbook of the rows with these numbers.
 
     Text stays text, even "007" and "=1". What was hidden or struck through stays so.
@@ -94,6 +94,7 @@ def as_xlsx(table: Table, numbers: Sequence[int]) -> bytes:
     from openpyxl.styles.numbers import BUILTIN_FORMATS
     from openpyxl.utils import get_column_letter
 
+    numbers = list(map(int, numbers))
     rows = [[_storable(value, table, n) for value in _values(table, n)] for n in numbers]
     if len(rows) > _MAX_ROWS or (width := max(map(len, rows))) > _MAX_COLUMNS:
         raise InvalidInput(f"{table.source} is too large for a workbook; write it as CSV")
