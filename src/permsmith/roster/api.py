@@ -36,17 +36,11 @@ TIME_LIMIT = 60.0
 class Draw:
     """The result of a draw: who gives to whom, with the people and the rules.
 
-    `draw`, `load` and `Draw.amend` make one. It never changes, and it can be pickled. Its `repr`
-    shows no pair, so an organiser who takes part does not see one by accident. Two draws are
-    equal if their people, rules, pairs and amendments are. `mail` still tells them apart if they
-    were drawn separately.
+    `draw`, `load` and `Draw.amend` make one. It never changes, it can be pickled, and its `repr`
+    shows no pair. Two draws are equal if their people, rules, pairs and amendments are. `mail`
+    still tells them apart if they were drawn separately, even from one seed.
 
-    Examples:
-        >>> result = draw(["Ada", "Ben"])
-        >>> result
-        <Draw of 2 people, uniform>
-        >>> result.pairs
-        [('Ada', 'Ben'), ('Ben', 'Ada')]
+    A method with `accept` raises `Ambiguous` at a doubt whose kind is not named there.
     """
 
     __module__ = "permsmith.roster"
@@ -114,26 +108,10 @@ class Draw:
         return self._record.fewest_proved
 
     def pairs_of(self, giver: str) -> list[Pair]:
-        """Return the pairs of one giver or, in a review, of one team.
+        """Return the pairs of one giver, by name, address or ID, or of a team that is reviewed.
 
-        Cost: linear in the number of pairs.
-
-        Args:
-            giver: A person's name in any letter case, or their address or ID. In a review it may
-                be the name of a team, unless a person has the same name.
-
-        Returns:
-            The (giver, receiver) pairs in which the person gives, or the team is reviewed.
-
-        Raises:
-            InvalidInput: Nobody who takes part has that name, or several people have.
-
-        Examples:
-            >>> draw(["Ada", "Ben"]).pairs_of("ada")
-            [('Ada', 'Ben')]
-            >>> teams = {"red": ["Ada"], "blue": ["Ben"]}
-            >>> draw(["Ada", "Ben"], Rules(teams=teams)).pairs_of("red")
-            [('Ben', 'red')]
+        >>> draw(["Ada", "Ben"], Rules(teams={"red": ["Ada"], "blue": ["Ben"]})).pairs_of("red")
+        [('Ben', 'red')]
         """
         plan, text, place = self._record.plan, checked_name(giver, "giver"), option("giver", "NAME")
         if plan.teams and not plan.directory.matches(text):
@@ -143,25 +121,9 @@ class Draw:
         return [pair for pair in self._record.pairs if pair[0] == name]
 
     def exposed(self, seconds: float = 3.0) -> list[str]:
-        """Return the givers whose receivers follow from the rules, and so are no secret.
+        """Return the givers whose receivers are proved, within `seconds`, to follow from the rules.
 
-        People whose pairs are all pinned are left out.
-
-        Cost: about linear in the number of pairs unless the rules are tight, and at most `seconds`.
-
-        Args:
-            seconds: How long to search. When the time is over, those found so far are returned.
-
-        Returns:
-            The names for which there is a proof, in the order of `people`.
-
-        Raises:
-            InvalidInput: `seconds` is not a number.
-
-        Examples:
-            >>> rules = Rules(groups=[["Ada", "Ben"]], pins=[("Ben", "Cy")])
-            >>> draw(["Ada", "Ben", "Cy", "Di"], rules).exposed()
-            ['Ada']
+        Those receivers are no secret. People whose pairs are all pinned are left out.
         """
         if not isinstance(seconds, numbers.Real):
             raise InvalidInput(f"seconds must be a number, not {shown(str(seconds))}")
@@ -180,33 +142,8 @@ class Draw:
     ) -> People:
         """Read a new version of the whole list, so that you can check it before you amend.
 
-        Each column keeps the meaning that it has in this draw.
-
-        Cost: linear in the file's size.
-
-        Args:
-            file: The path of a people file, or a binary stream.
-            name: The heading or number of the column of names.
-            sheet: The sheet of a workbook.
-            encoding: The encoding of a text file. By default it is detected.
-            columns: A new role for some columns, by heading, as for `read_people`.
-            sit_out: More people on the list who take no part, as for `read_people`.
-            accept: The kinds of doubt in which to go on as guessed.
-
-        Returns:
-            The people, for `amend(people=...)`. Their `notes` and `warnings` say which old and
-            new names were taken as the same person.
-
-        Raises:
-            InvalidInput: The file cannot be understood, or is past a limit.
-            OSError: The file cannot be opened.
-
-        Examples:
-            >>> import io
-            >>> first = draw(["Ada", "Ben", "Cy"])
-            >>> export = first.read_export(io.BytesIO(b"Name\\nAda\\nBen\\nCy\\nDi\\n"))
-            >>> first.amend(people=export).joined
-            ['Di']
+        The arguments are those of `read_people`. Each column keeps its meaning in this draw, and
+        the result's `notes` say which old and new names were taken as the same person.
         """
         return read_export(self._record.plan, file, name, sheet, encoding, columns, accept, sit_out)
 
@@ -226,39 +163,20 @@ class Draw:
     ) -> "Draw":
         """Return a new draw for a changed list, in which as few givers as possible change.
 
-        The rules stay, except those that name somebody who leaves.
-
-        Cost: about linear in the number of pairs, unless the rules are tight.
+        The rules stay, except those that name somebody who leaves. The result's `changed` and
+        `joined` name the givers to tell. `rng`, `time_limit` and the errors are as for `draw`.
 
         Args:
-            leave: The people who leave.
-            join: The names of the people who join.
             lock: People who must keep their receivers in this amendment.
-            rng: A seed or a NumPy generator. By default the system's randomness is used.
-            time_limit: The seconds that a hard search may take. If they end before it is proved
-                that no fewer givers can change, the result has `fewest_proved` False.
             people: A new version of the whole list: a file, or the result of `read_export`.
                 Whoever is missing there leaves, and whoever is new joins.
-            into: The groups, team or pool for those who join. Give the name of one, a member, or
-                "COLUMN=VALUE", which may also make a new one.
+            into: The groups, team or pool for those who join: a name, a member or "COLUMN=VALUE".
             addresses: E-mail addresses by name, for those who join or to correct anybody's.
-            accept: The kinds of doubt in which to go on as guessed.
             doubts: Further doubts, to be raised together with those of the amendment.
 
-        Returns:
-            The amended draw. Its `changed` and `joined` name the givers to tell.
-
-        Raises:
-            InvalidInput: A name is unknown or taken, or an address or the file is malformed.
-            Infeasible: It is proved that no draw exists. The message gives the reason.
-            Undecided: The time ran out before a draw or a proof was found.
-
-        Examples:
-            >>> pins = [("Ada", "Ben"), ("Ben", "Cy")]
-            >>> first = draw(["Ada", "Ben", "Cy", "Di"], Rules(pins=pins, ring=True))
-            >>> later = first.amend(leave=["Di"])
-            >>> later.changed, later.pairs[-1]
-            (['Cy'], ('Cy', 'Ada'))
+        >>> rules = Rules(pins=[("Ada", "Ben"), ("Ben", "Cy")], ring=True)
+        >>> draw(["Ada", "Ben", "Cy", "Di"], rules).amend(leave=["Di"]).changed
+        ['Cy']
         """
         before, notes, doubts = self._record, [], list(doubts)
         if people is not None and not isinstance(people, People):
@@ -293,27 +211,9 @@ class Draw:
         return Draw(record, notes)
 
     def save(self, path: StrPath, *, force: bool = False, accept: Accept = ()) -> None:
-        """Write the draw as a JSON file, whole or not at all.
+        """Write the draw as a JSON file, whole or not at all. Only `force` replaces a file.
 
-        Cost: linear in the size of the people, rules and pairs.
-
-        Args:
-            path: The file to write. The commands and `load` read it.
-            force: Whether to replace a file that exists.
-            accept: With "mailed", a draw that has been mailed may be replaced by one that is not
-                its amendment.
-
-        Raises:
-            InvalidInput: The file exists and `force` is False, or it would be over 256 MiB.
-            OSError: The file cannot be written.
-
-        Examples:
-            >>> import tempfile
-            >>> first = draw(["Ada", "Ben", "Cy"])
-            >>> with tempfile.TemporaryDirectory() as folder:
-            ...     first.save(f"{folder}/draw.json")
-            ...     load(f"{folder}/draw.json") == first
-            True
+        To replace a mailed draw with anything but its own amendment is a doubt.
         """
         refuse_existing(path, force=force)
         accepted(replacement_doubts(path, self._record), accept)
@@ -335,38 +235,15 @@ class Draw:
         except_: Iterable[str] = (),
         accept: Accept = (),
     ) -> Delivery:
-        """Write a slip for each giver: a private web page that names their receivers.
-
-        It also writes print-all.html, a sheet to print and cut, and mail-merge.csv for a mail
-        program.
-
-        Cost: linear in the number of pairs.
+        """Write a web page for each giver, a sheet to print and cut, and a mail merge.
 
         Args:
             directory: Where to write. It is made if it does not exist.
             show: Headings of the receiver's columns to add, such as a postal address.
-            message: Your own text in place of the English. It must hold {receiver}, and may
-                hold {giver}.
-            only: Write for these givers only.
-            changed: Write only for the givers whose slip the latest amendment made or changed,
-                and for those in `only`.
+            message: Your own text, or a `Path` to it. It must hold {receiver} and may hold {giver}.
+            only: The givers to choose, in place of everybody. `except_` leaves givers out.
+            changed: Choose also, or only, those whose slip the latest amendment made or changed.
             force: Whether to replace files, and to remove slips that are not true of this draw.
-            except_: Givers to leave out.
-            accept: The kinds of doubt in which to go on as guessed.
-
-        Returns:
-            The number of slips written, with notes and warnings.
-
-        Raises:
-            InvalidInput: A name or heading is unknown, the message lacks {receiver}, or a file
-                exists and `force` is False.
-            OSError: A file cannot be written. Then none is.
-
-        Examples:
-            >>> import tempfile
-            >>> with tempfile.TemporaryDirectory() as folder:
-            ...     draw(["Ada", "Ben"]).write_slips(folder, message="{giver}: {receiver}!").done
-            2
         """
         notes: list[str] = []
         slips = Slips(
@@ -400,49 +277,22 @@ class Draw:
         report: Callable[[str], object] | None = None,
         stop: threading.Event | None = None,
     ) -> Delivery:
-        """Send each giver their slip by e-mail, or write the messages as files.
+        """Send each giver their slip by e-mail. The arguments not named here are `write_slips`'s.
 
         A record holds who has been sent what. So a later call for this draw, or for an amendment of
-        it, sends only what is missing or has changed. Each call of `draw` makes a new draw, even
-        with the same seed: `save` and `load` it to go on later.
-
-        Cost: linear in the number of pairs, plus the server's time for each message.
+        it, sends only what is missing, has changed or is named in `only`. A refused message raises
+        no error, so look at the result. A failure to connect or log in raises `Error`.
 
         Args:
             sender: Your address, alone or as `Name <address>`.
-            smtp: The server to send through, as "HOST:PORT".
-            record_in: The directory that holds the record. It is required with `smtp`.
-            user: The name with which to log in to the server.
-            password: The password for `user`.
+            smtp: The server to send through, as "HOST:PORT", where `user` logs in.
+            record_in: The directory of the record. By default it is that of the draw's file.
+            password: The user's password, or a function that asks for it when it is needed.
             eml: A directory in which to write .eml files, in place of sending.
             subject: The subject line. It may hold {giver}.
             dry_run: Only check, and say in the notes what would be sent.
-            show: Headings of the receiver's columns to add, such as a postal address.
-            message: Your own text in place of the English. It must hold {receiver}, and may
-                hold {giver}.
-            only: Send to these givers only, even if they have had their message.
-            changed: Send only to the givers whose slip the latest amendment made or changed,
-                and to those in `only`.
-            force: Whether to replace files in `eml`.
-            except_: Givers to leave out.
-            accept: The kinds of doubt in which to go on as guessed.
             report: A function that gets each note as soon as it arises.
-            stop: An event that another thread sets to end the sending after the present message.
-
-        Returns:
-            How it went. A refused message raises no error, so look at `unsent` and `in_doubt`.
-
-        Raises:
-            InvalidInput: An argument is wrong, or somebody who should get a message has no
-                address. Nothing is sent.
-            Error: The server cannot be reached or trusted, or the login fails. Nothing is sent.
-
-        Examples:
-            >>> import io
-            >>> from permsmith.roster import read_people
-            >>> people = read_people(io.BytesIO(b"Ada <ada@example.org>\\nBen <ben@example.org>"))
-            >>> draw(people).mail("ada@example.org", dry_run=True).notes[0]
-            'Dry run: 2 messages to go out. Nothing was sent or written.'
+            stop: An event with which another thread ends the sending after the present message.
         """
         ways = option("smtp=", "--smtp HOST:PORT"), option("eml=", "--eml DIR")
         if smtp is not None and eml is not None:
@@ -496,59 +346,23 @@ def draw(
     rng: Any = None,
     time_limit: float = TIME_LIMIT,
 ) -> Draw:
-    """Draw who gives to whom, for up to 100,000 people.
+    """Draw who gives to whom, for up to 100,000 names or the result of `read_people`.
 
-    Where it is affordable, every valid draw is exactly as likely. The result's `fairness` says
-    whether that holds.
+    The `rules` add to those of a people file. Where it is affordable, every valid draw is exactly
+    as likely. `rng` is a seed or a NumPy generator, and by default the system's randomness is used.
+    Raises `Infeasible`, with the reason, if it is proved that no draw exists, and `Undecided` if
+    `time_limit` seconds pass first.
 
-    Cost: about linear in the number of pairs, unless the rules are tight.
-
-    Args:
-        people: Names, or the result of `read_people`.
-        rules: What the draw must obey, in addition to the rules of a people file. By default
-            everybody gives once and receives once, and nobody gives to themself.
-        rng: A seed or a NumPy generator. By default the system's randomness is used.
-        time_limit: The seconds that a hard search may take.
-
-    Returns:
-        The draw.
-
-    Raises:
-        InvalidInput: A name is unknown or occurs twice, or the list is past a limit.
-        Infeasible: It is proved that no draw exists. The message gives the reason.
-        Undecided: The time ran out before a draw or a proof was found.
-
-    Examples:
-        >>> last_year = [("Ada", "Ben"), ("Ben", "Cy"), ("Cy", "Ada")]
-        >>> draw(["Ada", "Ben", "Cy"], Rules(never=last_year)).pairs
-        [('Ada', 'Cy'), ('Ben', 'Ada'), ('Cy', 'Ben')]
+    >>> last_year = [("Ada", "Ben"), ("Ben", "Cy"), ("Cy", "Ada")]
+    >>> draw(["Ada", "Ben", "Cy"], Rules(never=last_year)).pairs
+    [('Ada', 'Cy'), ('Ben', 'Ada'), ('Cy', 'Ben')]
     """
     record = draws.draw_record(_plan(people, rules), rng, time_limit)
     return Draw(record, outcomes.of_draw(record))
 
 
 def load(path: File) -> Draw:
-    """Read a saved draw, and check its pairs against its rules.
-
-    Cost: linear in the file's size.
-
-    Args:
-        path: A file from `Draw.save` or the command line, as a path or a binary stream.
-
-    Returns:
-        The draw.
-
-    Raises:
-        InvalidInput: The file is not a draw, is damaged, or is from a newer version.
-        OSError: The file cannot be opened.
-
-    Examples:
-        >>> import tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     draw(["Ada", "Ben"]).save(f"{folder}/draw.json")
-        ...     load(f"{folder}/draw.json").people
-        ['Ada', 'Ben']
-    """
+    """Read a saved draw from a path or a binary stream, and check its pairs against its rules."""
     result = Draw(store.decode(*read_file(path, MAX_DRAW_BYTES)))
     if isinstance(path, str | os.PathLike) and os.path.isfile(path):
         result._path = Path(path).resolve()
@@ -561,24 +375,10 @@ def load(path: File) -> Draw:
 def verify(
     people: People | Iterable[str], pairs: Iterable[Iterable[str]], rules: Rules | None = None
 ) -> list[str]:
-    """Check pairs that were made in another way, such as by hand.
+    """Return a sentence for each rule that pairs made in another way break. A dict will do too.
 
-    Cost: about linear in the number of pairs and rules.
-
-    Args:
-        people: Names, or the result of `read_people`.
-        pairs: The (giver, receiver) pairs, or a dict from giver to receiver.
-        rules: The rules, as for `draw`.
-
-    Returns:
-        A sentence for each broken rule. The list is empty if the pairs are valid.
-
-    Raises:
-        InvalidInput: A name is not among the people, or a pair does not have two names.
-
-    Examples:
-        >>> verify(["Ada", "Ben"], [("Ada", "Ben"), ("ben", "ada")], Rules(mutual=False))
-        ['Ada and Ben give to each other']
+    >>> verify(["Ada", "Ben"], [("Ada", "Ben"), ("ben", "ada")], Rules(mutual=False))
+    ['Ada and Ben give to each other']
     """
     plan = _plan(people, rules)
     find, find_receiver = plan.directory.find, plan.receiver_directory.find

@@ -41,8 +41,6 @@ class Rules:
     Nobody ever gives to themself, or twice to the same person. Names match whatever their letter
     case, spacing and Unicode form.
 
-    Cost: linear in the number of names.
-
     Args:
         groups: Lists of names. Nobody gives to a member of their own group. Groups may overlap.
         pins: The (giver, receiver) pairs that must occur.
@@ -55,13 +53,6 @@ class Rules:
             rules allow. A rule's receiver is then a team, or a person who stands for their team.
         pools: Lists of names. Everybody is in one pool, and draws inside it. With `ring`, each
             pool is one circle.
-
-    Raises:
-        InvalidInput: An argument has the wrong form, or `ring` comes with `each` above 1.
-
-    Examples:
-        >>> Rules(groups=[["Ada", "Ben"]], never=[("Cy", "Ada")]).never
-        (('Cy', 'Ada'),)
     """
 
     __module__ = "permsmith.roster"

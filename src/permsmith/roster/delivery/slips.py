@@ -48,14 +48,6 @@ class Delivery:
         in_doubt: The givers whose last message, of this run or an earlier one, the server never
             answered. Such a message may or may not have arrived.
         notes: The lines that the command would print.
-
-    Examples:
-        >>> from permsmith import roster
-        >>> import tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     delivery = roster.draw(["Ada", "Ben"]).write_slips(folder)
-        >>> delivery.done, delivery.unsent
-        (2, ())
     """
 
     __module__ = "permsmith.roster"
