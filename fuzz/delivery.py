@@ -10,7 +10,7 @@ with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith.roster import store
     from permsmith.roster.delivery import messages, pages, sent, smtp
-    from permsmith.roster.delivery.slips import SlipOptions, Slips
+    from permsmith.roster.delivery.slips import Slips
 
 RECORD = store.decode((SAMPLES / "draw-v1.json").read_bytes(), "draw.json")
 FIELDS = ["From", "To", "Subject", "Date", "Message-ID", "MIME-Version", "Content-Type"]
@@ -25,12 +25,8 @@ SEEDS = [
 ]
 
 
-def ignore(_: str) -> None:
-    pass
-
-
 def message(data: bytes) -> None:
-    slips = Slips(RECORD, SlipOptions(message=io.BytesIO(data)), ignore)
+    slips = Slips(RECORD, message=io.BytesIO(data))
     slip = slips.all[0]
     content = messages.Composer(slips, "a@example.org", None).compose(slip, "b@example.org")
     page = messages.page_in(content)
@@ -42,7 +38,7 @@ def message(data: bytes) -> None:
 
 def headers(data: bytes) -> None:
     sender, _, subject = data.decode(errors="surrogateescape").partition("\n")
-    slips = Slips(RECORD, SlipOptions(), ignore)
+    slips = Slips(RECORD)
     composer = messages.Composer(slips, sender, subject)
     content = composer.compose(slips.all[0], "b@example.org")
     assert email.message_from_bytes(content).keys() == FIELDS

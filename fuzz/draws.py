@@ -7,7 +7,7 @@ with atheris.instrument_imports(include=["permsmith"]):
     from permsmith import Error
     from permsmith.roster import store
     from permsmith.roster.delivery.pages import slip_files
-    from permsmith.roster.delivery.slips import SlipOptions, Slips
+    from permsmith.roster.delivery.slips import Slips
 
 
 def target(data: bytes) -> None:
@@ -16,7 +16,7 @@ def target(data: bytes) -> None:
         assert store.decode(store.encode(record), "again.json") == record
     except Error as error:
         raise AssertionError("a draw that opened cannot be saved and opened again") from error
-    slip_files(Slips(record, SlipOptions(), print))
+    slip_files(Slips(record))
 
 
 if __name__ == "__main__":

@@ -4,23 +4,23 @@ import numbers
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from permsmith._core.doubts import Accept, Doubt
 from permsmith._core.errors import InvalidInput, option, plural
-from permsmith._core.files import StrPath, refuse_existing, write_whole
+from permsmith._core.files import StrPath, locked, refuse_existing, write_whole
 from permsmith._core.spelling import shown
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster import draws, outcomes, store
 from permsmith.roster.checker import faults
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing
-from permsmith.roster.delivery.sent import SentRecord, replacement_doubts
-from permsmith.roster.delivery.slips import Delivery, SlipOptions, Slips, accepted
-from permsmith.roster.delivery.smtp import Server
+from permsmith.roster.delivery.messages import sender_in
+from permsmith.roster.delivery.sent import replacement_doubts
+from permsmith.roster.delivery.slips import Delivery, Say, Slips, accepted
+from permsmith.roster.delivery.smtp import Server, Session
 from permsmith.roster.lineage import descended, kept_in
 from permsmith.roster.model import MAX_DRAW_BYTES, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
@@ -45,7 +45,7 @@ class Draw:
 
     __module__ = "permsmith.roster"
     _notes: tuple[str, ...] = ()  # A draw pickled by version 1.0 has none.
-    _path: Path | None = None  # The file that it was last loaded from or saved in.
+    _path: str | None = None  # The file that it was last loaded from or saved in.
 
     def __init__(self, record: Record, notes: Sequence[str] = ()) -> None:
         self._record, self._notes = record, tuple(notes)
@@ -221,7 +221,7 @@ class Draw:
         content = store.encode(record)
         with write_whole(path, force=force, private=True) as file:
             file.write(content)
-        self._record, self._path = record, Path(path).resolve()
+        self._record, self._path = record, os.path.realpath(path)
 
     def write_slips(
         self,
@@ -245,16 +245,13 @@ class Draw:
             changed: Choose also, or only, those whose slip the latest amendment made or changed.
             force: Whether to replace files, and to remove slips that are not true of this draw.
         """
-        notes: list[str] = []
-        slips = Slips(
-            self._record, SlipOptions(show, message, only, except_, changed), notes.append
-        )
-        notes += accepted(slips.doubts, accept)
+        slips = Slips(self._record, show, message, only, except_, changed)
+        slips.say(*accepted(slips.doubts, accept))
         files = pages.slip_files(slips) if slips.chosen else {}
         pages.write_folder(slips, directory, files, force, self._inputs(message))
         written = f"{plural(len(slips.chosen), 'page')}, {pages.PRINT_ALL} and {pages.MAIL_MERGE}"
-        notes.append(f"Wrote {written if files else 'no page'} in {os.fspath(directory)}.")
-        return Delivery(len(slips.chosen), notes=tuple(notes))
+        slips.say(f"Wrote {written if files else 'no page'} in {os.fspath(directory)}.")
+        return Delivery(len(slips.chosen), notes=tuple(slips.notes))
 
     def mail(
         self,
@@ -274,7 +271,7 @@ class Draw:
         force: bool = False,
         except_: Iterable[str] = (),
         accept: Accept = (),
-        report: Callable[[str], object] | None = None,
+        report: Say | None = None,
         stop: threading.Event | None = None,
     ) -> Delivery:
         """Send each giver their slip by e-mail. The arguments not named here are `write_slips`'s.
@@ -294,45 +291,35 @@ class Draw:
             report: A function that gets each note as soon as it arises.
             stop: An event with which another thread ends the sending after the present message.
         """
-        ways = option("smtp=", "--smtp HOST:PORT"), option("eml=", "--eml DIR")
-        if smtp is not None and eml is not None:
-            raise InvalidInput(f"give {ways[0]} to send or {ways[1]} to write files, but not both")
-        notes: list[str] = []
-
-        def say(note: str) -> None:
-            notes.append(note)
-            if report:
-                report(note)
-
-        options = SlipOptions(show, message, only, except_, changed)
-        mailing = Mailing(self._record, options, sender, subject, say)
-        record_in = self._folder() if record_in is None else record_in
+        if (smtp is None) == (eml is None) and not (dry_run and smtp is None):
+            ways = option("smtp=", "--smtp HOST:PORT"), option("eml=", "--eml DIR")
+            raise InvalidInput(
+                f"give either {ways[0]} to send or {ways[1]} to write files, or try it with "
+                f"{option('dry_run=True')}"
+            )
+        slips = Slips(self._record, show, message, only, except_, changed, report)
         server = None if smtp is None else Server.parse(smtp)
+        folder = self._folder() if record_in is None else record_in
         if dry_run:
-            delivery = mailing.rehearse(self._sent(record_in) if eml is None else None, accept)
-        elif eml is not None:
-            delivery = mailing.write(eml, force, self._inputs(message), accept)
-        elif server is None:
-            dry = option("dry_run=True")
-            raise InvalidInput(f"give {ways[0]} to send, {ways[1]} to write files, or {dry}")
-        elif record_in is None:
+            return Mailing(slips, sender, subject, folder if eml is None else None).rehearse(accept)
+        if eml is not None:  # That is no sending, so the record has no part in it.
+            mailing = Mailing(slips, sender, subject, None)
+            return mailing.write(eml, force, self._inputs(message), accept)
+        if server is None or folder is None:
             place = option("its directory as record_in", "the draw as a file: it is kept beside it")
             raise InvalidInput(f"sending needs a record of what was sent, so give {place}")
-        else:
-            self._record = kept_in(self._record, os.path.abspath(record_in))
-            secret = password if callable(password) else lambda: password
-            login = None if user is None else (user, secret)
-            delivery = mailing.send(server, record_in, login, accept, stop)
-        return replace(delivery, notes=tuple(notes))
+        self._record = kept_in(self._record, os.path.abspath(folder))
+        login = None if user is None else (user, password)
+        session = Session(server, sender_in(sender).address, login, slips.say, stop)
+        with locked(folder, lambda: slips.say("Waiting for another mailing to end.")):
+            return Mailing(slips, sender, subject, folder).send(session, accept)
 
     def _folder(self) -> Path | None:
         """Return the folder of its file, by a short name if that lies below the current one."""
-        if self._path and self._path.is_relative_to(here := Path().resolve()):
-            return self._path.parent.relative_to(here)
-        return self._path and self._path.parent
-
-    def _sent(self, folder: StrPath | None) -> SentRecord | None:
-        return None if folder is None else SentRecord(self._record, folder)
+        if self._path is None:
+            return None
+        folder, here = Path(self._path).parent, Path().resolve()
+        return folder.relative_to(here) if folder.is_relative_to(here) else folder
 
     def _inputs(self, message: File | None) -> list[StrPath | None]:
         """Return the files that no slip may replace."""
@@ -365,8 +352,8 @@ def load(path: File) -> Draw:
     """Read a saved draw from a path or a binary stream, and check its pairs against its rules."""
     result = Draw(store.decode(*read_file(path, MAX_DRAW_BYTES)))
     if isinstance(path, str | os.PathLike) and os.path.isfile(path):
-        result._path = Path(path).resolve()
-        result._record = kept_in(result._record, result._path.parent)
+        result._path = os.path.realpath(path)
+        result._record = kept_in(result._record, os.path.dirname(result._path))
     elif not result._record.lineage.folders:
         result._record = kept_in(result._record, "")
     return result

@@ -19,8 +19,8 @@ from permsmith.roster import api, outcomes, store
 from permsmith.roster.api import TIME_LIMIT, Draw
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing, Preview
-from permsmith.roster.delivery.sent import State, replacement_doubts
-from permsmith.roster.delivery.slips import Say, SlipOptions, Slips, accepted
+from permsmith.roster.delivery.sent import SentRecord, State, replacement_doubts
+from permsmith.roster.delivery.slips import Say, Slips, accepted
 from permsmith.roster.model import SET_KINDS, Plan
 from permsmith.roster.read import People
 from permsmith.roster.read.shape import name_and_address
@@ -180,18 +180,15 @@ class Status(NamedTuple):
 
 def status(saved: Draw) -> Status:
     """Return the status of a draw, by the record of mail beside its file."""
-    record, sent = saved._record, saved._sent(saved._folder())
-    slips = Slips(record, SlipOptions(), _quiet)
+    record = saved._record
+    slips, sent = Slips(record), SentRecord(record, saved._folder())
     return Status(
-        [
-            Giver(s.giver.name, s.giver.email, sent.state(s) if sent else "unsent")
-            for s in slips.all
-        ],
+        [Giver(s.giver.name, s.giver.email, sent.state(s)) for s in slips.all],
         [person.name for person in record.plan.sitting_out],
         list(_rules_in_words(record.plan)),
         record.fairness,
         record.lineage.amendments,
-        sent.outdated(slips) if sent else 0,
+        sent.outdated(slips),
     )
 
 
@@ -213,13 +210,12 @@ def _rules_in_words(plan: Plan) -> Iterator[str]:
 
 
 def preview(saved: Draw, sender: str, subject: str | None = None, **options: Any) -> Preview:
-    """Return what `Draw.mail` would send with these `SlipOptions`, and its doubts."""
-    mailing = Mailing(saved._record, SlipOptions(**options), sender, subject, _quiet)
-    return mailing.preview(saved._sent(saved._folder()))
+    """Return what `Draw.mail` would send with these options for the slips, and its doubts."""
+    return Mailing(Slips(saved._record, **options), sender, subject, saved._folder()).preview()
 
 
 def slip_files(saved: Draw, accept: Accept = (), **options: Any) -> dict[str, bytes]:
-    """Return, by name, the files that `Draw.write_slips` would write with these `SlipOptions`."""
-    slips = Slips(saved._record, SlipOptions(**options), _quiet)
+    """Return, by name, the files that `Draw.write_slips` would write with these options."""
+    slips = Slips(saved._record, **options)
     accepted(slips.doubts, accept)
     return pages.slip_files(slips)

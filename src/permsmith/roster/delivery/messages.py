@@ -59,7 +59,7 @@ class Composer:
     """Makes the messages of one mailing."""
 
     def __init__(self, slips: Slips, sender: str, subject: str | None) -> None:
-        self._slips, self.sender = slips, _sender(sender)
+        self._slips, self.sender = slips, sender_in(sender)
         if subject is None:
             what = "Your reviews" if slips.is_review else "Your draw"
             subject = "{giver}" if slips.wording else what + ", {giver}"
@@ -75,10 +75,10 @@ class Composer:
         """Return the subject, as one line."""
         return " ".join(self._subject.filled(slip.giver.name, "").split())
 
-    def compose(self, slip: Slip, address: str) -> bytes:
+    def compose(self, slip: Slip, address: str, is_replacement: bool = False) -> bytes:
         """Return the message. It is ASCII unless one of the two addresses is not."""
         # EmailMessage would decode a name such as =?utf-8?q?=0A?= and write out what it holds.
-        subject = self.subject(slip)
+        subject, slip = self.subject(slip), slip._replace(is_replacement=is_replacement)
         headers = [
             self.sender.header("From"),
             Mailbox(slip.giver.plain_name, address).header("To"),
@@ -104,7 +104,8 @@ def page_in(content: bytes) -> str:
     return ""
 
 
-def _sender(text: str) -> Mailbox:
+def sender_in(text: str) -> Mailbox:
+    """Read an address, alone or after a name."""
     place = option("sender", "--from")
     if not isinstance(text, str):
         raise InvalidInput(f"{place} must be a string, not {type(text).__name__}")

@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 
 from permsmith._core.doubts import Doubt
-from permsmith._core.errors import InvalidInput
+from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.files import StrPath, write_whole
 from permsmith.roster import store
 from permsmith.roster.delivery.slips import Slip, Slips
@@ -40,38 +40,55 @@ class SentMessage(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class SentRecord:
-    """The record that a draw shares with its amendments in one directory."""
+    """The record that a draw shares with its amendments in one directory, if one is given."""
 
-    def __init__(self, record: Record, directory: StrPath) -> None:
-        self._record, self._key = record, origin(record).encode()
-        self.path = Path(directory, f"sent-{self._digest('name')[:8]}.jsonl")
+    def __init__(self, record: Record, directory: StrPath | None) -> None:
+        self._record, self._key, self._is_kept = (
+            record,
+            origin(record).encode(),
+            directory is not None,
+        )
+        self.path = Path(directory or "", f"sent-{self._digest('name')[:8]}.jsonl")
         self.entries: dict[str, SentMessage] = {}
         self.step: Step = (0, "")  # Of the draw that was mailed last.
-        if os.path.lexists(self.path):
+        if self._is_kept and os.path.lexists(self.path):
             self.step, self.entries = _read(self.path)
 
-    def doubts(self) -> Iterator[Doubt]:
-        """Yield the signs that the people were mailed before, though this record lacks them."""
+    def doubts(self, slips: Slips, due: list[Slip]) -> Iterator[Doubt]:
+        """Yield the signs that these messages would repeat or undo earlier ones, or miss some."""
+        unasked = [slip for slip in due if slip.giver.name not in slips.named]
+        if self._is_kept and not self.entries and (unasked or len(due) == len(slips.all)):
+            yield from (Doubt("mailed", sentence) for sentence in self._other_mailings())
+        if not descends(self._record, self.step) and not all(self.holds(slips, s) for s in due):
+            sentence = "A later amendment of this draw has been mailed, and this would undo it."
+            yield Doubt("mailed", sentence, "the draw that was mailed last")
+        if count := self._outdated_by_options(slips, unasked):
+            who, flags = plural(count, "giver"), f"{option('message=')} or {option('show=')}"
+            sentence = f"{who} would get a second message only because {flags} differs."
+            yield Doubt("mailed", sentence, f"the same {flags} as the last time")
+        others = self.entries.keys() - slips.amended - slips.named if slips.is_for_changes else ()
+        if count := sum(s.giver.name in others and not self.holds(slips, s) for s in slips.all):
+            yield Doubt(
+                "mailed",
+                f"{option('changed=True')} leaves out {plural(count, 'giver')} whose last message "
+                "said something else, or went to another address. Without it, they get a new one.",
+            )
+
+    def _other_mailings(self) -> Iterator[str]:
+        """Yield a sign that the people were mailed before, though this record is empty."""
         lineage = self._record.lineage
-        if self.entries:
-            return
         others = (SentRecord(self._record, folder) for folder in lineage.folders if folder)
         is_traced = len(lineage.marks) == lineage.amendments
         is_traced &= all(map(os.path.isdir, lineage.folders))
+        again = "beside it, everybody gets a message again."
         if other := next((other for other in others if other.entries), None):
-            sentence = f"This draw was mailed from another folder. Unless you move {other.path} "
-            yield Doubt("mailed", f"{sentence}beside it, everybody gets a message again.")
+            yield f"This draw was mailed from another folder. Unless you move {other.path} {again}"
         elif lineage.amendments and not is_traced:
-            yield Doubt(
-                "mailed",
-                "This draw is an amendment, and may have been mailed from another folder. Unless "
-                f"you move {self.path.name} from there, everybody gets a message.",
-            )
+            yield f"This amended draw may have been mailed. Unless {self.path.name} is put {again}"
         elif (rival := self._rival()) and rival not in self._avoided():
-            yield Doubt(
-                "mailed",
+            yield (
                 f"These people were lately mailed another draw ({rival}), and would now get a "
-                "second one. If it replaces the first, say so in the subject.",
+                "second one. If it replaces the first, say so in the subject."
             )
 
     def _rival(self) -> Path | None:
@@ -119,7 +136,7 @@ class SentRecord:
         """Return how the last message to the giver's present address fared."""
         return was.state if (was := self._to_same_address(slip)) else "unsent"
 
-    def outdated_by_options(self, slips: Slips, due: list[Slip]) -> int:
+    def _outdated_by_options(self, slips: Slips, due: list[Slip]) -> int:
         """Count the slips that the record would hold, had the text and columns not changed."""
         # Version 1 cannot tell. But other options change every slip, and an amendment only some.
         is_all_new = not any(self.holds(slips, slip) for slip in slips.all)

@@ -28,16 +28,6 @@ _OTHER_BLANK = re.compile(r"(?i)\{[^{}\n]{0,40}\w *\}|[\[<«$%] *(giver|receiver
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
-class SlipOptions(NamedTuple):
-    """What slips say, and who gets one. See `Draw.write_slips`."""
-
-    show: Iterable[str] = ()
-    message: File | None = None  # A string is the text itself.
-    only: Iterable[str] = ()
-    except_: Iterable[str] = ()
-    changed: bool = False
-
-
 @dataclass(frozen=True)
 class Delivery:
     """The result of `Draw.write_slips` or `Draw.mail`. It holds no pair.
@@ -113,21 +103,40 @@ class Template:
 
 
 class Slips:
-    """Everybody's slips, and those `chosen` for this delivery."""
+    """One delivery: everybody's slips, those `chosen`, and what is said about them.
 
-    def __init__(self, record: Record, options: SlipOptions, say: Say) -> None:
-        plan, self.say = record.plan, say
-        self.is_review = bool(plan.teams)
+    `Draw.write_slips` and `Draw.mail` explain the arguments.
+    """
+
+    def __init__(
+        self,
+        record: Record,
+        show: Iterable[str] = (),
+        message: File | None = None,
+        only: Iterable[str] = (),
+        except_: Iterable[str] = (),
+        changed: bool = False,
+        report: Say | None = None,
+    ) -> None:
+        plan, self.record, self.is_for_changes, self._report = record.plan, record, changed, report
+        self.notes: list[str] = []
         self.doubts: list[Doubt] = []
-        self.wording = None if options.message is None else self._wording(options.message)
+        self.is_review = bool(plan.teams)
+        self.wording = None if message is None else self._wording(message)
         self.wishes = plan.columns.having(Role.WISHES)
-        self.shown = list(dict.fromkeys(map(plan.heading, names_in(options.show, option("show")))))
+        self.shown = list(dict.fromkeys(map(plan.heading, names_in(show, option("show")))))
         self.headings = list(dict.fromkeys(self.shown + self.wishes))
-        self.all = self._everybodys(record, say)
+        self.all = self._everybodys()
         self.amended = set(_amended(record, self.headings))
-        self.named = _givers(record, options.only, option("only"))
-        names = self._choose(record, options, say)
+        self.named = self._givers(only, option("only"))
+        names = self._choose(self._givers(except_, option("except_", "--except")))
         self.chosen = [slip for slip in self.all if slip.giver.name in names]
+
+    def say(self, *notes: str) -> None:
+        """Tell the organiser something that shows no pair."""
+        self.notes += notes
+        if self._report and notes:
+            self._report("\n".join(notes))
 
     def _wording(self, message: File) -> Template:
         text, doubts = (message, []) if isinstance(message, str) else message_in(message)
@@ -137,40 +146,35 @@ class Slips:
         self.doubts += doubts + wording.doubts
         return wording
 
-    def _everybodys(self, record: Record, say: Say) -> list[Slip]:
-        plan = record.plan
+    def _everybodys(self) -> list[Slip]:
+        record, plan = self.record, self.record.plan
         receivers = {
             name: Receiver(name, {h: cell for h in self.headings if (cell := plan.cell(name, h))})
             for name in plan.receivers
         }
         for heading in self.shown:  # Naming only the chosen givers' receivers would give them away.
             if lacking := [r.name for r in receivers.values() if heading not in r.cells]:
-                say(f"Column {shown(heading)} is empty for {listing(lacking)}.")
+                self.say(f"Column {shown(heading)} is empty for {listing(lacking)}.")
         drawn, stems = defaultdict(list), file_stems(record)
         for giver, receiver in record.pairs:
             drawn[giver].append(receivers[receiver])
         return [Slip(person, drawn[person.name], stems[person.name]) for person in plan.people]
 
-    def _choose(self, record: Record, options: SlipOptions, say: Say) -> set[str]:
-        only, except_ = option("only="), option("except_=", "--except")
-        left_out = _givers(record, options.except_, except_.rstrip("="))
+    def _givers(self, texts: Iterable[str], place: str) -> set[str]:
+        return {self.record.plan.giver(text, place) for text in names_in(texts, place)}
+
+    def _choose(self, left_out: set[str]) -> set[str]:
+        record, only, except_ = self.record, option("only="), option("except_=", "--except")
         if both := sorted(self.named & left_out):
             raise InvalidInput(f"{only} and {except_} both name {listing(both)}; remove one")
-        if not options.changed:
+        if not self.is_for_changes:
             return (self.named or set(record.plan.names)) - left_out
-        if not record.lineage.amendments and record.changed:
-            sentence = (
-                "Release 1.0 amended this draw, and did not note who joined. They get no slip."
-            )
-            self.doubts += [] if self.named else [Doubt("people", sentence, f"{only} for each")]
-        elif not record.lineage.amendments:
-            changed = option("changed=True")
-            say(f"The draw has no amendment on record, so {changed} chooses nobody.")
+        if not (record.lineage.amendments or record.changed):
+            self.say(f"The draw has no amendment, so {option('changed=True')} chooses nobody.")
+        elif not (record.lineage.amendments or self.named):
+            sentence = "Release 1.0 did not note who joined this draw, so they get no slip."
+            self.doubts.append(Doubt("people", sentence, f"{only} for each of them"))
         return (self.named | self.amended) - left_out
-
-
-def _givers(record: Record, texts: Iterable[str], place: str) -> set[str]:
-    return {record.plan.giver(text, place) for text in names_in(texts, place)}
 
 
 def _amended(record: Record, headings: list[str]) -> Iterator[str]:

@@ -119,16 +119,18 @@ class Session:
         self,
         server: Server,
         sender: str,
-        login: tuple[str, str] | None,
+        login: tuple[str, str | Callable[[], str]] | None,
         say: Callable[[str], object],
         stop: threading.Event | None = None,
     ) -> None:
-        self._server, self._sender, self._login, self._say = server, sender, login, say
-        self._wait = stop.wait if stop else time.sleep  # On Windows, Ctrl-C ends only the second.
+        self._server, self._sender, self._say, self.stop = server, sender, say, stop
+        self._login = login  # A password that must be asked for is asked only once, on entry.
         self._client: smtplib.SMTP | None = None
         self._is_dirty = False  # A refused message has to be cleared with RSET.
 
     def __enter__(self) -> "Session":
+        user, password = self._login or (None, "")
+        self._user, self._password = user, password() if callable(password) else password
         try:
             self._patiently(lambda _: None)
         except (OSError, Refused) as error:
@@ -168,7 +170,7 @@ class Session:
                 if not tries or pause is None:
                     raise
             self._say(f"The server is busy (421). Connecting again in {pause} s.")
-            if self._wait(pause):
+            if (self.stop.wait if self.stop else time.sleep)(pause):
                 raise smtplib.SMTPException("the wait for the server was cancelled")
 
     def _connect(self) -> smtplib.SMTP:
@@ -176,8 +178,8 @@ class Session:
             self._client = client = _client(self._server, self._sender.partition("@")[2])
             self._is_dirty = False
             _secure(client, self._server)
-            if self._login:
-                _log_in(client, *self._login)
+            if self._user is not None:
+                _log_in(client, self._user, self._password)
             if not (self._sender.isascii() or client.has_extn("smtputf8")):
                 sender = option("sender", "--from")
                 raise smtplib.SMTPException(
