@@ -132,7 +132,7 @@ def test_a_chosen_role_holds_for_every_new_export(run):
 def test_damage_to_version_2(run, old, new, message):
     run("draw", "teams.csv", "--review", "Team", "-o", "d.json")
     with pytest.raises(InvalidInput, match=message):
-        store.decode(Path("d.json").read_text().replace(old, new).encode(), "f")
+        store.decode(json.dumps(document("d.json")).replace(old, new).encode(), "f")
 
 
 def test_any_wrong_value_in_version_2_is_refused_clearly_or_harmless(run):

@@ -13,7 +13,7 @@ from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.files import StrPath, locked, refuse_existing, write_whole
 from permsmith._core.spelling import shown
 from permsmith.assignment.sampling import Fairness
-from permsmith.roster import draws, outcomes, store
+from permsmith.roster import draws, revision, store
 from permsmith.roster.checker import faults
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing
@@ -21,12 +21,11 @@ from permsmith.roster.delivery.messages import sender_in
 from permsmith.roster.delivery.sent import replacement_doubts
 from permsmith.roster.delivery.slips import Delivery, Say, Slips, accepted
 from permsmith.roster.delivery.smtp import Server, Session
-from permsmith.roster.lineage import descended, kept_in
+from permsmith.roster.lineage import kept_in
 from permsmith.roster.model import MAX_DRAW_BYTES, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
 from permsmith.roster.read import People, plan_of, read_export, revision_of
 from permsmith.roster.read.shape import ADDRESS
-from permsmith.roster.revision import accounted, unchanged, with_addresses, with_changes
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned, rules_of
 from permsmith.tables import File, read_file
 
@@ -182,33 +181,26 @@ class Draw:
         if people is not None and not isinstance(people, People):
             people = self.read_export(people, accept="all")
             notes, doubts = people.notes, [*people.warnings, *doubts]
-        listed = revision = revision_of(people, before.plan) if people else unchanged(before.plan)
+        listed = revision_of(people, before.plan) if people else revision.unchanged(before.plan)
         leavers, joiners = names_in(leave, option("leave")), names_in(join, option("join"))
         homes = names_in([into] if isinstance(into, str) else into or (), option("into"))
-        given = _addresses(addresses)
         # To name somebody whom the new list lacks anyway is to confirm that they leave.
-        old, new = before.plan.directory, listed.plan.directory
-        gone = {
-            t: old.find(t, option("leave"))
-            for t in leavers
-            if old.matches(t) and not new.matches(t)
-        }
-        gone = {text: name for text, name in gone.items() if name not in listed.names}
+        unlisted = [text for text in leavers if not listed.plan.directory.matches(text)]
+        found = {text: before.plan.directory.find(text, option("leave")) for text in unlisted}
+        gone = {text: name for text, name in found.items() if name not in listed.names}
+        after, given = listed, _addresses(addresses)
         if leavers or joiners or homes:
             others = [text for text in leavers if text not in gone]
-            revision = with_changes(revision, others, map(Person, joiners), homes)
+            after = revision.with_changes(after, others, map(Person, joiners), homes)
         if given:
-            revision = with_addresses(revision, given)
+            after = revision.with_addresses(after, given)
         if people:
-            doubts += outcomes.list_doubts(before, listed, revision.plan, gone.values())
-        doubts += outcomes.joiner_doubts(revision.plan, () if homes else joiners)
+            doubts += revision.list_doubts(before, listed, after.plan, gone.values())
+        doubts += revision.joiner_doubts(after.plan, () if homes else joiners)
         notes += accepted(doubts, accept)
-        locks = names_in(lock, option("lock"))
-        record = draws.amend_record(before, revision, locks, rng, time_limit)
-        record = accounted(before.plan, revision, record)
-        record = record._replace(lineage=descended(before, record, revision.names))
-        notes += outcomes.of_amendment(record, [name for name in given if name not in joiners])
-        return Draw(record, notes)
+        record = draws.amend_record(before, after, names_in(lock, option("lock")), rng, time_limit)
+        readdressed = [name for name in given if name not in joiners]
+        return Draw(record, notes + draws.amendment_notes(record, readdressed))
 
     def save(self, path: StrPath, *, force: bool = False, accept: Accept = ()) -> None:
         """Write the draw as a JSON file, whole or not at all. Only `force` replaces a file.
@@ -345,7 +337,7 @@ def draw(
     [('Ada', 'Cy'), ('Ben', 'Ada'), ('Cy', 'Ben')]
     """
     record = draws.draw_record(_plan(people, rules), rng, time_limit)
-    return Draw(record, outcomes.of_draw(record))
+    return Draw(record, draws.draw_notes(record))
 
 
 def load(path: File) -> Draw:

@@ -2,17 +2,18 @@
 
 import math
 import numbers
+import secrets
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from permsmith._core.errors import Infeasible, InvalidInput, Undecided, option
+from permsmith._core.errors import Infeasible, InvalidInput, Undecided, option, plural
 from permsmith._core.extras import require_extra
-from permsmith._core.spelling import shown
+from permsmith._core.spelling import listing, shown
 from permsmith.assignment.amending import amended
 from permsmith.assignment.edges import Ints, Rng, degrees
 from permsmith.assignment.forced import forced_edges
@@ -20,20 +21,31 @@ from permsmith.assignment.instance import Clock, Impossible, Instance, OutOfTime
 from permsmith.assignment.sampling import Fairness, sample
 from permsmith.assignment.search import find
 from permsmith.roster.checker import faults
-from permsmith.roster.lineage import new_lineage
-from permsmith.roster.model import Pair, Plan, Record, Rule, directory
+from permsmith.roster.headings import Role
+from permsmith.roster.lineage import descended
+from permsmith.roster.model import Lineage, Pair, Plan, Record, Rule, directory
 from permsmith.roster.reasons import explained
-from permsmith.roster.revision import Revision
+from permsmith.roster.revision import Revision, edits
 from permsmith.roster.translation import Translation, pools_of
 
-_Note = TypeVar("_Note")
-_Solver = Callable[[Translation, Instance, Rng], tuple[Ints, _Note]]
+_FAIRNESS = {
+    "uniform": "every valid draw was equally likely",
+    "near-uniform": "very likely fair, but that is not proved",
+    "valid": "it obeys the rules, but some draws may have been more likely than others",
+}
+_Verdict = TypeVar("_Verdict")
+_Solver = Callable[[Translation, Instance, Rng], tuple[Ints, _Verdict]]
 
 
 def draw_record(plan: Plan, rng: Any, time_limit: float) -> Record:
-    """Draw for a plan."""
+    """Draw for a plan. No seed repeats its origin: equal pairs are not the same draw."""
     pairs, labels = _solved(plan, lambda _, instance, rng: sample(instance, rng), rng, time_limit)
-    return Record(plan, pairs, max(labels, key=get_args(Fairness).index), lineage=new_lineage())
+    return Record(
+        plan,
+        pairs,
+        max(labels, key=get_args(Fairness).index),
+        lineage=Lineage(secrets.token_hex(32)),
+    )
 
 
 def amend_record(
@@ -54,7 +66,11 @@ def amend_record(
     pairs, proved = _solved(locked, nearest, rng, time_limit)
     stayers = {names[name] for name in before.plan.names if name in names}
     changed = dict.fromkeys(pair[0] for pair in pairs if pair[0] in stayers and pair not in kept)
-    return Record(plan, pairs, "valid", tuple(changed), all(proved))
+    joined = tuple(name for name in plan.names if name not in stayers)
+    left = tuple(name for name in before.plan.names if name not in names)
+    edited = tuple(edits(before.plan, revision))
+    after = Record(plan, pairs, "valid", tuple(changed), all(proved), joined, left, edited)
+    return after._replace(lineage=descended(before, after, revision.names))
 
 
 def exposed(record: Record, seconds: float) -> list[str]:
@@ -70,8 +86,8 @@ def exposed(record: Record, seconds: float) -> list[str]:
 
 
 def _solved(
-    plan: Plan, solve: _Solver[_Note], rng: Any, time_limit: float
-) -> tuple[tuple[Pair, ...], list[_Note]]:
+    plan: Plan, solve: _Solver[_Verdict], rng: Any, time_limit: float
+) -> tuple[tuple[Pair, ...], list[_Verdict]]:
     """Return the pairs and what the solver says of each pool, or raise what a user should see."""
     generator, clock = _generator(rng), _clock(time_limit)
 
@@ -158,3 +174,51 @@ def _clock(time_limit: object) -> Clock:
             f"time_limit must be a number of seconds above 0, not {shown(str(time_limit))}"
         )
     return Clock(float(time_limit) if time_limit < sys.float_info.max else math.inf)
+
+
+def draw_notes(record: Record) -> list[str]:
+    """Return the sentences for a new draw."""
+    plan = record.plan
+    idle = {person.name for person in plan.sitting_out}
+    pins = [" to ".join(r.people) for r in plan.rules if r.kind == "pin" and idle & {*r.people}]
+    lines = [f"Pins not used, because somebody sits out: {listing(pins)}."] if pins else []
+    what = plural(len(record.pairs), "review" if plan.teams else "pair")
+    who = "1 person" if len(plan.people) == 1 else f"{len(plan.people):,} people"
+    pools = f" in {plural(len(plan.pools), 'pool')}" if plan.pools else ""
+    fairness = f"{record.fairness} ({_FAIRNESS[record.fairness]})"
+    return [*lines, f"Drew {what} for {who}{pools}. Fairness: {fairness}.", *_loads(record)]
+
+
+def amendment_notes(record: Record, readdressed: list[str]) -> list[str]:
+    """Return the sentences for an amended draw."""
+    plan = record.plan
+    moves = ("Left", record.left), ("Joined", record.joined), ("New address", readdressed)
+    lines = [f"{verb}: {listing(names, 20)}." for verb, names in moves if names]
+    for column in plan.columns.having(Role.GROUP, Role.TEAM):
+        joiners = (plan.people[plan.places[name]] for name in record.joined)
+        if loners := [person.name for person in joiners if column not in person.columns]:
+            lines.append(
+                f"No {column} is known for {listing(loners)}; {option('into=')} gives one."
+            )
+    proof = (
+        "the fewest that the rules allow"
+        if record.fewest_proved
+        else f"but fewer may be enough: the search ran out of memory or of {option('time_limit')}"
+    )
+    return [*lines, f"Changed {plural(len(record.changed), 'giver')}, {proof}.", *_loads(record)]
+
+
+def secrecy_notes(record: Record, exposed: list[str]) -> list[str]:
+    """Return the sentence about those whose receivers follow from the rules, if there are any."""
+    what = "receiver" if record.plan.each == 1 else "set of receivers"
+    line = f"The rules leave {listing(exposed)} only one possible {what}, so it is no secret."
+    return [line] if exposed else []
+
+
+def _loads(record: Record) -> list[str]:
+    if not (teams := record.plan.teams):
+        return []
+    reviews = Counter(team for _, team in record.pairs)
+    loads = sorted(Counter(reviews[team] for team in teams).items(), reverse=True)
+    parts = [f"{plural(count, 'team')} with {plural(load, 'review')}" for load, count in loads]
+    return [f"Loads, as even as the rules allow: {listing(parts)}."]

@@ -15,7 +15,7 @@ from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.files import Inputs, StrPath, locked, refuse_existing
 from permsmith._core.spelling import listing, tidy
 from permsmith.assignment.sampling import Fairness
-from permsmith.roster import api, outcomes, store
+from permsmith.roster import api, draws, store
 from permsmith.roster.api import TIME_LIMIT, Draw
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing, Preview
@@ -138,7 +138,7 @@ def _reserved(output: StrPath | None, force: bool, inputs: Inputs, say: Say) -> 
 
 def _concluded(result: Draw, output: StrPath | None, force: bool, seconds: float, say: Say) -> Draw:
     exposed = result.exposed(min(_SECRECY_SECONDS, seconds))
-    result._notes += tuple(outcomes.of_secrecy(result._record, exposed))
+    result._notes += tuple(draws.secrecy_notes(result._record, exposed))
     if output is not None:
         result.save(output, force=force, accept="mailed")  # That doubt was settled at the start.
         result._notes += (f"Saved in {os.fspath(output)}.",)

@@ -20,11 +20,6 @@ _RESERVED = re.compile(rf"con|prn|aux|nul|(com|lpt)\d|{SHEET}")
 _MAX_STEM = 50  # Characters, of up to four bytes each.
 
 
-def new_lineage() -> Lineage:
-    """Return the lineage of a new draw. No seed repeats it: equal pairs are not the same draw."""
-    return Lineage(secrets.token_hex(32))
-
-
 def origin(record: Record) -> str:
     """Return the secret that tells a draw and its amendments from all other draws."""
     if record.lineage.origin:

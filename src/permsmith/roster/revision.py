@@ -1,14 +1,16 @@
 """A revised list of people, after some leave or join or a new list arrives, and its rules."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from permsmith._core.doubts import Answer, Doubt
 from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, tidy
+from permsmith._core.spelling import key, listing, shown, tidy, words_in
 from permsmith.roster.headings import Role
 from permsmith.roster.identities import same_people
+from permsmith.roster.lineage import former_members
 from permsmith.roster.model import (
     SET_KINDS,
     SETS,
@@ -155,18 +157,8 @@ def _chained(first: Revision, second: Revision) -> Revision:
     )
 
 
-def accounted(before: Plan, revision: Revision, record: Record) -> Record:
-    """Note in an amended draw who joined, who left, and what changed about its receivers."""
-    plan, names = revision.plan, revision.names
-    stayers = {names.get(name) for name in before.names}
-    return record._replace(
-        joined=tuple(name for name in plan.names if name not in stayers),
-        left=tuple(name for name in before.names if names.get(name) not in plan.places),
-        edited=tuple(_edits(before, revision)),
-    )
-
-
-def _edits(before: Plan, revision: Revision) -> Iterator[tuple[str, str]]:
+def edits(before: Plan, revision: Revision) -> Iterator[tuple[str, str]]:
+    """Yield each receiver with the heading of a cell that changed, or with "" for a new name."""
     plan = revision.plan
     headings = dict.fromkeys(before.headings + plan.headings)
     for was in before.receivers:
@@ -274,3 +266,61 @@ def _same_teams(old: Iterable[Rule], new: Iterable[Rule], names: dict[str, str])
         if match := after.get(label) or fresh.pop(members, None):
             found[team.label] = match.label
     return found
+
+
+def list_doubts(
+    before: Record, new_list: Revision, after: Plan, leavers: Collection[str]
+) -> Iterator[Doubt]:
+    """Yield the signs that a new list is an old one, or is cut short. `leavers` are meant to go."""
+    plan, known = before.plan, set(new_list.names.values())
+    newcomers = [name for name in new_list.plan.names if name not in known and name in after.places]
+    missing = [name for name in plan.names if name not in new_list.names and name not in leavers]
+    joiners = {*before.lineage.joiners, *before.joined}
+    # Whoever has no other cell joined by name, so that even the newest list may lack them.
+    given = {*plan.columns.having(*SETS), REPLACED_ADDRESS}
+    dropped = [
+        name
+        for name in missing
+        if name in joiners and (not newcomers or given >= {*plan.people[plan.places[name]].columns})
+    ]
+    is_cut = len(missing) > 2 and missing == plan.names[-len(missing) :]
+    many = missing if is_cut or len(missing) > max(1, len(plan.people) / 4) else []
+    for names, sentence in (
+        (former_members(before, newcomers), "brings back {}, who left in an earlier amendment"),
+        (dropped, "lacks {}, who joined in an earlier amendment and would now leave"),
+        (many, f"may be cut short: {len(many):,} of {len(plan.people):,} would leave, namely {{}}"),
+    ):
+        if names:
+            yield Doubt(
+                "people",
+                f"The list {sentence.format(listing(names))}.",
+                f"a corrected list, or {option('leave=[name]', '--leave NAME')} for each",
+                answers=[Answer("They take no part", "leave", names)],
+            )
+    earlier = {new_list.names.get(person.name): person.email for person in plan.everybody}
+    if reverted := [
+        f"{name} ({email})"
+        for name, email, _, cells in after.everybody
+        if email != earlier.get(name) and key(email) == key(cells.get(REPLACED_ADDRESS, "-"))
+    ]:
+        yield Doubt(
+            "address",
+            f"The list brings back an address that was corrected: {listing(reverted)}.",
+            option("addresses={name: address}", "--address 'NAME=ADDRESS'"),
+        )
+
+
+def joiner_doubts(plan: Plan, joiners: Collection[str]) -> Iterator[Doubt]:
+    """Yield a doubt for each newcomer who is in no group, though one has their surname."""
+    for column in plan.columns.having(Role.GROUP) if joiners else ():
+        labels = dict.fromkeys(label for person in plan.people for label in person.groups(column))
+        for person in (p for p in plan.people if p.name in joiners and column not in p.columns):
+            surnames = set(words_in(person.name)[1:])
+            for label in (label for label in labels if surnames.intersection(words_in(label))):
+                yield Doubt(
+                    "people",
+                    f"{person.name} may belong to {column} {shown(label)}, but could draw its "
+                    "members.",
+                    option(f"into={label!r}", f"--into {shown(label)}"),
+                    answers=[Answer(f"They belong to {label}", "into", f"{column}={label}")],
+                )

@@ -147,29 +147,17 @@ def encode(record: Record) -> bytes:
         "pairs": record.pairs,
     }
     # A file name that is not Unicode is the one text that may hold a surrogate.
-    content = f"{_laid_out(document, '')}\n".encode(errors="replace")
+    content = msgspec.json.format(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
     if len(content) > MAX_DRAW_BYTES:
         raise InvalidInput(
             f"the saved draw would be over {MAX_DRAW_BYTES // MIB} MiB, which is the limit; "
             "remove some columns from the people file"
         )
-    return content
+    return content + b"\n"
 
 
 def _filled_fields(item: Person | Rule) -> dict[str, object]:
     return {name: value for name, value in zip(item._fields, item, strict=True) if value}
-
-
-def _laid_out(value: object, indent: str) -> str:
-    inner, dump = indent + "  ", json.JSONEncoder(ensure_ascii=False).encode
-    if isinstance(value, dict) and value:
-        lines = [f"{inner}{dump(name)}: {_laid_out(item, inner)}" for name, item in value.items()]
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list | tuple) and value:
-        # A text alone is dumped several times as quickly as one in a list.
-        lines = [f"[{', '.join(map(dump, v))}]" if type(v) is tuple else dump(v) for v in value]
-        return f"[\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}]"
-    return dump(value)
 
 
 def looks_like_json(content: bytes) -> bool:
