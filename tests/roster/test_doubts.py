@@ -145,6 +145,11 @@ def test_somebody_can_sit_out_of_a_new_export():
     assert later.people == ["Ada", "Cy", "Di", "Eli"] and not roster.verify(export, later.pairs)
 
 
+def test_partners_that_are_given_as_groups():
+    with pytest.raises(Ambiguous, match="names Ben, who is not in that group"):
+        read("Name,Spouse\nAda,Ben\nBen,Ada\nCy,\n", groups=["Spouse"])
+
+
 def test_unclear_names_come_with_choices():
     with pytest.raises(Ambiguous) as caught:
         read(text := "Ada,Okafor\nBen,Lind\n", accept="all")

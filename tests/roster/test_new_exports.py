@@ -42,7 +42,7 @@ def test_a_corrected_name_keeps_its_place_and_rules(run, name):
 
 def test_a_relative_at_the_same_address_is_a_newcomer(run):
     run("draw", export("Ada Okafor,a@x.org,,"), "-o", "d.json")
-    done = amend(run, export("Ida Okafor,a@x.org,,"))
+    done = amend(run, export("Ida Okafor,a@x.org,,"), "--accept", "people")
     assert ("Ida Okafor", "joined") in done.rows
     assert "Ida Okafor has the address of Ada Okafor" in done.err
 
@@ -76,7 +76,16 @@ def test_the_name_column_of_the_latest_export_is_remembered(run):
 
 def test_an_avoided_name_holds_for_each_of_its_namesakes(run):
     Path("old.csv").write_text("giver,receiver\nBen,Cy\n")
-    done = run("draw", export("Ben,b2@x.org,,"), "--avoid", "old.csv", "-o", "d.json")
+    done = run(
+        "draw",
+        export("Ben,b2@x.org,,"),
+        "--avoid",
+        "old.csv",
+        "--accept",
+        "spelling",
+        "-o",
+        "d.json",
+    )
     assert "could be more than one person" in done.err
     assert set(saved_rules().never) == {("Ben (b@x.org)", "Cy"), ("Ben (b2@x.org)", "Cy")}
 
@@ -116,7 +125,7 @@ def test_a_new_export_takes_its_names_from_the_same_column(run, nicknames):
 
     run("draw", export_with(nicknames), "-o", "d.json")
     before = roster.load("d.json").people
-    amend(run, export_with(["Ada", "Ben", "Cy", "Di" * (not nicknames[-1])]))
+    amend(run, export_with(["Ada", "Ben", "Cy", "Di" * (not nicknames[-1])]), "--accept", "people")
     assert roster.load("d.json").people == (before[:3] if nicknames[-1] else before)
 
 

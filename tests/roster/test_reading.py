@@ -526,8 +526,8 @@ def test_a_known_word_beside_a_full_name_makes_no_header(word):
 
 
 def test_a_row_with_only_a_name_is_pointed_out():
-    listed = read(f"Name,Team\n{A},x\n{Z},x\nTeam B,\n{D},y\n")
-    assert any("'Team B' (row 4)" in note for note in listed.notes)
+    listed = read(f"Name,Team,Age\n{A},x,1\n{Z},x,2\nTeam B,\n{D},y,3\n")
+    assert [doubt.rows for doubt in listed.warnings] == [(4,)]
 
 
 def test_a_preview_user_is_no_person():

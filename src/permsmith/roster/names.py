@@ -1,7 +1,7 @@
 """People's names: what can serve as one, and whom a spelling means."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
@@ -91,29 +91,32 @@ class Directory:
 
     @cached_property
     def _by_slip(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
+        index = defaultdict(list)
         for word in filter(str.isalpha, self._by_word):
-            for slip in {word[:3], *slips(word)} if len(word) > 2 else ():
-                index.setdefault(slip, []).append(word)
+            for slip in (f"{word[:3]}-", *slips(word)) if len(word) > 2 else ():
+                index[slip].append(word)
         return index
 
     def near(self, text: str) -> list[str]:
         """Return the names that differ from `text` only by slips, short forms and missing words."""
         words = words_in(_REMARK.sub("", text[:_LONGEST_NAME]))[:_MOST_ALIKE]
-        shared = Counter[str]()
+        holders = []
         for word in words:
-            own = slips(word)
-            like = {word} | {
-                other
-                for slip in ({word[:3], *own} if len(word) > 2 and word.isalpha() else ())
-                for other in self._by_slip.get(slip, ())
-                if word.startswith(other) or other.startswith(word) or own & slips(other)
-                # Alone, "Tim" is too short to be taken for "Kim".
-                if len(words) > 1 or len(word) > 3 or word[0] == other[0]
-            }
-            shared.update({name for other in like for name in self._by_word.get(other, ())})
-        whole = (n for n, times in shared.items() if times == len(words) or " " not in n)
-        return sorted(whole)[:_MOST_ALIKE]
+            like = {other for slip in slips(word) for other in self._by_slip.get(slip, ())}
+            if (
+                len(words) == 1 and len(word) < 4
+            ):  # Alone, "Tim" is too short to be taken for "Kim".
+                like = {other for other in like if other[0] == word[0]}
+            begun = self._by_slip.get(f"{word[:3]}-", ())
+            like.update(
+                other for other in begun if word.startswith(other) or other.startswith(word)
+            )
+            like = {word, *like} if word.isalpha() else {word}
+            holders.append({name for other in like for name in self._by_word.get(other, ())})
+        some = sorted(set().union(*holders))
+        return [n for n in some if " " not in n or all(n in names for names in holders)][
+            :_MOST_ALIKE
+        ]
 
     def spelled(self, text: str) -> str:
         """Return a name as the list spells it, or as it is if it is not there."""

@@ -116,7 +116,7 @@ APART = HeadingWords(
 )
 NOT_TO = HeadingWords(
     rf"{OWN_NOT_TO.pattern}"
-    r"|(exclu(des?|ded|sions?)( (list|names?|people))?|avoid|never( to)?"
+    r"|(exclu(des?|ded|sions?)( (list|names?|people|e ?mails?))?|avoid|never( to)?"
     rf"|(black|block) ?list|(cannot|can ?t|don ?t|never|(can|do|must|may|should) not) {_DRAW}"
     rf"|({_RECEIVER} )?(last|previous|prior) year( ?s)?( {_RECEIVER})?|previous {_RECEIVER}"
     r"|letztes jahr|vorjahr|vorig jaar)( ?\d+)?"
@@ -171,12 +171,12 @@ ASKS_FOR_ADDRESS = HeadingWords(
 ADVICE = HeadingWords(r"\b(required|optional|you|your|we|for|if)\b")
 # What lists often say about a person, with no bearing on a draw. "Austin" and "June" are no people.
 FACT = HeadingWords(
-    r"\b(city|town|country|location|office|site|street|(postal|home|shipping|mailing) address|month"
-    r"|birth\w*|dob|age|gender|sex|pronouns?|marital|title|(middle|nick|preferred|display) ?name"
-    r"|manager|supervisor|boss|reports? to|teacher|tutor|advis[eo]r|parent|guardian|emergency"
-    r"|dep(artmen)?t|division|company|major|program(me)?|course|grade|level|score|quiz|size"
-    r"|diet\w*|allerg\w*|veg(an|etari)\w*|gluten|alcohol|favou?rite|hobb\w+|remote|ship\w*"
-    r"|admin|owner|2fa|sso|verified|newsletter|phone)s?\b"
+    r"\b(birth|diet|allerg|veg(an|etari)|gluten|alcohol|favou?rite|hobb|ship|marital|emergency)"
+    r"|\b(city|town|country|location|office|site|street|(postal|home|mailing) address|month|dob|age"
+    r"|gender|sex|pronoun|title|(middle|nick|preferred|display) ?name|phone|size|remote"
+    r"|manager|supervisor|boss|reports? to|teacher|tutor|advis[eo]r|parent|guardian"
+    r"|dep(artmen)?t|division|company|major|program(me)?|course|grade|level|score|quiz"
+    r"|admin|owner|2fa|sso|verified|newsletter)s?( (name|e ?mail|id|\d+))?$|^(year|period)$"
 )
 HOUSEHOLD = HeadingWords("house|famil|haushalt|gezin|foyer|hogar")
 SEVERAL_GROUPS = HeadingWords(r"(groups|teams|gruppen|groupes|grupos|groepen)\b")
@@ -191,7 +191,7 @@ NO_GROUP = Words(
     r"|keine?r?|geen|aucune?|ningun[oa]"
 )
 AND = Words(" (and|&|und|et|y) ")
-MORE_THAN_A_NAME = Words(r"\w\s+(and|und|et|och)\s+\w|\w\s*[&+/;|:=@]\s*\w|^[\[{<]|(\S+\s+){6}")
+MORE_THAN_A_NAME = Words(r"\w\s+(and|und|et|och)\s+\w|\w\s*[&+/;|:=@]\s*\w|^[\[{<]|([^ ]+ ){6}")
 BETWEEN_NAMES = r"\s+(?:and|or|und|et)\s+|\s*[&/+]\s*"
 YES = Words(
     r"(yes|true|wahr|vrai|ja|oui|si|sim|tak|ano|kylla|igen|evet|да)\b.*|[yjtx1✓✔✅☑是]|はい"
@@ -201,13 +201,15 @@ NO = Words(
     r"|(no thank|not (this|sure|me)|maybe|out\b).*|[nf0✗❌否]|いいえ"
 )
 YES_OR_NO = Words("yes|no|true|false|x")
-IN = Words("active|enrolled|confirmed|accepted|registered|going|attending|student|participant")
+IN = Words("active|enrolled|confirmed|accepted|registered|going|attending|student|participant|both")
 ALSO_IN = Words(r"member|admin|(primary )?owner|(full|part)[- ]?time|organi[sz]er")
+_COMING = r"(tak\w+ part|particip|play|come\b|coming|attend|join|this year|teil|komm|dabei|vien|mee\b)"
 GONE = Words(
     r"\b(withdr[ae]wn?|dropped|declined|cancell?ed|inactive|deactivated|terminated|left the"
-    r"|not (taking part|participating|playing|coming|attending|this year)|(sit|opt)\w* out)\b"
+    rf"|(sit|opt)\w* out)\b|(\bnot?|n't|\bnicht|\bniet|\bne|\bnon|\bnao) (be )?{_COMING}"
+    rf"|\b{_COMING}\w* (nicht|niet|pas)\b"
 )
-STRUCK_OUT = Words(rf"{GONE.pattern}|\((maybe|out|no|\?)\)|^~.*~$|[✗❌]")
+STRUCK_OUT = Words(rf"{GONE.pattern}|\((maybe|out|no|\?)\)|^~.*~$|[✗❌]|\?$|^#[a-z]")
 DITTO = Words(r"\"+|''|,,|[〃↑^„]+|ditto|dito|idem|same|(same |see |as )+above|s\. ?o\.")
 AROUND_A_SURNAME = Words("the|family|household|familie|famille|familia|s")
 NAME_SUFFIX = Words(r"(jr|sr|i{2,3}|iv|ph\.?d|m\.?d|esq)\.?")

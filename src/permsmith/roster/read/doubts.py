@@ -6,10 +6,10 @@ A general sign raises a doubt, in any language. Known words mostly serve to sile
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress, groupby, pairwise
+from itertools import compress, groupby, islice, pairwise
 
 from permsmith._core.doubts import Answer, Doubt
-from permsmith._core.spelling import key, listing, shown, words_in
+from permsmith._core.spelling import key, listing, shown, unaccented, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_somebody_elses, role
 from permsmith.roster.model import SETS, Person, Plan
@@ -17,13 +17,17 @@ from permsmith.roster.names import looks_like_a_name, slips
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import Mentions
 from permsmith.roster.read.people import misplaced
-from permsmith.roster.read.shape import YEAR
+from permsmith.roster.read.shape import ENOUGH, YEAR
 from permsmith.roster.read.summary import as_role, doubt
 from permsmith.tables.table import HEADER_WITHIN
 
 _FEW = 0.4  # The largest share of the people that counts as a few.
+_MAX_HOUSEHOLD = 8
 _DATE = re.compile(r"\d{1,4}[-./年] ?\d\d?[-./月] ?\d|\d\d?\W{0,2}[^\W\d]{3}|[^\W\d]{3}\W{1,2}\d")
 _NO_DATE = re.compile(r"(9999|2099|0000)-|[./](9999|2099)$")
+_PHRASE = re.compile(r" \d\d[^)]*$| [a-z]{3,} [a-z]+$")
+_CHOICE = re.compile("(?i)^(wh|how)| or ")
+_ANSWERS = {"yes", "no", "blank", "date"}
 _SUBHEADINGS = Answer("They are not groups", "groups", [])
 
 
@@ -33,7 +37,7 @@ class Inspection:
     def __init__(self, plan: Plan, layout: Layout) -> None:
         self.plan, self.layout, self.people = plan, layout, plan.people
         self.rows = {person.name: row for row, person in layout.listed}
-        self.mentions = Mentions(plan.everybody)
+        self.mentions, self.chosen = Mentions(plan.everybody), plan.columns.chosen
 
     def doubts(self) -> Iterator[Doubt]:
         """Yield every doubt about the list. A column whose role the user chose has few."""
@@ -52,16 +56,18 @@ class Inspection:
             yield from self._of_groups(heading)
         for heading in columns.having(Role.GIVES_TO):
             is_old = YEAR.search(heading) or all(heading in p.columns for p in self.people)
-            if is_old and heading not in columns.chosen:
+            if is_old and heading not in self.chosen:
                 claim = "is read as pairs that the draw must have, but may be an earlier draw"
                 yield self._column(heading, claim, self.people, Role.NOT_TO, Role.GIVES_TO)
-        unused = [h for h in self.layout.unused(self.plan) if h not in columns.chosen]
+        unused = [h for h in self.layout.unused(self.plan) if h not in self.chosen]
+        # "Quiz 1" beside "Quiz 2" is a result. "2025" beside "2026" may say who takes part.
+        stems = Counter(re.sub(r"\d+", "", h) for h in unused if not YEAR.fullmatch(h))
         for heading in unused:
             if self.plan.directory.matches(heading) and not heading.isdigit():
                 claim = "is headed by a person. If it marks pairs, also give it as a file to avoid"
                 yield self._column(heading, claim, self.people, Role.IGNORE)
                 continue
-            yield from self._of_absence(heading, unused)
+            yield from self._of_absence(heading, is_a_result=stems[re.sub(r"\d+", "", heading)] > 1)
             yield from self._of_unused(heading, is_lone=len(unused) < 3)
 
     def _about(
@@ -96,14 +102,23 @@ class Inspection:
             (table.hidden, "row is hidden"),
             (struck, "name is struck through"),
             (self.layout.outdented, "line may be a title or a subheading"),
+            (self._bare_rows(), "row may be a subheading or a remark"),
         ):
             marked = [person for person in self.people if self.rows[person.name] in rows]
             claim = f"Somebody is in the draw, though their {what}"
             yield from self._about("people", marked, claim, _sit_out(marked))
 
+    def _bare_rows(self) -> set[int]:
+        """Return the rows with no other cell among full ones, or with a phrase among names."""
+        bare = [person for person in self.people if not (person.columns or person.email)]
+        few, is_full = _FEW * len(self.people), all(len(p.columns) != 1 for p in self.people)
+        odd = {self.rows[person.name] for person in bare if _PHRASE.search(person.name)}
+        if self.layout.header and is_full and len(bare) < few:
+            odd |= {self.rows[person.name] for person in bare if person is not self.people[-1]}
+        return odd if len(odd) < few else set()
+
     def _of_names(self) -> Iterator[Doubt]:
-        # One or two plain words raise no doubt.
-        odd = [person for person in self.people if not person.name.replace(" ", "", 1).isalnum()]
+        odd = [person for person in self.people if not _is_plain(person.name)]
         parted = [person for person in odd if _commas(person) > 0]
         heading = self.layout.header and self.layout.header.cell(self.layout.names[0])
         is_one_each = heading is not None and not vocabulary.SEVERAL_PEOPLE.occur_in(heading)
@@ -121,7 +136,7 @@ class Inspection:
             "read as one name each, but may hold more"
         )
         yield from self._about("people", mixed, claim)
-        gone = [p for p in self.people if vocabulary.STRUCK_OUT.occur_in(p.name)]
+        gone = [p for p in odd if vocabulary.STRUCK_OUT.occur_in(p.name)]
         claim = "A line is read as a person, but may say that somebody takes no part"
         yield from self._about("people", gone, claim, _sit_out(gone))
 
@@ -140,7 +155,7 @@ class Inspection:
         seen: dict[str, Person] = {}
         for person in self.people:
             is_known = (person.email or person.id) and not is_a_form
-            words = "" if is_known else " ".join(sorted(words_in(person.plain_name)))
+            words = "" if is_known else " ".join(sorted(unaccented(person.plain_name).split()))
             for mark in filter(None, (key(person.email), words)):
                 if (other := seen.setdefault(mark, person)) is person:
                     continue
@@ -170,12 +185,12 @@ class Inspection:
             yield doubt("column", sentence, [block[0] for block in blocks if block], _SUBHEADINGS)
 
     def _of_groups(self, heading: str) -> Iterator[Doubt]:
-        labels = {p.name: set(map(key, p.groups(heading))) for p in self.plan.everybody}
         holders = {person.columns.get(heading, ""): person for person in self.people}
         # A household may be called after one of its members, but not after somebody else.
-        for cell, holder in holders.items() if heading not in self.plan.columns.chosen else ():
+        for cell, holder in islice(holders.items(), ENOUGH * (heading not in self.chosen)):
             other = self.mentions.other_than(holder, cell) if len(cell) > 1 else None
-            if other and labels[other].isdisjoint(labels[holder.name]):
+            groups = (rule.people for rule in self.plan.rules if rule.column == heading)
+            if other and not any(other in group and holder.name in group for group in groups):
                 claim = f"is read as groups, but names {other}, who is not in that group"
                 yield self._column(heading, claim, [holder], Role.APART, Role.GROUP)
                 return
@@ -192,12 +207,10 @@ class Inspection:
         claim = f"In column {shown(heading)}, cells are read as they are, but may mean 'as above'"
         yield from self._about("column", people, claim, column=heading)
 
-    def _of_absence(self, heading: str, unused: list[str]) -> Iterator[Doubt]:
-        # "Quiz 1" beside "Quiz 2" is a result. "2025" beside "2026" may say who takes part.
-        stems = [re.sub(r"\d+", "", other) for other in unused if not YEAR.fullmatch(other)]
-        is_a_result = stems.count(re.sub(r"\d+", "", heading)) > 1
+    def _of_absence(self, heading: str, *, is_a_result: bool) -> Iterator[Doubt]:
+        is_a_set = role(heading) is Role.GROUP
         counts = Counter(person.columns.get(heading, "") for person in self.people)
-        cells = _set_apart(heading, counts, is_a_result or _is_a_fact(heading))
+        cells = _set_apart(heading, counts, is_a_result or _is_a_fact(heading) or is_a_set)
         out = [p for p in (self.people if cells else ()) if p.columns.get(heading, "") in cells]
         answer = _sit_out(out)
         if len(cells) < min(len(out) + 1, 3) and "=" not in heading:
@@ -262,12 +275,18 @@ class Inspection:
         # A household is typed in one run, with one surname or none, in a list with little else.
         runs = [list(run) for _, run in groupby(people, lambda person: person.columns[heading])]
         alike = [run for run in runs if len({p.name.partition(" ")[2] for p in run}) < len(run)]
-        return is_lone and len(runs) == len(labels) and len(alike) > max(1, len(runs) // 3)
+        are_small = len(runs) == len(labels) and max(map(len, runs)) <= _MAX_HOUSEHOLD
+        return is_lone and are_small and len(alike) > max(1, len(runs) // 3)
 
 
 def _sit_out(people: Sequence[Person]) -> Answer:
     names = [person.name for person in people]
     return Answer(f"Leave out {listing(names, 5)}", "sit_out", names)
+
+
+def _is_plain(name: str) -> bool:
+    """One word, or two with capitals, raise no doubt."""
+    return name.isalnum() or (name.istitle() and name.replace(" ", "", 1).isalnum())
 
 
 def _commas(person: Person) -> int:
@@ -283,8 +302,9 @@ def _spelled_alike(sizes: Counter[str]) -> set[str]:
     """Return labels that differ as "Jones" and "The Joneses" do, or by a slip that occurs once."""
     by_stem, by_slip = defaultdict(set), defaultdict(set)
     for label in sizes:
-        words = [word for word in words_in(label) if not vocabulary.AROUND_A_SURNAME.match(word)]
-        if words and len(words[-1]) > 2 and not re.search(r"\d", label):
+        words = [] if re.search(r"\d", label) else words_in(label)
+        words = [word for word in words if not vocabulary.AROUND_A_SURNAME.match(word)]
+        if words and len(words[-1]) > 2:
             stem = re.sub("(?<=s)es$|s$", "", "".join(words)).rstrip("s")
             by_stem[stem].add(label)
             for slip in slips(stem) if len(words[-1]) > 4 else ():
@@ -311,9 +331,10 @@ def _set_apart(heading: str, counts: Counter[str], is_a_fact: bool) -> set[str]:
     for cell in counts:
         meanings[_truth(cell) or ("date" if _DATE.match(cell) else key(cell))].add(cell)
     sizes = {meaning: sum(map(counts.__getitem__, cells)) for meaning, cells in meanings.items()}
-    usual = max(sizes, key=sizes.__getitem__)
+    usual = max(sizes, key=lambda meaning: (sizes[meaning], meaning == "yes"))
     others = set(counts) - meanings[usual]
-    few = others if sizes[usual] >= (1 - _FEW) * counts.total() else set()
+    is_a_switch = usual == "yes" and "true" in map(key, counts)  # Set by a program, not by taste.
+    few = others if is_a_switch or sizes[usual] >= (1 - _FEW) * counts.total() else set()
     if any(map(str.isdigit, sizes)):  # In a scale, 1 and 0 are no answers.
         return gone
     if vocabulary.NOT_TAKING_PART.occur_in(heading) and not is_a_fact:
@@ -324,7 +345,7 @@ def _set_apart(heading: str, counts: Counter[str], is_a_fact: bool) -> set[str]:
     if vocabulary.IN.match(usual) or is_a_status:
         unclear = few if not vocabulary.IN.match(usual) else others
         return gone | {cell for cell in unclear if not vocabulary.ALSO_IN.match(cell)}
-    is_a_flag = sizes.keys() <= {"yes", "no", "blank", "date"} and usual != "date"
-    is_a_choice = heading.endswith("?") and len(sizes) == 2 and "blank" not in sizes
-    is_a_flag |= is_a_choice and usual != "no" and " or " not in heading
+    is_a_flag = usual == "yes" or (usual != "date" and sizes.keys() <= _ANSWERS)
+    if heading.endswith("?") and "yes" not in sizes:  # It is open, or "yes" is an unknown word.
+        is_a_flag = len(sizes) == 2 and usual not in _ANSWERS and not _CHOICE.search(heading)
     return gone | few if is_a_flag and not is_a_fact else gone

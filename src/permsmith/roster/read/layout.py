@@ -110,7 +110,7 @@ def find_layout(
     spelled = {key(heading): heading for heading in (*known.chosen, *known.roles)}
     naming = "+".join(filter(None, (name, known.name))).split("+")
     named = {*map(key, (name or "", known.name or "", *naming, *chosen, *others)), *spelled} - {""}
-    subheadings = outdented(table)
+    subheadings = outdented(table._replace(rows=table.rows[:ENOUGH]))
     above, header, rows = _parts(table, named, bool(name or chosen))
     headings = [spelled.get(key(heading), heading) for heading in _headings(table, header, rows)]
     layout = Layout(table, rows, headings, [], header, above, {}, () if header else subheadings)
@@ -263,7 +263,7 @@ def _evident_names(layout: Layout) -> list[int]:
     if addresses and (spelled := _spelled_in_addresses(layout, wordy, addresses[0])):
         return spelled
     if addresses or layout.header:  # A few values that repeat are no names.
-        wordy = [c for c in wordy if 2 * len(set(cells := layout.filled(c))) >= len(cells)]
+        wordy = [c for c in wordy if 2 * len(set(cells := layout.filled(c))) > len(cells)]
     if len(candidates := wordy or addresses or filled) != 1:
         raise _unclear(layout)
     return candidates
@@ -285,6 +285,8 @@ def _wordy_columns(layout: Layout) -> list[int]:
     cells = {column: layout.filled(column) for column in layout.columns(None, Role.EMAIL)}
     wordy = [c for c, filled in cells.items() if 2 * sum(map(_is_wordy, filled)) > len(filled)]
     wordy = [c for c in wordy if len(set(cells[c])) > 1 or len(cells[c]) < len(layout.rows)]
+    if any(all(map(looks_like_a_name, cells[c])) and " " in cells[c][0] for c in wordy):
+        wordy = [c for c in wordy if not all(map(str.islower, cells[c]))]  # As logins are.
     # With no header, full names stand out from the likes of households, which repeat.
     are_full = wordy and not layout.header and all(" " in cell for cell in cells[wordy[0]])
     repeat = all(len(set(cells[column])) < len(cells[column]) for column in wordy[1:])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 
 from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, tidy, unaccented, words_in
+from permsmith._core.spelling import key, listing, shown, tidy, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
 from permsmith.roster.model import MAX_PEOPLE, Person, distinct
@@ -31,8 +31,10 @@ def too_many(source: str) -> InvalidInput:
 
 def people_in(layout: Layout, summary: Summary) -> Layout:
     """Return the layout with its columns of addresses, its people and the rows that are skipped."""
-    spellings = {tuple(map(row.cell, layout.names)) for row in layout.rows}
-    if len(spellings) > MAX_PEOPLE + 1000:  # Too many to be made up of rows that are skipped.
+    many = layout.rows if len(layout.rows) > MAX_PEOPLE else ()
+    if (
+        len(set(map(layout.name, many))) > MAX_PEOPLE + 1000
+    ):  # Too many to be made up of rows that are skipped.
         raise too_many(layout.source)
     summary.note(_name_note(layout))
     rows, skips = _sorted_out(layout)
@@ -47,10 +49,6 @@ def people_in(layout: Layout, summary: Summary) -> Layout:
             f"{layout.source} lists no people. {_name_note(layout)} Choose another column with "
             f"{option('name')}"
         )
-    # A row with a name alone, among rows with more, may be a note or a subheading.
-    bare = [f"{shown(p.name)} (row {row:,})" for row, p in people if not p.columns]
-    if 3 * len(bare) <= len(people):
-        summary.note(*about(bare, "Taken as a person, though the rest of the row is empty: {}."))
     summary.note_skips(skips)
     return layout._replace(addresses=emails, listed=people, skips=skips)
 
@@ -257,19 +255,19 @@ def misplaced(people: Sequence[Person]) -> dict[str, str]:
     owners = {start: person for person, starts in misfits for start in starts}
     found = []
     for person, _ in misfits:
-        words = re.findall(r"[^\W\d_]+", unaccented(person.email.partition("@")[0]))
+        words = words_in(person.email.partition("@")[0].rstrip("0123456789"))
         owner = owners.get("".join(words)) or owners.get("".join(words[:1]))
         if person.email and owner and key(owner.email) != key(person.email):
             found.append((person, owner))
     # A surname or initials say less, so they count only if several fit the next row alike.
-    for order in (people, people[::-1]) if len(misfits) > 1 else ():
+    for order in (top := people[:ENOUGH], top[::-1]) if len(misfits) > 1 else ():
         off = [
             (person, other)
             for person, other in pairwise(order)
             if not _hints_at(person, person.email) and _hints_at(other, person.email)
             if not _hints_at(other, other.email)
         ]
-        found = found or (off if len(off) > 1 + len(misfits) // 20 else [])
+        found = found or (off if len(off) > 1 + len(order) // 20 else [])
     return {f"{p.name} has {p.email}, which looks like {o.name}'s": p.name for p, o in found}
 
 

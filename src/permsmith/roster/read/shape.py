@@ -175,7 +175,7 @@ def is_remark(text: str, *, years: bool = True) -> bool:
 
 def remarks(rows: list[Row]) -> list[bool]:
     """Mark the rows of one cell that read as a remark, unlike the rows around them."""
-    filled = [[cell for cell in row.cells if cell] for row in rows]
+    filled = [row.cells if row.cells[0] else list(filter(None, row.cells)) for row in rows]
     # Among "Student 1999" and "Student 2001", a number is no year.
     years = 3 * sum(bool(re.search(r"\d", cells[0])) for cells in filled) <= len(rows)
     marks = [len(cells) == 1 and is_remark(cells[0], years=years) for cells in filled]
