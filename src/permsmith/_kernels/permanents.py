@@ -1,8 +1,4 @@
-"""Ryser's sum for a permanent, modulo 2^128. `families/boards/permanent.py` explains it.
-
-A subset of the columns has a low part, in the first ten columns, and a high part. A row's factor
-is the sum of a share from each. A matrix is padded to 36 rows with factors of 1.
-"""
+"""Permanents: Glynn's sum for small matrices, and Ryser's as `boards/permanent.py` explains it."""
 
 # mypy does not know C arrays.
 # mypy: disable-error-code="misc, valid-type"
@@ -11,9 +7,41 @@ import cython
 
 if not cython.compiled:
     from permsmith._kernels._intrinsics import Wide, count_ones, trailing_zeros
+    from permsmith._kernels._views import Flags, WordRows
     from permsmith._kernels._views import Ints as Shorts
     from permsmith._kernels._views import Rows as ShortRows
-    from permsmith._kernels._views import WordRows
+
+
+def glynn(matrix: Flags) -> int:
+    """The permanent of up to 16 rows. The sum is 2^(n - 1) times as much, which fits in 63 bits.
+
+    Every row but the last is added or subtracted, and a term is the product of the columns' sums.
+    """
+    n: cython.int = matrix.shape[0]
+    sums = cython.declare(cython.short[16], [1] * 16)
+    changes = cython.declare(cython.short[16][16])  # To the sums, when a row's sign turns.
+    total: cython.ulonglong = 0  # It may wrap on the way.
+    row: cython.int
+    column: cython.int
+    turn: cython.int
+    for column in range(16):
+        if column < n:
+            sums[column] = 0
+        for row in range(n):
+            entry: cython.short = column < n and matrix[row, column]
+            sums[column] += entry
+            changes[row][column] = -2 * entry
+    for turn in range(1, (1 << n >> 1) + 1):
+        halves = cython.declare(cython.longlong[2], [1, 1])
+        for column in range(8):
+            halves[column & 1] *= sums[column] * sums[column + 8]
+        term: cython.ulonglong = cython.cast(cython.ulonglong, halves[0]) * halves[1]
+        total += term if turn & 1 else 0 - term
+        row = trailing_zeros(turn)  # In Gray's order.
+        for column in range(16):
+            sums[column] += changes[row][column]
+            changes[row][column] *= -1
+    return total >> n - 1 if n else 1
 
 
 def sum_terms(
@@ -21,6 +49,8 @@ def sum_terms(
 ) -> int:
     """Add the terms of every subset of the high `columns`, each with all 1,024 low parts.
 
+    The low part is in the first ten columns, and a row's factor is the sum of a share from each
+    part. The matrix is padded to 36 rows with factors of 1, and the sum is modulo 2^128.
     `high_shares` begins with the shares of other columns, which do not count for a term's sign.
     `zeros[n * row + high share]` has a bit for each low part that makes the row's factor 0.
     """

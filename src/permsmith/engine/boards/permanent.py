@@ -16,11 +16,17 @@ from permsmith._core.threads import map_chunks
 from permsmith._kernels import permanents as kernel
 from permsmith.engine.arrays import Board
 
-_LOW_COLUMNS, _MOST_ROWS, _BITS = 10, 36, 128  # Fixed by the kernel.
+MAX_SMALL = 16  # Rows, for `count_small`.
+_LOW_COLUMNS, _MAX_ROWS, _BITS = 10, 36, 128  # Fixed by the kernel.
 _CHUNK_COLUMNS = 14  # A thread takes every subset of these and the low ones at once.
 _TRIAL_SUBSETS = 4096
 # Priced for two threads on every machine, so that all machines refuse the same boards.
 _SETUP_STEPS, _STEPS_PER_SUBSET, _STEPS_PER_TERM = 4e5, 0.024, 3.6
+
+
+def count_small(board: Board) -> int:
+    """Count in less time than it takes to choose among the other methods."""
+    return kernel.glynn(board.view(np.uint8))
 
 
 class Permanent:
@@ -28,13 +34,13 @@ class Permanent:
 
     def __init__(self, board: Board) -> None:
         self._board, self.steps, n = board, math.inf, len(board)
-        if _LOW_COLUMNS <= n <= _MOST_ROWS and _bound_in_bits(board) < _BITS - 0.01:
+        if _LOW_COLUMNS <= n <= _MAX_ROWS and _bound_in_bits(board) < _BITS - 0.01:
             self._shifts, share_left = _shifts(board)
             self.steps = _SETUP_STEPS + 2**n * (_STEPS_PER_SUBSET + share_left * _STEPS_PER_TERM)
 
     def count(self) -> int:
         n = len(self._board)
-        columns = np.zeros((n, _MOST_ROWS), np.int16)
+        columns = np.zeros((n, _MAX_ROWS), np.int16)
         columns[:, :n] = self._board.T
         low, walked, fixed = np.split(columns, [_LOW_COLUMNS, _LOW_COLUMNS + _CHUNK_COLUMNS])
         low_shares = _bits(np.arange(2**_LOW_COLUMNS), _LOW_COLUMNS) @ low
