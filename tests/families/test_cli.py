@@ -30,11 +30,20 @@ from permsmith import Derangements
         ("permutations list 3 --start 1 --stop 3", "1 3 2\n2 1 3"),
         ("permutations list 0", ""),
         ("derangements sample 3 --given 2 _ _", "2 3 1"),
+        ("label-derangements count --labels a,a,b,b,c,c", "80"),
+        ("label-derangements --labels a,a,b,b,c,c unrank 9 --zero-based", "2 4 5 0 3 1"),
+        ("block-permutations complete _ _ 1 _ _ _ --labels 'a a a b b b'", "2 3 1 4 5 6"),
+        ("multiset-permutations list --values 1,1,2", "1 1 2\n1 2 1\n2 1 1"),
+        ("multiset-permutations count --values 0,0,1,1,2,2 --given _ _ 0 _ _ _", "30"),
+        ("multiset-derangements first --values 0,2147483647", "2147483647 0"),
+        ("multiset-derangements rank --values [9,9,70,500] 500 70 9 9", "1"),
+        ("restricted last --allowed matrix.txt", "3 4 1 2"),
+        ("avoiders unrank 6 9 --pattern 132 --zero-based", "2 1 3 4 0 5"),
+        ("pairings list 4", "2 1 4 3\n3 4 1 2\n4 3 2 1"),
     ],
 )
-def test_operations(cli, command, expected):
-    done = cli(*command.split())
-    assert (done.returncode, done.stdout, done.stderr) == (0, expected + "\n", "")
+def test_operations(run, command, expected):
+    assert run(command) == (0, expected + "\n", "")
 
 
 @pytest.mark.parametrize(
@@ -59,7 +68,6 @@ def test_operations(cli, command, expected):
         ("derangements repair 2 _", 2, "value 2 is open"),
         ("derangements repair 2 4294967297", 2, "holds 4294967297"),
         ("derangements repair 2 x", 2, "value 2 is 'x'"),
-        ("derangements check", 2, "there are no values"),
         ("derangements count 3 --given 2 _", 2, "expected 3 values"),
         ("derangements count -3", 2, "'-3' is not a whole number"),
         ("derangements unrank 3 2", 2, "ranks run from 0 to 1"),
@@ -67,13 +75,28 @@ def test_operations(cli, command, expected):
         ("derangements list 30 -o big.npy", 2, "--start and --stop"),
         ("derangements plot 2 1 -o picture.gif", 2, ".png or .svg"),
         (f"permutations plot {'1 ' * 101} -o picture.png", 2, "too large for a legible picture"),
+        ("label-derangements count", 2, "--labels is required"),
+        ("label-derangements sample --labels a,b,a", 1, "must leave 2 open positions (1, 3)"),
+        ("label-derangements check --labels a,b 2 3 1", 1, "expected 2 values but got 3"),
+        ("label-derangements count --labels a,,b", 2, "label 2 is empty"),
+        ("label-derangements count --labels \xa0", 2, "there are no labels"),
+        ("label-derangements count --labels matrix.txt", 2, "write @matrix.txt"),
+        ("label-derangements count --labels @missing", 2, "missing: No such file"),
+        ("multiset-derangements check --values 5,7 5 7", 1, "position 1 holds 5, as it did"),
+        ("multiset-permutations count --values 1,2147483648", 2, "position 2 holds 2147483648"),
+        ("multiset-permutations count --values a,b", 2, "not a whole number"),
+        ("restricted complete --allowed matrix.txt 4 _ _ _", 1, "position 1 holds 4"),
+        ("restricted list --allowed matrix.txt -o matrix.txt --force", 2, "matrix.txt"),
+        ("pairings first 5", 1, "odd number"),
+        ("derangements sample 3 --size 3 --no-replace", 1, "3 different rows from 2 members"),
+        ("avoiders count 5 --pattern 1342", 2, "1342"),
     ],
 )
-def test_messages(cli, tmp_path, command, status, message):
-    done = cli(*command.split(), cwd=tmp_path)
-    assert (done.returncode, done.stdout) == (status, "")
-    assert message in done.stderr
-    assert not list(tmp_path.iterdir())
+def test_messages(run, tmp_path, command, status, message):
+    found, output, error = run(command)
+    assert (found, output) == (status, "")
+    assert message in error
+    assert [path.name for path in tmp_path.iterdir()] == ["matrix.txt"]
 
 
 def test_standard_input_holds_one_permutation_or_one_a_line(cli):
@@ -81,6 +104,9 @@ def test_standard_input_holds_one_permutation_or_one_a_line(cli):
     assert cli("permutations", "rank", stdin="3\n2\n1\n").stdout == "5\n"
     assert cli("permutations", "rank", stdin="1 2\n4 3\n").stdout == "1\n"
     assert "row 2: not a derangement" in cli("derangements", "check", stdin="2 1\n1 2").stderr
+    done = cli("derangements", "check")
+    assert done.returncode == 2
+    assert "there are no values" in done.stderr
 
 
 def test_ranks_of_many_digits(cli):
@@ -97,7 +123,7 @@ def test_files(cli, tmp_path):
     assert cli("derangements", "sample", 9, "--size", 4, "--seed", 3, "-o", path).stdout == ""
     assert np.array_equal(np.load(path), Derangements(9).sample(4, rng=3) + 1)
     assert cli("derangements", "list", 9, "-o", path).returncode == 2
-    assert np.load(path).shape == (4, 9)
+    assert (np.load(path).shape, np.load(path).dtype) == ((4, 9), np.int64)
     cli("derangements", "list", 9, "--zero-based", "--start", 5, "-o", path, "--force")
     assert np.array_equal(np.load(path), np.concatenate(list(Derangements(9).batches(start=5))))
     cli("derangements", "list", 1, "-o", path, "--force")
@@ -119,16 +145,16 @@ def test_files(cli, tmp_path):
         ("hossas", "3 2 4 1", False),
     ],
 )
-def test_plot_marks_a_witness(cli, tmp_path, family, values, is_member):
-    assert cli(family, "plot", values, "-o", tmp_path / "picture.png").returncode == 0
+def test_plot_marks_a_witness(run, tmp_path, family, values, is_member):
+    assert run(f"{family} plot {values} -o picture.png")[0] == 0
     below_caption = imread(tmp_path / "picture.png")[70:]
     is_orange = below_caption[..., 0] - below_caption[..., 2] > 0.5
     assert is_orange.any() != is_member
 
 
 @pytest.mark.parametrize("family", ["derangements", "hossas"])
-def test_plot_writes_svg(cli, tmp_path, family):
-    assert cli(family, "plot", "3 2 4 1", "-o", tmp_path / "picture.svg").returncode == 0
+def test_plot_writes_svg(run, tmp_path, family):
+    assert run(f"{family} plot 3 2 4 1 -o picture.svg")[0] == 0
     assert ET.parse(tmp_path / "picture.svg").getroot().tag.endswith("svg")
 
 

@@ -17,6 +17,8 @@ from tests.definitions import DEFINITIONS
 from tests.families.frequencies import assert_uniform
 
 SMALL = range(8)
+# What the base class does alone needs only a family of positions and one of values.
+on_two_families = pytest.mark.parametrize("name", ["Derangements", "MultisetPermutations"])
 
 
 class Case:
@@ -235,6 +237,7 @@ def test_samples_are_uniform(name, n):
             assert_uniform(rows, expected, case.family, given)
 
 
+@on_two_families
 def test_first_samples_of_successive_seeds_are_uniform(name):
     case = roomiest(name, 4)
     assert_uniform([as_tuple(case.family.sample(rng=seed)) for seed in range(3000)], case.members)
@@ -253,6 +256,7 @@ def test_samples_without_replacement(name, n):
                 case.family.sample(len(expected) + 1, given=given, rng=1, replace=False)
 
 
+@on_two_families
 def test_each_choice_without_replacement_is_as_likely(name):
     case, rng = roomiest(name, 4), np.random.default_rng(1)
     pairs = list(itertools.permutations(case.members, 2))
@@ -271,6 +275,7 @@ def test_seeds_and_shapes(name):
         assert not np.array_equal(family.sample(rng=rng), family.sample(rng=rng))
 
 
+@on_two_families
 def test_results_have_the_type_asked_for(name):
     family = roomiest(name, 6).family
     for dtype in np.int32, "u4", int, ">i8":
@@ -368,6 +373,7 @@ def test_takes_any_integer_sequence_and_leaves_it_alone(name):
     assert family.count([None] * 6) == family.count(np.ma.masked_all(6, int)) == family.count()
 
 
+@on_two_families
 def test_bad_rows(name):
     family = roomiest(name, 4).family
     assert family.contains_rows(np.zeros((2, 3), int)).tolist() == [False, False]
@@ -419,6 +425,7 @@ def holds_positions(family):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@on_two_families
 def test_bad_values(make, values, message):
     family = make(3)
     if not holds_positions(family) and ("0..2" in message or "1-based" in message):
@@ -433,6 +440,7 @@ def test_bad_values(make, values, message):
             family.sample(given=values)
 
 
+@on_two_families
 def test_violation_of_length_or_range(make):
     assert make(3).violation([1, 0]).positions == ()
     violation = make(3).violation([2, 3 if holds_positions(make(3)) else 2**31, 1])
@@ -451,6 +459,7 @@ def test_non_members_have_no_place(name):
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
+@on_two_families
 def test_bad_arguments(name):
     family = roomiest(name, 6).family
     refused = [

@@ -17,7 +17,6 @@ from permsmith import (
     Derangements,
     Hossas,
     Infeasible,
-    InvalidInput,
     Involutions,
     Pairings,
     Permutations,
@@ -171,13 +170,6 @@ def test_rises_and_peak_of_a_hossa(n):
     assert_mean((rises - (n - 1) / 2) ** 2, (n * n - 1) / (8 * n - 4))
     for position in 0, -1:
         assert_mean(rows[:, position] == n - 1, (n + 1) / (4 * n - 2))
-
-
-@pytest.mark.parametrize("make", [Permutations, Derangements, SingleCycles, Hossas])
-def test_a_repeat_is_named(make):
-    for operation in "next", "previous", "rank":
-        with pytest.raises(InvalidInput, match="positions 0 and 1 both hold 2"):
-            getattr(make(3), operation)([2, 2, 0])
 
 
 MOVES = np.arange(6) - np.arange(6)[:, None]

@@ -1,70 +1,14 @@
 """Families with parameters, on the command line."""
 
-import re
-import shlex
-
 import numpy as np
 import pytest
 
 from permsmith import InvalidInput, Restricted
-from permsmith.cli import main
 from permsmith.cli.families.parameters import PARAMETERS
 from permsmith.cli.families.parser import _examples
 from permsmith.families.registry import FAMILIES
 
 BOARD = [[1, 1, 0], [0, 1, 1], [1, 0, 1]]
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capfd):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "matrix.txt").write_text("1 1 1 0\n1 1 1 1\n1 1 1 1\n0 1 1 1\n")
-    return lambda command: (main(shlex.split(command)), *capfd.readouterr())
-
-
-@pytest.mark.parametrize(
-    ("command", "expected"),
-    [
-        ("label-derangements count --labels a,a,b,b,c,c", "80"),
-        ("label-derangements --labels a,a,b,b,c,c unrank 9 --zero-based", "2 4 5 0 3 1"),
-        ("block-permutations complete _ _ 1 _ _ _ --labels 'a a a b b b'", "2 3 1 4 5 6"),
-        ("multiset-permutations list --values 1,1,2", "1 1 2\n1 2 1\n2 1 1"),
-        ("multiset-permutations count --values 0,0,1,1,2,2 --given _ _ 0 _ _ _", "30"),
-        ("multiset-derangements first --values 0,2147483647", "2147483647 0"),
-        ("multiset-derangements rank --values [9,9,70,500] 500 70 9 9", "1"),
-        ("restricted last --allowed matrix.txt", "3 4 1 2"),
-        ("avoiders unrank 6 9 --pattern 132 --zero-based", "2 1 3 4 0 5"),
-        ("pairings list 4", "2 1 4 3\n3 4 1 2\n4 3 2 1"),
-    ],
-)
-def test_operations(run, command, expected):
-    assert run(command) == (0, expected + "\n", "")
-
-
-@pytest.mark.parametrize(
-    ("command", "status", "message"),
-    [
-        ("label-derangements count", 2, "--labels is required"),
-        ("label-derangements sample --labels a,b,a", 1, r"'a' must leave 2 open .* \(1, 3\)"),
-        ("label-derangements check --labels a,b 2 3 1", 1, "expected 2 values but got 3"),
-        ("label-derangements count --labels a,,b", 2, "label 2 is empty"),
-        ("label-derangements count --labels \xa0", 2, "there are no labels"),
-        ("label-derangements count --labels matrix.txt", 2, "write @matrix.txt"),
-        ("label-derangements count --labels @missing", 2, "missing: No such file"),
-        ("multiset-derangements check --values 5,7 5 7", 1, "position 1 holds 5, as it did"),
-        ("multiset-permutations count --values 1,2147483648", 2, "position 2 holds 2147483648"),
-        ("multiset-permutations count --values a,b", 2, "not a whole number"),
-        ("restricted complete --allowed matrix.txt 4 _ _ _", 1, "position 1 holds 4"),
-        ("restricted list --allowed matrix.txt -o matrix.txt --force", 2, "matrix.txt"),
-        ("pairings first 5", 1, "odd number"),
-        ("derangements sample 3 --size 3 --no-replace", 1, "3 different rows from 2 members"),
-        ("avoiders count 5 --pattern 1342", 2, "1342"),
-    ],
-)
-def test_messages(run, command, status, message):
-    found, output, error = run(command)
-    assert (found, output) == (status, "")
-    assert re.search(message, error), error
 
 
 @pytest.mark.parametrize("entry", FAMILIES, ids=lambda entry: entry.command)
