@@ -72,12 +72,23 @@ class Avoiders(Family):
             self._repair(given)
 
     def _repair(self, values: Array) -> None:
-        self._continue(values, highest=self._pattern.flipped)
+        """Follow the longest legal beginning with the base's first ending, or last if flipped."""
+        kept, highest = self._longest_beginning(values), self._pattern.flipped
+        base = self._pattern.flip(values)
+        if self._pattern.base != 231:
+            self._finish(base[:kept], HIGHEST if highest else LOWEST, NO_STATE, values[None])
+            return
+        hossas.repair(base.data)
+        if highest:  # Each run of consecutive unused values falls instead.
+            rest = base[kept:]
+            runs = run_lengths(rest)
+            rest[:] = np.repeat(2 * rest[runs.cumsum() - 1] - runs + 1, runs) - rest
+        self._pattern.flip(base)
 
     def _last(self) -> Array:
-        values = np.full(self.n, OPEN, np.int32)
-        self._continue(values, highest=not self._pattern.flipped)
-        return values
+        """The falling order avoids every pattern but 321."""
+        rising = np.arange(self.n, dtype=np.int32)
+        return np.roll(rising, 1) if self._pattern.text == "321" else rising[::-1]
 
     def _walker(self, values: Array) -> Walker:
         pattern = self._pattern
@@ -152,20 +163,6 @@ class Avoiders(Family):
         if known and (stop := self._longest_beginning(given)) < known:
             raise Infeasible(self._pattern.flaw_at(given, stop))
         return known
-
-    def _continue(self, values: Array, *, highest: bool) -> None:
-        """Follow the longest legal beginning with the base pattern's first or last ending."""
-        kept = self._longest_beginning(values)
-        base = self._pattern.flip(values)
-        if self._pattern.base != 231:
-            self._finish(base[:kept], HIGHEST if highest else LOWEST, NO_STATE, values[None])
-            return
-        hossas.repair(base.data)
-        if highest:  # Each run of consecutive unused values falls instead.
-            rest = base[kept:]
-            runs = run_lengths(rest)
-            rest[:] = np.repeat(2 * rest[runs.cumsum() - 1] - runs + 1, runs) - rest
-        self._pattern.flip(base)
 
     def _endings(self, beginning: Array) -> Completions:
         def total() -> int:

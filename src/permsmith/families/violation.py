@@ -9,16 +9,11 @@ from permsmith._core.flaws import Flaw
 class Violation:
     """The reason why something is not a member. `str()` explains it in a sentence.
 
-    `Family.violation` returns it.
+    `positions` prove it. A repeated entry has two, a fixed point one, and a wrong length none.
 
-    Attributes:
-        positions: The positions that prove it. For example, a repeated entry has two, a fixed point
-            has one, and a wrong length has none.
-
-    Examples:
-        >>> from permsmith import Hossas
-        >>> Hossas(4).violation([2, 1, 3, 0]).positions
-        (0, 2, 3)
+    >>> from permsmith import Hossas
+    >>> Hossas(4).violation([2, 1, 3, 0]).positions
+    (0, 2, 3)
     """
 
     positions: tuple[int, ...]

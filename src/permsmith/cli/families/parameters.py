@@ -1,15 +1,13 @@
 """A family's parameters other than n, as flags and as the files that they name."""
 
-import codecs
 import csv
-import io
 import itertools
 import os
 import re
 import tokenize
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +15,9 @@ from numpy.typing import NDArray
 from permsmith._core.buffers import MAX_N
 from permsmith._core.doubts import Accept, Doubt, settle
 from permsmith._core.errors import InvalidInput, plural, quoted
-from permsmith.cli import open_input
-from permsmith.cli.families.text import Numbering, named_file
+from permsmith.cli.families.text import Numbering, named_file, read_lines
 from permsmith.families.restricted import MAX_SIZE, require_size
 
-_MAX_LINE = 1 << 28
 _MAX_ARRAY_BYTES = 10**9
 _SEPARATORS = ",;\t"
 _EMPTY_CELL = re.compile(r"(^|[,;]) *[,;]|\t *\t")
@@ -36,19 +32,6 @@ class Parameter(NamedTuple):
     example: str
     read: Callable[[str], object]
     file: Callable[[str], str | None] = named_file  # The file that a word names, if any.
-
-
-def _lines(path: str) -> Iterator[str]:
-    """Bytes that are no UTF-8 stay distinct, which is all that labels need."""
-    with open_input(path) as stream:
-        start = cast(io.BufferedReader, stream).peek(2)
-        is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        coding = ("utf-16", "replace") if is_utf16 else ("utf-8-sig", "surrogateescape")
-        text = io.TextIOWrapper(stream, *coding)
-        while line := text.readline(1 if start[:1] == b"\0" else _MAX_LINE):
-            if len(line) == _MAX_LINE or "\0" in line:
-                raise InvalidInput(f"{path} is not text; expected UTF-8, UTF-16 or a .npy file")
-            yield line.rstrip("\n")
 
 
 def _array(path: str | None) -> NDArray[Any] | None:
@@ -83,7 +66,7 @@ def _cells(line: str, otherwise: str = ",") -> list[str]:
 def _labels(word: str, accept: Accept = ()) -> object:
     if (array := _array(path := named_file(word))) is not None:
         return array
-    lines = list(itertools.islice(_lines(path), MAX_N + 1)) if path else word.splitlines()
+    lines = list(itertools.islice(read_lines(path), MAX_N + 1)) if path else word.splitlines()
     while lines and not lines[-1].strip(f" {_SEPARATORS}"):
         lines.pop()
     if len(lines) == 1:
@@ -137,7 +120,7 @@ def _matrix(path: str) -> object:
     if (array := _array(path := path.removeprefix("@"))) is not None:
         return array
     rows: list[bytes] = []
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if line.startswith("# ") or not (
             tokens := line.translate(_BLANKS).split(maxsplit=MAX_SIZE)
         ):

@@ -1,10 +1,12 @@
 """Reading and writing permutations and ranks on the command line."""
 
+import codecs
 import io
 import os
 import sys
-from collections.abc import Iterable
-from typing import BinaryIO, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,8 @@ from permsmith.cli import open_input
 from permsmith.cli.progress import progress_bar
 from permsmith.engine import gmp
 
-_MAX_RANK_BYTES = 70_000_000  # The largest rank, (10^7)! - 1, has 65,657,060 digits.
+_MAX_LINE = 1 << 28
+_MAX_RANK_DIGITS = 70_000_000  # The largest rank, (10^7)! - 1, has 65,657,060.
 
 
 class Typed(NamedTuple):
@@ -128,16 +131,26 @@ def _require_bracketed_rows(brackets: Brackets, widths: NDArray[np.intp], severa
         )
 
 
+def read_lines(path: str) -> Iterator[str]:
+    """Yield a file's lines. Bytes that are no UTF-8 stay distinct, as labels must."""
+    with open_input(path) as stream:
+        start = cast(io.BufferedReader, stream).peek(2)
+        is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        coding = ("utf-16", "replace") if is_utf16 else ("utf-8-sig", "surrogateescape")
+        text = io.TextIOWrapper(stream, *coding)
+        while line := text.readline(1 if start[:1] == b"\0" else _MAX_LINE):
+            if len(line) == _MAX_LINE or "\0" in line:
+                raise InvalidInput(f"{path} is not text; expected UTF-8, UTF-16 or a .npy file")
+            yield line.rstrip("\n")
+
+
 def read_rank(word: str) -> int:
     """Return a rank of any length; `-` reads it from standard input."""
-    if word == "-":
-        with open_input("-") as stream:
-            data = stream.read(_MAX_RANK_BYTES + 1)
-        if len(data) > _MAX_RANK_BYTES:
-            raise InvalidInput(f"the rank is over {_MAX_RANK_BYTES:,} bytes long; none is so large")
-        is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-        word = data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
-    digits = word.strip()
+    # A second line is enough to show that there is more than one rank.
+    lines = islice(filter(str.strip, read_lines("-")), 2) if word == "-" else [word]
+    digits = "\n".join(lines).strip()
+    if len(digits) > _MAX_RANK_DIGITS:
+        raise InvalidInput(f"the rank has over {_MAX_RANK_DIGITS:,} digits; none is so large")
     if not (digits.isascii() and digits.isdigit()):
         raise InvalidInput(f"the rank is {quoted(digits)}; expected one whole number from 0 up")
     return int(gmp.mpz(digits, 10))
