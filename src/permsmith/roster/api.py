@@ -19,7 +19,7 @@ from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing
 from permsmith.roster.delivery.messages import sender_in
 from permsmith.roster.delivery.sent import replacement_doubts
-from permsmith.roster.delivery.slips import Delivery, Say, Slips, accepted
+from permsmith.roster.delivery.slips import Delivery, Slips, accepted
 from permsmith.roster.delivery.smtp import Server, Session
 from permsmith.roster.lineage import kept_in
 from permsmith.roster.model import MAX_DRAW_BYTES, Pair, Person, Plan, Record, distinct
@@ -156,7 +156,7 @@ class Draw:
         time_limit: float = TIME_LIMIT,
         people: People | File | None = None,
         into: str | Iterable[str] | None = None,
-        addresses: Mapping[str, str] | None = None,
+        addresses: Mapping[str, str] | Iterable[Pair] | None = None,
         accept: Accept = (),
         doubts: Iterable[Doubt] = (),
     ) -> "Draw":
@@ -188,10 +188,14 @@ class Draw:
         unlisted = [text for text in leavers if not listed.plan.directory.matches(text)]
         found = {text: before.plan.directory.find(text, option("leave")) for text in unlisted}
         gone = {text: name for text, name in found.items() if name not in listed.names}
-        after, given = listed, _addresses(addresses)
+        after, given = listed, pairs_in(addresses or (), option("addresses", "--address"))
         if leavers or joiners or homes:
             others = [text for text in leavers if text not in gone]
             after = revision.with_changes(after, others, map(Person, joiners), homes)
+        for _, address in given:
+            if not ADDRESS.fullmatch(address):
+                place = option("addresses", "--address")
+                raise InvalidInput(f"{place}: {shown(address)} is not an e-mail address")
         if given:
             after = revision.with_addresses(after, given)
         if people:
@@ -199,7 +203,7 @@ class Draw:
         doubts += revision.joiner_doubts(after.plan, () if homes else joiners)
         notes += accepted(doubts, accept)
         record = draws.amend_record(before, after, names_in(lock, option("lock")), rng, time_limit)
-        readdressed = [name for name in given if name not in joiners]
+        readdressed = [name for name in dict(given) if name not in joiners]
         return Draw(record, notes + draws.amendment_notes(record, readdressed))
 
     def save(self, path: StrPath, *, force: bool = False, accept: Accept = ()) -> None:
@@ -263,7 +267,7 @@ class Draw:
         force: bool = False,
         except_: Iterable[str] = (),
         accept: Accept = (),
-        report: Say | None = None,
+        report: Callable[[str], object] | None = None,
         stop: threading.Event | None = None,
     ) -> Delivery:
         """Send each giver their slip by e-mail. The arguments not named here are `write_slips`'s.
@@ -373,13 +377,3 @@ def _plan(people: People | Iterable[str], rules: Rules | None) -> Plan:
     return planned(
         Plan(distinct([Person(name) for name in names_in(people, "people")])), rules or Rules()
     )
-
-
-def _addresses(addresses: Mapping[str, str] | None) -> dict[str, str]:
-    place = option("addresses", "--address")
-    if not isinstance(addresses, Mapping | None):
-        raise InvalidInput(f"{place} must map names to addresses, as a dict does")
-    for address in (addresses or {}).values():
-        if not isinstance(address, str) or not ADDRESS.fullmatch(address):
-            raise InvalidInput(f"{place}: {shown(str(address))} is not an e-mail address")
-    return {checked_name(name, place): address for name, address in (addresses or {}).items()}

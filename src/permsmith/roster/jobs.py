@@ -6,7 +6,7 @@ A step raises all its doubts together, before it searches or writes.
 import contextlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,32 +30,13 @@ from permsmith.tables import File
 _SECRECY_SECONDS = 3.0
 
 
-def _quiet(_: str) -> None:
+def _quiet(*_: str) -> None:
     """Say nothing."""
-
-
-def rules_for(
-    people: People,
-    *,
-    pin: Iterable[Sequence[str]] = (),
-    never: Iterable[Sequence[str]] = (),
-    apart: Iterable[Sequence[str]] = (),
-    ring: bool = False,
-    mutual: bool = True,
-    each: int = 1,
-) -> Rules:
-    """Return the rules that an organiser adds to those of a people file."""
-
-    def spelled(pairs: Iterable[Sequence[str]], place: str) -> list[list[str]]:
-        return [[people.find(name, option(place)) for name in pair] for pair in pairs]
-
-    couples = spelled(apart, "apart")
-    bans = spelled(never, "never") + couples + [pair[::-1] for pair in couples]
-    return Rules(pins=spelled(pin, "pin"), never=bans, ring=ring, mutual=mutual, each=each)
 
 
 def draw(
     people: People,
+    rules: Rules | None = None,
     output: StrPath | None = None,
     *,
     force: bool = False,
@@ -64,17 +45,15 @@ def draw(
     rng: Any = None,
     time_limit: float = TIME_LIMIT,
     say: Say = _quiet,
-    **rules: Any,
 ) -> Draw:
-    """Draw with the `rules` of `rules_for`, and save in `output`, which replaces no `inputs`.
+    """Draw, and save in `output`, which replaces none of the `inputs`.
 
     Read the people with accept="all": their doubts are raised here, beside the others.
     """
     with _reserved(output, force, inputs, say):
         doubts = [] if output is None else replacement_doubts(output, None)
-        for note in accepted([*people.warnings, *doubts], accept):
-            say(note)
-        result = api.draw(people, rules_for(people, **rules), rng=rng, time_limit=time_limit)
+        say(*accepted([*people.warnings, *doubts], accept))
+        result = api.draw(people, rules, rng=rng, time_limit=time_limit)
         return _concluded(result, output, force, time_limit, say)
 
 
@@ -97,21 +76,16 @@ def amend(
     `Draw.read_export` for `people`, and `changes` the other arguments of `Draw.amend`.
     """
     joiners = [name_and_address(tidy(text)) for text in join]
-    given: dict[str, str] = {}
-    for name, address in (*joiners, *addresses):
-        if address and given.setdefault(name, address) != address:
-            place = option("addresses", "--address")
-            raise InvalidInput(f"{place}: {name} is given two addresses; give one")
     with _reserved(output, force, [people if isinstance(people, str | Path) else "-"], say):
         before, export, doubts = api.load(source), None, list[Doubt]()
         if people is not None:
             export = before.read_export(people, **(reading or {}), accept="all")
-            say("\n".join(export.notes))
+            say(*export.notes)
             doubts += export.warnings
         result = before.amend(
             people=export,
             join=[name for name, _ in joiners],
-            addresses=given,
+            addresses=[*(joiner for joiner in joiners if joiner[1]), *addresses],
             doubts=doubts + replacement_doubts(output, before._record),
             time_limit=time_limit,
             **changes,
@@ -142,7 +116,7 @@ def _concluded(result: Draw, output: StrPath | None, force: bool, seconds: float
     if output is not None:
         result.save(output, force=force, accept="mailed")  # That doubt was settled at the start.
         result._notes += (f"Saved in {os.fspath(output)}.",)
-    say("\n".join(result.notes))
+    say(*result.notes)
     return result
 
 

@@ -1,7 +1,7 @@
 """A revised list of people, after some leave or join or a new list arrives, and its rules."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -125,11 +125,11 @@ def _cells(homes: list[Rule]) -> dict[str, str]:
     return {c: "; ".join(home.label for home in homes if home.column == c) for c in columns}
 
 
-def with_addresses(before: Revision, addresses: Mapping[str, str]) -> Revision:
+def with_addresses(before: Revision, addresses: Iterable[tuple[str, str]]) -> Revision:
     """Give people other e-mail addresses. Each is named in any way that finds them."""
     plan, place = before.plan, option("addresses", "--address")
     wanted: dict[str, str] = {}
-    for text, address in addresses.items():
+    for text, address in addresses:
         if wanted.setdefault(name := plan.directory.find(text, place), address) != address:
             raise InvalidInput(f"{place}: {name} is given two addresses; give one")
     after = distinct([_readdressed(p, wanted.get(p.name, p.email)) for p in plan.everybody])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, SupportsIndex
 
-from permsmith._core.errors import InvalidInput, plural
+from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.spelling import key, shown
 from permsmith.roster.model import MAX_PEOPLE, Kind, Pair, Plan, Rule, team_names
 from permsmith.roster.names import checked_name
@@ -45,6 +45,7 @@ class Rules:
         groups: Lists of names. Nobody gives to a member of their own group. Groups may overlap.
         pins: The (giver, receiver) pairs that must occur.
         never: The (giver, receiver) pairs that must not occur. The reverse pair stays allowed.
+        apart: The pairs in which neither gives to the other.
         ring: Whether the pairs must form one single circle. Then `each` must be 1.
         mutual: Whether two people may give to each other.
         each: How many times everybody gives, and receives.
@@ -65,6 +66,7 @@ class Rules:
     each: int
     teams: Mapping[str, tuple[str, ...]] = _Teams({})
     pools: tuple[tuple[str, ...], ...] = ()
+    apart: tuple[Pair, ...] = ()
 
     def __init__(
         self,
@@ -77,6 +79,7 @@ class Rules:
         each: int = 1,
         teams: Mapping[str, Iterable[str]] | None = None,
         pools: Iterable[Iterable[str]] = (),
+        apart: Iterable[Iterable[str]] = (),
     ) -> None:
         checked = {
             "groups": _sets_in(groups, "groups"),
@@ -87,9 +90,12 @@ class Rules:
             "each": _times(each),
             "teams": _teams_in({} if teams is None else teams),
             "pools": _sets_in(pools, "pools"),
+            "apart": pairs_in(apart, "apart"),
         }
         if ring and each != 1:
-            raise InvalidInput("in a ring everybody gives once; give ring=False or each=1")
+            raise InvalidInput(
+                f"in a ring everybody gives once; drop {option('ring')} or {option('each')}"
+            )
         for field, value in checked.items():
             object.__setattr__(self, field, value)
 
@@ -112,8 +118,11 @@ def planned(plan: Plan, given: Rules) -> Plan:
         *(Rule("group", group) for group in groups if len(group) > 1),
     ]
     receivers = plan.directory.behind(team_names(rules))
-    pairs: list[tuple[Kind, str, Iterable[Pair]]]
-    pairs = [("pin", "pins", given.pins), ("never", "never", given.never)]
+    pairs: list[tuple[Kind, str, Iterable[Pair]]] = [
+        ("pin", option("pins", "--pin"), given.pins),
+        ("never", option("never"), given.never),
+        ("never", option("apart"), [*given.apart, *((b, a) for a, b in given.apart)]),
+    ]
     for kind, place, items in pairs:
         rules += (Rule(kind, (find(a, place), receivers.find(b, place))) for a, b in items)
     return replace(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from permsmith import roster
-from permsmith._core.errors import InvalidInput, plural
+from permsmith._core.errors import InvalidInput, plural, quoted
 from permsmith._core.spelling import listing, printable
 from permsmith.cli import DONE, NO
 from permsmith.cli.roster import PASSWORD
@@ -48,12 +48,12 @@ def _draw(options: Namespace) -> int:
         raise InvalidInput("nothing was drawn; give -o draw.json to save a draw without seeing it")
     draw = jobs.draw(
         people,
+        _rules(options),
         options.output,
         inputs=[options.people, *options.avoid, *options.apart_file],
         rng=options.seed,
         say=say,
         **_given(options, "force", "accept", "time_limit"),
-        **_rules(options),
     )
     if options.output is None:
         _print(to_csv([("giver", "receiver"), *draw.pairs]))
@@ -95,7 +95,7 @@ def _amend(options: Namespace) -> int:
         options.output,
         people=options.people and _file(options.people),
         reading=_reading(options),
-        addresses=options.address,
+        addresses=[_split(t.partition("="), "--address", "NAME=ADDRESS") for t in options.address],
         rng=options.seed,
         say=say,
         **_given(options, "leave", "join", "into", "lock", "force", "accept", "time_limit"),
@@ -130,7 +130,7 @@ def _verify(options: Namespace) -> int:
     pairs, notes, doubts = people.read_pairs(file, encoding=options.encoding, accept="all")
     say(*notes)
     say(*accepted([*people.warnings, *doubts], options.accept))
-    if not (found := roster.verify(people, pairs, jobs.rules_for(people, **_rules(options)))):
+    if not (found := roster.verify(people, pairs, _rules(options))):
         say(f"Valid: {plural(len(pairs), 'pair')} obey every rule.")
         return DONE
     if len(found) > _MAX_FAULTS:
@@ -143,8 +143,6 @@ def _people(options: Namespace) -> roster.People:
     """Read the people, and say how they were understood. Their doubts are still to be settled."""
     if options.group and options.no_groups:
         raise InvalidInput("--group and --no-groups contradict each other; give one of them")
-    if options.ring and options.each > 1:
-        raise InvalidInput("in a ring everybody gives once; drop --ring or --each")
     people = roster.read_people(
         _file(options.people),
         groups=[] if options.no_groups else options.group or None,
@@ -164,18 +162,25 @@ def _given(options: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _reading(options: Namespace) -> dict[str, Any]:
-    given = _given(options, "name", "sheet", "encoding", "sit_out")
-    return given | {"columns": dict(options.column)}
+    roles = (_split(text.rpartition("="), "--column", "HEADING=ROLE") for text in options.column)
+    return _given(options, "name", "sheet", "encoding", "sit_out") | {"columns": dict(roles)}
 
 
-def _rules(options: Namespace) -> dict[str, Any]:
-    given = _given(options, "pin", "never", "apart", "ring", "each")
-    return given | {"mutual": not options.no_mutual}
+def _split(parts: tuple[str, str, str], flag: str, form: str) -> tuple[str, str]:
+    if not all(part.strip() for part in parts):
+        raise InvalidInput(f"{flag}: {quoted(''.join(parts))} is not {form}")
+    return parts[0].strip(), parts[2].strip()
+
+
+def _rules(options: Namespace) -> roster.Rules:
+    given = _given(options, "never", "apart", "ring", "each")
+    return roster.Rules(pins=options.pin, mutual=not options.no_mutual, **given)
 
 
 def _choices(options: Namespace) -> dict[str, Any]:
-    given = _given(options, "show", "only", "except_", "changed", "force", "accept")
-    return given | {"message": None if options.message is None else _file(options.message)}
+    given = _given(options, "show", "only", "changed", "force", "accept")
+    message = None if options.message is None else _file(options.message)
+    return given | {"message": message, "except_": getattr(options, "except")}
 
 
 def _file(name: str) -> File:

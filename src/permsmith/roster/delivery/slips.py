@@ -17,7 +17,7 @@ from permsmith.roster.rules import names_in
 from permsmith.tables import MIB, File, read_file
 from permsmith.tables.text import decode
 
-Say = Callable[[str], object]
+Say = Callable[..., object]  # Takes any number of lines.
 
 _MAX_TEXT = 100_000
 _DOCUMENTS = (b"{\\rtf", b"%PDF", b"PK\x03\x04")
@@ -116,7 +116,7 @@ class Slips:
         only: Iterable[str] = (),
         except_: Iterable[str] = (),
         changed: bool = False,
-        report: Say | None = None,
+        report: Callable[[str], object] | None = None,
     ) -> None:
         plan, self.record, self.is_for_changes, self._report = record.plan, record, changed, report
         self.notes: list[str] = []
@@ -134,9 +134,10 @@ class Slips:
 
     def say(self, *notes: str) -> None:
         """Tell the organiser something that shows no pair."""
-        self.notes += notes
-        if self._report and notes:
-            self._report("\n".join(notes))
+        for note in notes:
+            self.notes.append(note)
+            if self._report:
+                self._report(note)
 
     def _wording(self, message: File) -> Template:
         text, doubts = (message, []) if isinstance(message, str) else message_in(message)
