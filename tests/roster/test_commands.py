@@ -293,7 +293,7 @@ def test_version_1_stays_readable(run):
     ("damage", "message"),
     [
         (lambda text: "", "is empty"),
-        (lambda text: text[: len(text) // 2], "damaged: line"),
+        (lambda text: text[: len(text) // 2], "damaged: .* line"),
         (lambda text: text.replace('"version": 1', '"version": 3'), "version 3.*upgrade"),
         (lambda text: text.replace('"ring": false', '"ring": 0'), "Expected `bool`.*rules.ring"),
         (lambda text: text.replace('"never"', '"nevre"'), "unknown field `nevre`"),

@@ -7,12 +7,10 @@
 ([('Ada', 'Di'), ('Ben', 'Cy')], 'uniform')
 """
 
-from permsmith.roster import pickled as _pickled
+from permsmith.roster import pickled as _pickled  # noqa: F401
 from permsmith.roster.api import Draw, draw, load, verify
 from permsmith.roster.delivery.slips import Delivery
 from permsmith.roster.read import People, read_people
 from permsmith.roster.rules import Rules
 
 __all__ = ["Delivery", "Draw", "People", "Rules", "draw", "load", "read_people", "verify"]
-
-_pickled.stand_in()

@@ -88,7 +88,6 @@ class Columns(NamedTuple):
 
 def directory(people: Sequence[Person]) -> Directory:
     """Return a directory that also knows addresses, IDs and the plain names of namesakes."""
-
     return Directory([person.name for person in people], partial(_aliases, people))
 
 
@@ -156,9 +155,10 @@ class Plan:
             raise InvalidInput(
                 f"in a ring everybody gives once; drop {option('ring')} or {option('each')}"
             )
-        if self._has("pool"):
+        kinds = {rule.kind for rule in rules}
+        if "pool" in kinds:
             self._check_pools()
-        if self._has("team"):
+        if "team" in kinds:
             self._check_review()
 
     @property
@@ -244,18 +244,10 @@ class Plan:
         cells = (self.people[self.places[name]].columns.get(heading) for name in members)
         return "\n".join(dict.fromkeys(filter(None, cells)))
 
-    def wishes(self, receiver: str) -> str:
-        """Return a receiver's wish list, which may be empty."""
-        cells = (self.cell(receiver, heading) for heading in self.columns.having(Role.WISHES))
-        return "\n".join(filter(None, cells))
-
     def with_rules(self, rules: Iterable[Rule]) -> "Plan":
         """Return the plan with more rules."""
         more = tuple(rules)
         return replace(self, rules=tuple(dict.fromkeys(self.rules + more))) if more else self
-
-    def _has(self, kind: Kind) -> bool:
-        return any(rule.kind == kind for rule in self.rules)
 
     def _sets(self, kind: Kind) -> Iterator[Rule]:
         for rule in self.rules:

@@ -8,13 +8,10 @@ from typing import Any, NamedTuple
 from permsmith.roster import store
 from permsmith.roster.model import Pair, Person
 
-__all__ = ["Avoided", "Clause", "Person", "Plan", "Question", "Record", "stand_in"]
+__all__ = ["Avoided", "Clause", "Person", "Plan", "Question", "Record"]
 
-
-def stand_in() -> None:
-    """Answer to the old modules' names."""
-    for name in ("storage", "plans", "engine.question"):
-        sys.modules[f"permsmith.roster.{name}"] = sys.modules[__name__]
+for _name in ("storage", "plans", "engine.question"):
+    sys.modules[f"permsmith.roster.{_name}"] = sys.modules[__name__]
 
 
 class Avoided(NamedTuple):

@@ -54,7 +54,7 @@ def with_new_list(
     idle = {names.get(person.name) for person in plan.sitting_out}
     playing = [person for person in people if person.name not in idle]
     resting = [person for person in people if person.name in idle]
-    return _carried(plan, plan.rules, playing, resting, names, columns)
+    return _carried(unchanged(plan), plan.rules, playing, resting, names, columns)
 
 
 def _updated(was: Person, now: Person, replaced: set[str]) -> Person:
@@ -85,7 +85,7 @@ def with_changes(
     sitting_out = [p for p in plan.sitting_out if p.name in names and p.name not in joiners]
     rules = dict.fromkeys([*plan.rules, *homes])
     wider = (r._replace(people=(*r.people, *newcomers)) if r in homes else r for r in rules)
-    return _chained(before, _carried(plan, wider, people, sitting_out, names, plan.columns))
+    return _carried(before, wider, people, sitting_out, names, plan.columns)
 
 
 def _joiners(
@@ -135,7 +135,7 @@ def with_addresses(before: Revision, addresses: Iterable[tuple[str, str]]) -> Re
     after = distinct([_readdressed(p, wanted.get(p.name, p.email)) for p in plan.everybody])
     names = {was.name: now.name for was, now in zip(plan.everybody, after, strict=True)}
     people, sitting_out = after[: len(plan.people)], after[len(plan.people) :]
-    return _chained(before, _carried(plan, plan.rules, people, sitting_out, names, plan.columns))
+    return _carried(before, plan.rules, people, sitting_out, names, plan.columns)
 
 
 def _readdressed(person: Person, address: str) -> Person:
@@ -146,15 +146,6 @@ def _readdressed(person: Person, address: str) -> Person:
     cells = {h: whole.sub(lambda _: address, cell) for h, cell in person.columns.items()}
     cells[REPLACED_ADDRESS] = person.columns.get(REPLACED_ADDRESS, old)
     return Person(person.name.replace(f" ({old})", f" ({address})"), address, person.id, cells)
-
-
-def _chained(first: Revision, second: Revision) -> Revision:
-    def through(one: dict[str, str], other: dict[str, str]) -> dict[str, str]:
-        return {old: other[new] for old, new in one.items() if new in other}
-
-    return Revision(
-        second.plan, through(first.names, second.names), through(first.receivers, second.receivers)
-    )
 
 
 def edits(before: Plan, revision: Revision) -> Iterator[tuple[str, str]]:
@@ -188,7 +179,8 @@ def _homes(plan: Plan, text: str) -> list[Rule]:
             )
     for home in sets + groups:
         if key(home.label) == key(text):
-            return [home, *(_pools_with(plan, home.people[0]) if home in sets else [])]
+            pools = (r for r in sets if r.kind == "pool" and home.people[0] in r.people)
+            return [home, *(pools if home in sets else ())]
     if plan.directory.matches(text):
         member = plan.directory.find(text, place)
         homes = [rule for rule in sets or groups if member in rule.people]
@@ -198,12 +190,8 @@ def _homes(plan: Plan, text: str) -> list[Rule]:
     raise InvalidInput(f"{place}: {shown(text)} is no group, team, pool or person; give {choices}")
 
 
-def _pools_with(plan: Plan, member: str) -> list[Rule]:
-    return [rule for rule in plan.rules if rule.kind == "pool" and member in rule.people]
-
-
 def _carried(
-    plan: Plan,
+    before: Revision,
     rules: Iterable[Rule],
     people: Sequence[Person],
     sitting_out: Sequence[Person],
@@ -211,7 +199,7 @@ def _carried(
     columns: Columns,
 ) -> Revision:
     """Carry rules over to other people. `names` maps those who remain to their new names."""
-    everybody, rules = (*people, *sitting_out), list(rules)
+    plan, everybody, rules = before.plan, (*people, *sitting_out), list(rules)
     gone = {person.name for person in plan.everybody} - names.keys()
     sets = [*sets_in_cells(everybody, columns), *_given_sets(rules, names, gone)]
     teams = _same_teams(plan.rules, sets, names)
@@ -239,7 +227,12 @@ def _carried(
     )
     if plan.teams and not after.teams:
         raise InvalidInput("nobody would be left in any team, so there is nothing to review")
-    return Revision(after, names, teams if plan.teams else names)
+    receivers_now = _chained(before.receivers, teams if plan.teams else names)
+    return Revision(after, _chained(before.names, names), receivers_now)
+
+
+def _chained(first: dict[str, str], second: dict[str, str]) -> dict[str, str]:
+    return {old: second[new] for old, new in first.items() if new in second}
 
 
 def _given_sets(rules: Iterable[Rule], names: dict[str, str], gone: set[str]) -> Iterator[Rule]:

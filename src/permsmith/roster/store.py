@@ -44,12 +44,6 @@ _FROM_COLUMNS: dict[tuple[Kind, str], str] = {
 }
 
 
-class _Header(Struct):
-    """What is read first, since it says how to read the rest."""
-
-    version: Annotated[int, Meta(ge=1)]
-
-
 class _Person(Struct):
     name: str
     email: str = ""
@@ -168,43 +162,28 @@ def looks_like_json(content: bytes) -> bool:
 
 def decode(content: bytes, source: str) -> Record:
     """Read a file's content, and check the pairs against the rules."""
-    document = _parsed(content, source)
-    if not isinstance(document, dict) or document.get("format") != _FORMAT:
-        raise InvalidInput(f"{source} is not a draw; give a file saved by 'roster draw -o'")
+    advice = "give a file saved by 'roster draw -o'"
+    if not content.strip():
+        raise InvalidInput(f"{source} is empty; {advice}")
     try:
-        version = msgspec.convert(document, _Header).version
-        if version == 1:
-            return _record(msgspec.convert(document, _Version1))
-        if version == 2:
-            return _record(msgspec.convert(document, _Version2))
-    except (InvalidInput, msgspec.ValidationError) as error:
-        raise InvalidInput(f"{source} is damaged: {str(error)[:_MAX_PROBLEM]}") from None
-    raise InvalidInput(
-        f"{source} is in format version {shown(str(version))[1:-1]}, and this permsmith reads "
-        f"version {_VERSION}; upgrade to a newer permsmith"
-    )
-
-
-def _parsed(content: bytes, source: str) -> object:
-    if not looks_like_json(content):
-        if content.strip():
-            return None
-        raise InvalidInput(f"{source} is empty; give a file saved by 'roster draw -o'")
-    try:
-        document = json.loads(content, object_pairs_hook=_without_repeats)
+        document = looks_like_json(content) and json.loads(
+            content, object_pairs_hook=_without_repeats
+        )
         msgspec.json.encode(document)  # Finds half of a surrogate pair, which is no text.
-        return document
-    except UnicodeEncodeError:
-        problem = "it holds a character that is not text"
-    except json.JSONDecodeError as error:
-        problem = f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg})"
-    except UnicodeDecodeError:
-        problem = "it is not UTF-8 text"
-    except InvalidInput as error:
-        problem = str(error)
-    except (RecursionError, ValueError):
-        problem = "it holds a number or a nesting that no draw has"
-    raise InvalidInput(f"{source} is damaged: {problem}")
+        match document:
+            case {"format": "permsmith-draw", "version": int(version)} if version > _VERSION:
+                problem = f"is in format version {version}; upgrade to a newer permsmith"
+            case {"format": "permsmith-draw", "version": 1}:
+                return _record(msgspec.convert(document, _Version1))
+            case {"format": "permsmith-draw", "version": 2}:
+                return _record(msgspec.convert(document, _Version2))
+            case _:
+                problem = f"is not a draw; {advice}"
+    except UnicodeError:
+        problem = "is damaged: it holds a character that is not text"
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        problem = f"is damaged: {error}"
+    raise InvalidInput(f"{source} {problem[:_MAX_PROBLEM]}")
 
 
 def _without_repeats(items: list[tuple[str, object]]) -> dict[str, object]:

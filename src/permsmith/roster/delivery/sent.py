@@ -5,6 +5,7 @@ import hmac
 import json
 import os
 import time
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -22,9 +23,16 @@ from permsmith.tables import read_file
 
 State = Literal["sent", "in doubt", "unsent"]
 
-_FORMAT, _VERSION = "permsmith-sent", 2
+_VERSION = 2
 _RECORDS = "sent-*.jsonl"
 _SEASON = 90 * 24 * 3600  # Seconds. An older mailing to the same people was for another occasion.
+
+
+class _Head(msgspec.Struct):
+    format: Literal["permsmith-sent"]
+    version: int
+    amendments: int = 0
+    mark: str = ""
 
 
 class SentMessage(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -52,7 +60,7 @@ class SentRecord:
         self.entries: dict[str, SentMessage] = {}
         self.step: Step = (0, "")  # Of the draw that was mailed last.
         if self._is_kept and os.path.lexists(self.path):
-            self.step, self.entries = _read(self.path)
+            self.step, self.entries = decode(*read_file(self.path, MAX_DRAW_BYTES))
 
     def doubts(self, slips: Slips, due: list[Slip]) -> Iterator[Doubt]:
         """Yield the signs that these messages would repeat or undo earlier ones, or miss some."""
@@ -99,7 +107,7 @@ class SentRecord:
         }
         for path in sorted((p for p in ages if ages[p] < _SEASON), key=ages.__getitem__):
             with contextlib.suppress(InvalidInput, OSError):
-                entries = _read(path)[1].values()
+                entries = decode(*read_file(path, MAX_DRAW_BYTES))[1].values()
                 if sum(entry.address in addresses for entry in entries) > max(1, len(entries) / 2):
                     return path
         return None
@@ -210,10 +218,6 @@ def _draw_in(path: StrPath) -> Record | None:
     return None
 
 
-def _read(path: Path) -> tuple[Step, dict[str, SentMessage]]:
-    return decode(*read_file(path, MAX_DRAW_BYTES))
-
-
 def _text(slips: Slips) -> object:
     return slips.wording and (slips.wording.pieces, slips.wording.blanks)
 
@@ -228,7 +232,7 @@ def _told(slip: Slip, headings: list[str]) -> object:
 
 def encode(mailed: Step, entries: dict[str, SentMessage]) -> bytes:
     """Sorted, since who came last would tell whose receiver has a new wish list."""
-    head = {"format": _FORMAT, "version": _VERSION, "amendments": mailed[0], "mark": mailed[1]}
+    head = _Head("permsmith-sent", _VERSION, *mailed)
     kept = (entry for _, entry in sorted(entries.items()) if entry.state != "unsent")
     return b"".join(map(_line, [head, *kept]))
 
@@ -239,36 +243,23 @@ def decode(content: bytes, source: str) -> tuple[Step, dict[str, SentMessage]]:
     entries: dict[str, SentMessage] = {}
     if last.endswith(b"}") or not lines:  # Else it is a line that a crash cut short.
         lines.append(last)
-    match _parsed(lines[0]):
-        case {"format": "permsmith-sent", "version": 1 | 2, "amendments": int(amendments), **rest}:
-            mailed = amendments, str(rest.get("mark", ""))
-        case {"format": "permsmith-sent", "version": int(version)} if version > _VERSION:
+    number = 1
+    try:
+        head = msgspec.json.decode(lines[0].removeprefix(BOM_UTF8), type=_Head)
+        if head.version > _VERSION:
             raise InvalidInput(f"{source} was written by a newer permsmith; upgrade to that")
-        case _:
-            raise _damaged(source, 1)
-    for number, line in enumerate(lines[1:], 2):
-        try:
+        for number, line in enumerate(lines[1:], 2):  # noqa: B007
             if line.strip():
                 entry = msgspec.json.decode(line, type=SentMessage)
                 entries[entry.name] = entry
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            raise _damaged(source, number) from None
-    return mailed, {name: entry for name, entry in entries.items() if entry.state != "unsent"}
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        raise InvalidInput(
+            f"{source}, the record of what was sent, is damaged in line {number:,}. Correct that "
+            "line. Or remove the file, and then everybody gets their message again"
+        ) from None
+    kept = {name: entry for name, entry in entries.items() if entry.state != "unsent"}
+    return (head.amendments, head.mark), kept
 
 
 def _line(value: object) -> bytes:
     return f"{json.dumps(msgspec.to_builtins(value), ensure_ascii=False)}\n".encode()
-
-
-def _parsed(line: bytes) -> object:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _damaged(source: str, number: int) -> InvalidInput:
-    return InvalidInput(
-        f"{source}, the record of what was sent, is damaged in line {number:,}. Correct that "
-        "line. Or remove the file, and then everybody gets their message again"
-    )
