@@ -25,11 +25,11 @@ def target(data: bytes) -> None:
         read_export(plan_of(read_people(BytesIO(FAMILY))), BytesIO(data), None, None, None, None)
     with contextlib.suppress(Error):
         read_people(BytesIO(data), columns={"2": "apart"}, review="3")
-    people = read_people(BytesIO(data))
+    people = read_people(BytesIO(data), accept="all")
     pairs = [(name, name) for name in people]
     own = to_csv([("giver", "receiver"), *pairs]).encode()
     try:
-        read_back, _, _ = people.read_pairs(BytesIO(own))
+        read_back, _, _ = people.read_pairs(BytesIO(own), accept="all")
     except Error as error:
         raise AssertionError("permsmith refuses its own CSV") from error
     assert read_back == pairs

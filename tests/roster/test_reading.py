@@ -16,7 +16,7 @@ from odf import opendocument, table, text
 from permsmith import InvalidInput, roster
 from permsmith.roster.model import Person, Plan
 from permsmith.roster.read import plan_of
-from permsmith.roster.read.pairs import pairs_in_file
+from permsmith.roster.read.pairs import PairFile
 from permsmith.roster.read.summary import Summary
 from permsmith.roster.safe_csv import to_csv
 from tests.roster.conftest import SAMPLES
@@ -40,9 +40,8 @@ def persons(content, **options):
 
 
 def pairs_in(content):
-    return pairs_in_file(
-        content, "f", Plan((Person("Ada"), Person("Ben"))), "verify", None, Summary()
-    )
+    plan = Plan((Person("Ada"), Person("Ben")))
+    return PairFile(io.BytesIO(content), "verify", plan, None, Summary()).entries()
 
 
 @pytest.mark.parametrize("file", EXPECTED)

@@ -12,11 +12,11 @@ from permsmith._core.spelling import key, listing, nearest, shown, tidy, words_i
 PLACEHOLDERS = frozenset(
     "|-|--|—|?|n/a|#n/a|none|null|no group|no groups|not in a group".split("|")  # noqa: SIM905
 )
-_LONGEST_NAME = 1000
+_MAX_NAME_LENGTH = 1000
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _REMARK = re.compile(r" \([^@\d()]*\)$")
 _INITIAL = re.compile("[a-z]")
-_MOST_ALIKE = 20
+_MAX_ALIKE = 20
 
 
 def looks_like_a_name(cell: str) -> bool:
@@ -28,7 +28,7 @@ def looks_like_a_name(cell: str) -> bool:
 
 def slips(word: str) -> set[str]:
     """Two words share one of these if a letter is added, missing, wrong or swapped in one."""
-    return {word, *(word[:i] + word[i + 1 :] for i in range(min(len(word), _MOST_ALIKE)))}
+    return {word, *(word[:i] + word[i + 1 :] for i in range(min(len(word), _MAX_ALIKE)))}
 
 
 def checked_name(name: object, place: str) -> str:
@@ -37,8 +37,8 @@ def checked_name(name: object, place: str) -> str:
         raise InvalidInput(f"{place}: a name must be a string, not {type(name).__name__}")
     if not (name[:1].isalnum() or tidy(name)):
         raise InvalidInput(f"{place}: a name cannot be blank")
-    if len(name) > _LONGEST_NAME:
-        raise InvalidInput(f"{place}: {shown(name)} is over {_LONGEST_NAME:,} characters long")
+    if len(name) > _MAX_NAME_LENGTH:
+        raise InvalidInput(f"{place}: {shown(name)} is over {_MAX_NAME_LENGTH:,} characters long")
     if not name.isprintable() and _NOT_TEXT.search(name):
         raise InvalidInput(f"{place}: {shown(name)} holds a character that is not text; remove it")
     return str(name)
@@ -81,10 +81,10 @@ class Directory:
 
     def resembling(self, text: str) -> list[str]:
         """Return the few whose names have every word of `text`, in full or as an initial."""
-        words = words_in(_REMARK.sub("", text[:_LONGEST_NAME]))
+        words = words_in(_REMARK.sub("", text[:_MAX_NAME_LENGTH]))
         initials = {word for word in words if _INITIAL.fullmatch(word)}
         holders = [self._by_word.get(word, {}) for word in words if word not in initials]
-        if not holders or len(fewest := min(holders, key=len)) > _MOST_ALIKE or text.isdigit():
+        if not holders or len(fewest := min(holders, key=len)) > _MAX_ALIKE or text.isdigit():
             return []
         found = (name for name in fewest if all(name in holder for holder in holders))
         return [name for name in found if initials <= {word[0] for word in words_in(name)}]
@@ -99,7 +99,7 @@ class Directory:
 
     def near(self, text: str) -> list[str]:
         """Return the names that differ from `text` only by slips, short forms and missing words."""
-        words = words_in(_REMARK.sub("", text[:_LONGEST_NAME]))[:_MOST_ALIKE]
+        words = words_in(_REMARK.sub("", text[:_MAX_NAME_LENGTH]))[:_MAX_ALIKE]
         holders = []
         for word in words:
             like = {other for slip in slips(word) for other in self._by_slip.get(slip, ())}
@@ -115,7 +115,7 @@ class Directory:
             holders.append({name for other in like for name in self._by_word.get(other, ())})
         some = sorted(set().union(*holders))
         return [n for n in some if " " not in n or all(n in names for names in holders)][
-            :_MOST_ALIKE
+            :_MAX_ALIKE
         ]
 
     def spelled(self, text: str) -> str:

@@ -203,11 +203,11 @@ NO = Words(
 YES_OR_NO = Words("yes|no|true|false|x")
 IN = Words("active|enrolled|confirmed|accepted|registered|going|attending|student|participant|both")
 ALSO_IN = Words(r"member|admin|(primary )?owner|(full|part)[- ]?time|organi[sz]er")
-_COMING = r"(tak\w+ part|particip|play|come\b|coming|attend|join|this year|teil|komm|dabei|vien|mee\b)"
+_COMING = r"(tak\w+ part|particip|play|come\b|coming|attend|join|this year|teil|komm|dabei|vien)"
 GONE = Words(
     r"\b(withdr[ae]wn?|dropped|declined|cancell?ed|inactive|deactivated|terminated|left the"
-    rf"|(sit|opt)\w* out)\b|(\bnot?|n't|\bnicht|\bniet|\bne|\bnon|\bnao) (be )?{_COMING}"
-    rf"|\b{_COMING}\w* (nicht|niet|pas)\b"
+    rf"|(sit|opt)\w* out)\b|(\bnot?|n't|\bnicht|\bne|\bnon|\bnao) (be )?{_COMING}"
+    rf"|\b{_COMING}\w* (nicht|pas)\b"
 )
 STRUCK_OUT = Words(rf"{GONE.pattern}|\((maybe|out|no|\?)\)|^~.*~$|[✗❌]|\?$|^#[a-z]")
 DITTO = Words(r"\"+|''|,,|[〃↑^„]+|ditto|dito|idem|same|(same |see |as )+above|s\. ?o\.")

@@ -1,6 +1,5 @@
 """Reading people and their rules from the files that organisers bring."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -10,29 +9,20 @@ from typing import Any
 from permsmith._core.doubts import Accept, Doubt, settle
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import commonest, key, listing, shown
-from permsmith.roster import headings
-from permsmith.roster.headings import CHOICES, Role
-from permsmith.roster.model import MAX_DRAW_BYTES, MAX_PEOPLE, Pair, Plan, sets_in_cells
-from permsmith.roster.read import exports
-from permsmith.roster.read.columns import (
-    column_rules,
-    of_first_list,
-    of_new_export,
-    with_plain_cells,
-)
-from permsmith.roster.read.doubts import Inspection
+from permsmith.roster.headings import Role
+from permsmith.roster.model import Pair, Plan, sets_in_cells
+from permsmith.roster.read.columns import clean_cells, column_rules, first_roles, later_roles
+from permsmith.roster.read.doubts import inspect
+from permsmith.roster.read.exports import revised
 from permsmith.roster.read.layout import Layout, find_layout
-from permsmith.roster.read.pairs import pairs_in_file, rules_in
-from permsmith.roster.read.people import people_in, too_many
-from permsmith.roster.read.shape import tables_in
-from permsmith.roster.read.summary import Summary, understood
+from permsmith.roster.read.pairs import PairFile, bans_in
+from permsmith.roster.read.people import find_people
+from permsmith.roster.read.summary import Summary
 from permsmith.roster.revision import Revision
 from permsmith.roster.rules import Rules, names_in, rules_of
-from permsmith.tables import MAX_BYTES, File, read_file
-from permsmith.tables.reading import chosen_sheet
-from permsmith.tables.table import Table
+from permsmith.tables import File
 
-_MOST_ROWS = 2 * MAX_PEOPLE  # Leaves room for rows that are skipped.
+_Export = tuple[Plan, Revision]  # The plan that a new export was read for, and its effect.
 
 
 class People:
@@ -50,14 +40,8 @@ class People:
 
     __module__ = "permsmith.roster"
 
-    def __init__(
-        self,
-        plan: Plan,
-        layout: Layout,
-        summary: Summary,
-        export: tuple[Plan, Revision] | None = None,
-    ) -> None:
-        self._plan, self._layout, self._summary, self._export = plan, layout, summary, export
+    def __init__(self, plan: Plan, layout: Layout, export: _Export | None = None) -> None:
+        self._plan, self._layout, self._export = plan, layout, export
 
     def __repr__(self) -> str:
         return f"<People: {listing(self._plan.names, 3)}>"
@@ -76,66 +60,38 @@ class People:
     @property
     def notes(self) -> list[str]:
         """The lines of the summary: how the file was understood, and what was not used."""
-        return list(self._summary.notes)
+        return list(self._layout.summary.notes)
 
     @property
     def warnings(self) -> list[Doubt]:
         """The doubts that were accepted."""
-        return list(self._summary.doubts)
+        return list(self._layout.summary.doubts)
 
     def find(self, text: str, place: str = "name") -> str:
-        """Return the name of the person or team that a text means.
+        """Return the name of the person or team that `text` means, as the list spells it.
 
-        Cost: constant time, after one pass over the people.
+        `text` is a name in any letter case, an address or an ID. If it means nobody, or several
+        people, the message of the InvalidInput begins with `place`.
 
-        Args:
-            text: A name in any letter case, an address or an ID.
-            place: The words with which an error message begins.
-
-        Returns:
-            The name as the list spells it.
-
-        Raises:
-            InvalidInput: The text means nobody, or several people.
-
-        Examples:
-            >>> import io
-            >>> read_people(io.BytesIO(b"Ada <ada@example.org>\\nBen\\n")).find("ada@example.org")
-            'Ada'
+        >>> import io
+        >>> read_people(io.BytesIO(b"Ada <ada@example.org>\\nBen\\n")).find("ada@example.org")
+        'Ada'
         """
         return self._plan.receiver_directory.find(text, place)
 
     def read_pairs(
         self, file: File, *, encoding: str | None = None, accept: Accept = ()
     ) -> tuple[list[Pair], list[str], list[Doubt]]:
-        """Read a file of pairs among these people, to check them with `verify`.
+        """Return a file's pairs among these people, the notes on it and the accepted doubts.
 
-        Cost: linear in the size of the file.
+        The file holds a table, lines such as "Ada -> Ben" or a saved draw. A name that is not on
+        the list is InvalidInput. `encoding` and `accept` are as for `read_people`.
 
-        Args:
-            file: A path or a binary file, with a table, lines such as "Ada -> Ben" or a saved draw.
-            encoding: The encoding of a text file that is not Unicode. By default it is guessed.
-
-        Returns:
-            The (giver, receiver) pairs, the notes on how they were read, and the accepted doubts.
-
-        Raises:
-            InvalidInput: The file holds no pairs, or names somebody who is not on the list.
-            OSError: The file cannot be opened.
-
-        Examples:
-            >>> import io
-            >>> read_people(io.BytesIO(b"Ada\\nBen\\n")).read_pairs(io.BytesIO(b"ada -> ben\\n"))
-            ([('Ada', 'Ben')], [], [])
+        >>> import io
+        >>> read_people(io.BytesIO(b"Ada\\nBen\\n")).read_pairs(io.BytesIO(b"ada -> ben\\n"))
+        ([('Ada', 'Ben')], [], [])
         """
-        summary, find = Summary(), self._plan.directory.find
-        content, source = read_file(file, MAX_DRAW_BYTES)
-        pairs = []
-        for giver, receiver, row in pairs_in_file(
-            content, source, self._plan, "verify", encoding, summary
-        ):
-            place = f"{source}, row {row:,}" if row else source
-            pairs.append((find(giver, place), self.find(receiver, place)))
+        pairs = PairFile(file, "verify", self._plan, encoding, summary := Summary()).exact_pairs()
         return pairs, summary.notes, list(settle(summary.doubts, accept))
 
 
@@ -156,10 +112,8 @@ def read_people(
 ) -> People:
     """Read the people in a CSV file, a workbook or a plain list, for `draw` or `verify`.
 
-    Nothing is printed, so look at the `notes` of the result. A column is given
-    by its heading, in any letter case, or by its number from 1, as a string.
-
-    Cost: linear in the size of the files.
+    Nothing is printed, so look at the `notes` of the result. A column is given by its heading, in
+    any letter case, or by its number from 1, as a string.
 
     Args:
         file: A path or a binary file.
@@ -177,9 +131,6 @@ def read_people(
         apart: Files of pairs in which neither gives to the other.
         accept: The kinds of doubt in which to go on as guessed, or "all".
 
-    Returns:
-        The people with their rules.
-
     Raises:
         Ambiguous: A wrong guess would do harm. Its `doubts` are all the open ones.
         InvalidInput: A file cannot be understood or is too large, or an argument names a column
@@ -193,23 +144,20 @@ def read_people(
         >>> list(people), people.rules.never, people.warnings
         (['Ada', 'Ben', 'Cy', 'Di'], (('Ada', 'Ben'), ('Ben', 'Ada')), [])
     """
-    summary = Summary()
     sets = [(text, Role.GROUP) for text in names_in(() if groups is None else groups, "groups")]
     sets += [(str(t), role) for t, role in ((review, Role.TEAM), (within, Role.POOL)) if t]
-    chosen, table = _roles(columns), _table(file, sheet, encoding, summary)
-    layout = find_layout(table, name, chosen, None, [text for text, _ in sets], summary)
-    layout = people_in(layout, summary)
-    read = of_first_list(layout, name, sets, default_groups=groups is None)
-    layout = with_plain_cells(layout, read, summary)
-    listed = tuple(person for _, person in layout.listed)
-    plan = _without(Plan(listed, columns=read), sit_out, layout)
-    plan = plan.with_rules(sets_in_cells(plan.everybody, read))
-    plan = plan.with_rules(column_rules(plan, layout, summary))
-    _conclude(plan, layout, summary)
-    files = _files(avoid, "avoid"), _files(apart, "apart")
-    plan = plan.with_rules(rules_in(plan, *files, encoding, summary))
-    settle(summary.doubts, accept)
-    return People(plan, layout, summary)
+    layout = find_layout(file, sheet, encoding, name, columns, None, [text for text, _ in sets])
+    find_people(layout)
+    roles = first_roles(layout, name, sets, default_groups=groups is None)
+    clean_cells(layout, roles)
+    plan = _without(Plan(tuple(p for _, p in layout.listed), columns=roles), sit_out, layout)
+    plan = plan.with_rules(sets_in_cells(plan.everybody, roles))
+    plan = plan.with_rules(column_rules(plan, layout))
+    inspect(plan, layout)
+    plan = plan.with_rules(bans_in(avoid, "avoid", plan, encoding, layout.summary))
+    plan = plan.with_rules(bans_in(apart, "apart", plan, encoding, layout.summary))
+    settle(layout.summary.doubts, accept)
+    return People(plan, layout)
 
 
 def _without(plan: Plan, sit_out: Iterable[str], layout: Layout) -> Plan:
@@ -219,8 +167,8 @@ def _without(plan: Plan, sit_out: Iterable[str], layout: Layout) -> Plan:
         if "=" not in text or plan.directory.matches(text):
             idle.add(plan.directory.find(text, place))
             continue
-        title, _, value = text.partition("=")
-        cells = {row.number: row.cell(layout.find(title.strip())) for row in layout.rows}
+        column, value = layout.find(text.partition("=")[0].strip()), text.partition("=")[2]
+        cells = {row.number: row.cell(column) for row in layout.rows}
         found = {person.name for row, person in layout.listed if key(cells[row]) == key(value)}
         if not found:
             values = commonest(Counter(cells[row] for row, _ in layout.listed))
@@ -242,16 +190,15 @@ def read_export(
     sit_out: Iterable[str] = (),
 ) -> People:
     """Read a new export of a plan's people."""
-    summary = Summary()
-    chosen, table = _roles(columns), _table(file, sheet, encoding, summary)
-    layout = people_in(find_layout(table, name, chosen, plan.columns, [], summary), summary)
-    read = of_new_export(layout, name, plan)
-    layout = with_plain_cells(layout, read, summary, plan.everybody)
-    revision = exports.applied(plan, layout, read, summary)
-    revision = revision._replace(plan=_without(revision.plan, sit_out, layout))
-    _conclude(revision.plan, layout, summary)
-    settle(summary.doubts, accept)
-    return People(revision.plan, layout, summary, (plan, revision))
+    layout = find_layout(file, sheet, encoding, name, columns, plan.columns)
+    find_people(layout)
+    roles = later_roles(layout, name, plan)
+    clean_cells(layout, roles, plan.everybody)
+    revision = revised(plan, layout, roles)
+    after = _without(revision.plan, sit_out, layout)
+    inspect(after, layout)
+    settle(layout.summary.doubts, accept)
+    return People(after, layout, (plan, revision._replace(plan=after)))
 
 
 def preview_of(people: People) -> dict[str, Any]:
@@ -281,42 +228,3 @@ def revision_of(export: People, plan: Plan) -> Revision:
     if export._export is None or export._export[0] != plan:
         raise InvalidInput("people must be a file, or the result of this draw's read_export")
     return export._export[1]
-
-
-def _roles(columns: Mapping[str, str] | None) -> dict[str, Role]:
-    if not isinstance(columns, Mapping | None):
-        raise InvalidInput(
-            f"columns must be a dict from heading to role, not {type(columns).__name__}"
-        )
-    chosen = {}
-    for heading, role in (columns or {}).items():
-        if key(str(role)) not in CHOICES:
-            known = listing(list(CHOICES), len(CHOICES), last="or")
-            place = option("columns", "--column")
-            raise InvalidInput(f"{place}: {shown(str(role))} is not a role; give {known}")
-        chosen[str(heading)] = CHOICES[key(role)]
-    return chosen
-
-
-def _table(file: File, sheet: str | None, encoding: str | None, summary: Summary) -> Table:
-    content, source = read_file(file, MAX_BYTES)
-    tables = tables_in(content, source, encoding, headings.role, _MOST_ROWS)
-    table, notes = chosen_sheet(tables, sheet, headings.role)
-    summary.note(*notes)
-    if len(table.rows) > _MOST_ROWS:
-        raise too_many(source)
-    return table
-
-
-def _conclude(plan: Plan, layout: Layout, summary: Summary) -> None:
-    names = [person.name for _, person in layout.listed]
-    who = "1 person" if len(names) == 1 else f"{len(names):,} people"
-    summary.notes[:0] = [f"Read {who} from {layout.source}.", *layout.table.notes(names)]
-    summary.note(*understood(plan, layout.unused(plan)))
-    summary.doubts += [*layout.table.doubts(names), *Inspection(plan, layout).doubts()]
-
-
-def _files(files: Iterable[File], place: str) -> list[File]:
-    if isinstance(files, str | os.PathLike) or hasattr(files, "read"):
-        raise InvalidInput(f"{place} is a single file; give a list")
-    return list(files)

@@ -22,12 +22,8 @@ _OPTIONS = {Role.GROUP: ("groups", "--group"), Role.TEAM: ("review",), Role.POOL
 Recall = Callable[[str, str, str], Sequence[str] | None]
 
 
-def of_first_list(
-    layout: Layout,
-    name: str | None,
-    sets: Sequence[tuple[str, Role]],
-    *,
-    default_groups: bool,
+def first_roles(
+    layout: Layout, name: str | None, sets: Sequence[tuple[str, Role]], *, default_groups: bool
 ) -> Columns:
     """`sets` are the columns that options make groups, teams or pools."""
     asked = _asked(layout, sets)
@@ -61,7 +57,7 @@ def _asked(layout: Layout, sets: Sequence[tuple[str, Role]]) -> dict[str, Role]:
     return asked
 
 
-def of_new_export(layout: Layout, name: str | None, plan: Plan) -> Columns:
+def later_roles(layout: Layout, name: str | None, plan: Plan) -> Columns:
     """A column that the draw has met keeps its meaning, even if that was none."""
     earlier, chosen = plan.columns, _chosen(layout)
     for heading in earlier.having(Role.TEAM, Role.POOL):
@@ -78,15 +74,13 @@ def of_new_export(layout: Layout, name: str | None, plan: Plan) -> Columns:
     return Columns(roles, absent | chosen, name or earlier.name, earlier.default_groups)
 
 
-def with_plain_cells(
-    layout: Layout, columns: Columns, summary: Summary, earlier: Sequence[Person] = ()
-) -> Layout:
+def clean_cells(layout: Layout, columns: Columns, earlier: Sequence[Person] = ()) -> None:
     """Rewrite the cells of rule columns so that they mean just what they say.
 
     Errors and words for "no group" go, and semicolons replace the commas with which a course site
     joins several groups. What an `earlier` list kept as it was stays so.
     """
-    rows = list(layout.listed)
+    rows, summary = layout.listed, layout.summary
     for heading, role in columns.roles.items():
         kept = {person.columns.get(heading, "") for person in earlier}
         cells = {person.columns.get(heading, "") for _, person in rows} - kept
@@ -104,7 +98,6 @@ def with_plain_cells(
             if (cell := plain.get(person.columns.get(heading, ""))) is not None:
                 edited = {h: c for h, c in {**person.columns, heading: cell}.items() if c}
                 rows[place] = row, person._replace(columns=edited)
-    return layout._replace(listed=rows)
 
 
 def _plain_sets(
@@ -170,18 +163,14 @@ def _chosen(layout: Layout) -> dict[str, Role]:
 
 
 def column_rules(
-    plan: Plan,
-    layout: Layout,
-    summary: Summary,
-    recall: Recall = lambda *_: None,
-    earlier: Sequence[Directory] = (),
+    plan: Plan, layout: Layout, recall: Recall = lambda *_: None, earlier: Sequence[Directory] = ()
 ) -> Iterator[Rule]:
     """Yield the pairs in the columns that name people. `earlier` lists help to split a cell.
 
     An unknown name is an error in a pin and under "Not to". Elsewhere it is ordinary, since a
     spouse or last year's receiver need not take part.
     """
-    present = plan.receiver_directory
+    present, summary = plan.receiver_directory, layout.summary
     for heading in plan.columns.having(Role.APART, Role.NOT_TO, Role.GIVES_TO):
         role, pairs, written = plan.columns.roles[heading], list[Pair](), []
         kind: Kind = "pin" if role is Role.GIVES_TO else "never"

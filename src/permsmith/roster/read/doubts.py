@@ -6,9 +6,9 @@ A general sign raises a doubt, in any language. Known words mostly serve to sile
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress, groupby, islice, pairwise
+from itertools import groupby, islice, pairwise
 
-from permsmith._core.doubts import Answer, Doubt
+from permsmith._core.doubts import Answer
 from permsmith._core.spelling import key, listing, shown, unaccented, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_somebody_elses, role
@@ -17,8 +17,8 @@ from permsmith.roster.names import looks_like_a_name, slips
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import Mentions
 from permsmith.roster.read.people import misplaced
-from permsmith.roster.read.shape import ENOUGH, YEAR
-from permsmith.roster.read.summary import as_role, doubt
+from permsmith.roster.read.shape import ENOUGH, YEAR, outdented
+from permsmith.roster.read.summary import as_role, understood
 from permsmith.tables.table import HEADER_WITHIN
 
 _FEW = 0.4  # The largest share of the people that counts as a few.
@@ -31,61 +31,70 @@ _ANSWERS = {"yes", "no", "blank", "date"}
 _SUBHEADINGS = Answer("They are not groups", "groups", [])
 
 
-class Inspection:
+def inspect(plan: Plan, layout: Layout) -> None:
+    """Complete the summary of a people file: how it was understood, and every doubt about that."""
+    names, summary = [person.name for _, person in layout.listed], layout.summary
+    who = "1 person" if len(names) == 1 else f"{len(names):,} people"
+    summary.notes[:0] = [f"Read {who} from {layout.source}.", *layout.table.notes(names)]
+    summary.note(*understood(plan, layout.unused(plan)))
+    summary.doubts += layout.table.doubts(names)
+    if plan.people:
+        _Inspection(plan, layout).run()
+
+
+class _Inspection:
     """Looks for doubts about those who take part, so that sitting out settles them."""
 
     def __init__(self, plan: Plan, layout: Layout) -> None:
         self.plan, self.layout, self.people = plan, layout, plan.people
+        self.doubt = layout.summary.doubt
         self.rows = {person.name: row for row, person in layout.listed}
         self.mentions, self.chosen = Mentions(plan.everybody), plan.columns.chosen
 
-    def doubts(self) -> Iterator[Doubt]:
-        """Yield every doubt about the list. A column whose role the user chose has few."""
-        if not self.people:
-            return
-        yield from self._of_rows()
-        yield from self._of_names()
-        yield from self._of_doubles()
+    def run(self) -> None:
+        self._of_rows()
+        self._of_names()
+        self._of_doubles()
         if wrong := misplaced(self.people):
             sentence = f"Addresses may be in the wrong rows: {listing(list(wrong), 3)}."
-            yield doubt("address", sentence, (self.rows[name] for name in wrong.values()))
+            self.doubt("address", sentence, (self.rows[name] for name in wrong.values()))
         columns = self.plan.columns
         if columns.default_groups and not columns.having(*SETS, Role.APART):
-            yield from self._of_blocks()
+            self._of_blocks()
         for heading in columns.having(Role.GROUP):
-            yield from self._of_groups(heading)
+            self._of_groups(heading)
         for heading in columns.having(Role.GIVES_TO):
             is_old = YEAR.search(heading) or all(heading in p.columns for p in self.people)
             if is_old and heading not in self.chosen:
                 claim = "is read as pairs that the draw must have, but may be an earlier draw"
-                yield self._column(heading, claim, self.people, Role.NOT_TO, Role.GIVES_TO)
+                self._column(heading, claim, self.people, Role.NOT_TO, Role.GIVES_TO)
         unused = [h for h in self.layout.unused(self.plan) if h not in self.chosen]
         # "Quiz 1" beside "Quiz 2" is a result. "2025" beside "2026" may say who takes part.
         stems = Counter(re.sub(r"\d+", "", h) for h in unused if not YEAR.fullmatch(h))
         for heading in unused:
             if self.plan.directory.matches(heading) and not heading.isdigit():
                 claim = "is headed by a person. If it marks pairs, also give it as a file to avoid"
-                yield self._column(heading, claim, self.people, Role.IGNORE)
+                self._column(heading, claim, self.people, Role.IGNORE)
                 continue
-            yield from self._of_absence(heading, is_a_result=stems[re.sub(r"\d+", "", heading)] > 1)
-            yield from self._of_unused(heading, is_lone=len(unused) < 3)
+            self._of_absence(heading, is_a_result=stems[re.sub(r"\d+", "", heading)] > 1)
+            self._of_unused(heading, is_lone=len(unused) < 3)
 
     def _about(
         self, kind: str, people: Sequence[Person], claim: str, *answers: Answer, column: str = ""
-    ) -> Iterator[Doubt]:
-        """Yield a doubt that lists these people, with their rows or cells, if there are any."""
+    ) -> None:
+        """Add a doubt that lists these people, with their rows or cells, if there are any."""
         if rows := [self.rows[person.name] for person in people]:
             cells = [shown(p.columns[column]) if column in p.columns else "blank" for p in people]
             marks = cells if column else [f"row {row:,}" for row in rows]
             named = [f"{person.name} ({mark})" for person, mark in zip(people, marks, strict=True)]
-            yield doubt(kind, f"{claim}: {listing(named, 5)}.", rows, *answers)
+            self.doubt(kind, f"{claim}: {listing(named, 5)}.", rows, *answers)
 
-    def _column(self, heading: str, claim: str, people: Sequence[Person], *roles: Role) -> Doubt:
+    def _column(self, heading: str, claim: str, people: Sequence[Person], *roles: Role) -> None:
         rows = [self.rows[person.name] for person in people if heading in person.columns]
         answers = [as_role(heading, role) for role in roles]
-        return doubt("column", f"Column {shown(heading)} {claim}.", rows, *answers)
+        self.doubt("column", f"Column {shown(heading)} {claim}.", rows, *answers)
 
-    def _of_rows(self) -> Iterator[Doubt]:
+    def _of_rows(self) -> None:
         table, names = self.layout.table, self.layout.names
         first, *others = self.people
         # A header in unknown words lacks what all the others have: a surname or an address.
@@ -96,17 +105,17 @@ class Inspection:
         headers = [p for p in self.people[:HEADER_WITHIN] if role(p.name) is Role.NAME]
         headers = headers or [first] * is_unlike
         claim = "A row is read as a person, but may be a header"
-        yield from self._about("header", headers, claim, _sit_out(headers))
+        self._about("header", headers, claim, _sit_out(headers))
         struck = {row for row, column in table.struck if column in names}
         for rows, what in (
             (table.hidden, "row is hidden"),
             (struck, "name is struck through"),
-            (self.layout.outdented, "line may be a title or a subheading"),
+            (() if self.layout.header else outdented(table), "line may be a title or a subheading"),
             (self._bare_rows(), "row may be a subheading or a remark"),
         ):
             marked = [person for person in self.people if self.rows[person.name] in rows]
             claim = f"Somebody is in the draw, though their {what}"
-            yield from self._about("people", marked, claim, _sit_out(marked))
+            self._about("people", marked, claim, _sit_out(marked))
 
     def _bare_rows(self) -> set[int]:
         """Return the rows with no other cell among full ones, or with a phrase among names."""
@@ -117,7 +126,7 @@ class Inspection:
             odd |= {self.rows[person.name] for person in bare if person is not self.people[-1]}
         return odd if len(odd) < few else set()
 
-    def _of_names(self) -> Iterator[Doubt]:
+    def _of_names(self) -> None:
         odd = [person for person in self.people if not _is_plain(person.name)]
         parted = [person for person in odd if _commas(person) > 0]
         heading = self.layout.header and self.layout.header.cell(self.layout.names[0])
@@ -125,20 +134,17 @@ class Inspection:
         # Under a heading such as "Name", a list may well write everybody as "Okafor, Ada".
         commas = int(is_one_each and 2 * len(parted) > len(self.people))
         mixed = [p for p in odd if self._holds_more(p) or (_commas(p) > commas and not p.email)]
-        lines = [person.name.split() for person in self.people]
-        given = {words[0] for words in lines}  # "Ada Ben" above "Ben Ada" is a rule.
-        chained = [len(words) > 1 and given.issuperset(words) for words in lines]
-        mixed = mixed or (
-            list(compress(self.people, chained)) if 2 * sum(chained) > len(lines) else []
-        )
+        given = {p.name.partition(" ")[0] for p in self.people}  # "Ada Ben" above "Ben Ada".
+        chained = [p for p in self.people if " " in p.name and given.issuperset(p.name.split())]
+        mixed = mixed or chained * (2 * len(chained) > len(self.people))
         claim = (
             "Each person needs a row, and each address or rule a column with a heading. These are "
             "read as one name each, but may hold more"
         )
-        yield from self._about("people", mixed, claim)
+        self._about("people", mixed, claim)
         gone = [p for p in odd if vocabulary.STRUCK_OUT.occur_in(p.name)]
         claim = "A line is read as a person, but may say that somebody takes no part"
-        yield from self._about("people", gone, claim, _sit_out(gone))
+        self._about("people", gone, claim, _sit_out(gone))
 
     def _holds_more(self, person: Person) -> bool:
         """A remark such as "(vegan)" is harmless, unless it names somebody."""
@@ -149,7 +155,7 @@ class Inspection:
             return True
         return vocabulary.MORE_THAN_A_NAME.occur_in(head) or vocabulary.TYPED_RULE.occur_in(name)
 
-    def _of_doubles(self) -> Iterator[Doubt]:
+    def _of_doubles(self) -> None:
         """Like names may be one person, unless they have different addresses outside a form."""
         is_a_form = self.layout.is_a_form()
         seen: dict[str, Person] = {}
@@ -162,9 +168,9 @@ class Inspection:
                 one, two = (set(words_in(p.plain_name)) for p in (person, other))
                 if one <= two | {word[0] for word in two} or two <= one | {word[0] for word in one}:
                     both, claim = [other, person], "Somebody may be in the draw twice"
-                    yield from self._about("people", both, claim, *(_sit_out([p]) for p in both))
+                    self._about("people", both, claim, *(_sit_out([p]) for p in both))
 
-    def _of_blocks(self) -> Iterator[Doubt]:
+    def _of_blocks(self) -> None:
         """Blank lines, rules and subheadings may set households apart."""
         listed, blocks = set(self.rows.values()), list[list[int]]([[]])
         last, has_words = 0, False
@@ -182,9 +188,9 @@ class Inspection:
                 f"The list is in {len(sizes):,} blocks, but blank lines and subheadings make no "
                 "groups. If they are households, put them in a column headed Household."
             )
-            yield doubt("column", sentence, [block[0] for block in blocks if block], _SUBHEADINGS)
+            self.doubt("column", sentence, [block[0] for block in blocks if block], _SUBHEADINGS)
 
-    def _of_groups(self, heading: str) -> Iterator[Doubt]:
+    def _of_groups(self, heading: str) -> None:
         holders = {person.columns.get(heading, ""): person for person in self.people}
         # A household may be called after one of its members, but not after somebody else.
         for cell, holder in islice(holders.items(), ENOUGH * (heading not in self.chosen)):
@@ -192,22 +198,22 @@ class Inspection:
             groups = (rule.people for rule in self.plan.rules if rule.column == heading)
             if other and not any(other in group and holder.name in group for group in groups):
                 claim = f"is read as groups, but names {other}, who is not in that group"
-                yield self._column(heading, claim, [holder], Role.APART, Role.GROUP)
+                self._column(heading, claim, [holder], Role.APART, Role.GROUP)
                 return
         cells = [person.columns.get(heading, "") for person in self.people]
         sizes = Counter(map(key, cells))
         alike = _spelled_alike(sizes)
         misspelt = [p for cell, p in holders.items() if key(cell) in alike]
         claim = f"In column {shown(heading)}, groups that may be one are spelled differently"
-        yield from self._about("spelling", misspelt, claim, column=heading)
+        self._about("spelling", misspelt, claim, column=heading)
         same = set(filter(vocabulary.DITTO.match, holders))
         lone = [cell for cell, below in pairwise(cells) if sizes[key(cell)] == 1 and not below]
         same |= {""} if cells[0] and len(lone) > 1 else set()
         people = [p for p, cell in zip(self.people, cells, strict=True) if cell in same]
         claim = f"In column {shown(heading)}, cells are read as they are, but may mean 'as above'"
-        yield from self._about("column", people, claim, column=heading)
+        self._about("column", people, claim, column=heading)
 
-    def _of_absence(self, heading: str, *, is_a_result: bool) -> Iterator[Doubt]:
+    def _of_absence(self, heading: str, *, is_a_result: bool) -> None:
         is_a_set = role(heading) is Role.GROUP
         counts = Counter(person.columns.get(heading, "") for person in self.people)
         cells = _set_apart(heading, counts, is_a_result or _is_a_fact(heading) or is_a_set)
@@ -217,29 +223,28 @@ class Inspection:
             answer = answer._replace(value=[f"{heading}={cell}" for cell in sorted(cells)])
         claim = f"Column {shown(heading)} may say that people who are in the draw take no part"
         keep = as_role(heading, Role.IGNORE)
-        yield from self._about("people", out, claim, answer, keep, column=heading)
+        self._about("people", out, claim, answer, keep, column=heading)
 
-    def _of_unused(self, heading: str, *, is_lone: bool) -> Iterator[Doubt]:
+    def _of_unused(self, heading: str, *, is_lone: bool) -> None:
         kind = self.layout.role(self.layout.headings.index(heading))
         if _is_a_fact(heading) or kind in (Role.ID, Role.SUBMITTED, Role.FIRST, Role.LAST):
             return
-        cells = {p.name: cell for p in self.people if (cell := p.columns.get(heading))}
-        blanks = {cell for cell in set(cells.values()) if key(cell) in vocabulary.NOBODY}
-        people = [p for p in self.people if p.name in cells and cells[p.name] not in blanks]
-        labels = [cells[person.name] for person in people]
-        rules = [Role.APART, Role.NOT_TO, Role.GIVES_TO]
-        if len(labels) == len(self.people) and len(set(labels)) == 1:
+        cells = {person.columns.get(heading, "") for person in self.people}
+        if len(cells) == 1:
             return  # The same for everybody.
+        cells = {cell for cell in cells if key(cell) not in vocabulary.NOBODY}
+        people = [person for person in self.people if person.columns.get(heading) in cells]
+        rules = [Role.APART, Role.NOT_TO, Role.GIVES_TO]
         if mention := next(self._mentions_in(heading, people), None):
             claim = f"names other people ({mention}), but no rule was made of it"
         elif people and self._are_more_people(heading, people):
-            claim = f"may list more people, such as {shown(labels[0])}, who need rows of their own"
-            rules = []
+            example, rules = shown(people[0].columns[heading]), []
+            claim = f"may list more people, such as {example}, who need rows of their own"
         elif self._may_be_groups(heading, kind, people, is_lone):
             claim, rules = "may hold groups, but no rule was made of it", [Role.GROUP]
         else:
             return
-        yield self._column(heading, claim, people, *rules, Role.IGNORE)
+        self._column(heading, claim, people, *rules, Role.IGNORE)
 
     def _mentions_in(self, heading: str, people: list[Person]) -> Iterator[str]:
         # Any number may happen to be an ID, so that counts only where the heading agrees.

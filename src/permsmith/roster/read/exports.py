@@ -1,7 +1,7 @@
 """Applies a new export to a plan, and reports each guess about who is who."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from permsmith._core.spelling import key, shown
@@ -9,13 +9,13 @@ from permsmith.roster.headings import Role, rule_column
 from permsmith.roster.model import SET_KINDS, SETS, Columns, Person, Plan
 from permsmith.roster.read.columns import column_rules
 from permsmith.roster.read.layout import Layout
-from permsmith.roster.read.summary import Summary, about
+from permsmith.roster.read.summary import about
 from permsmith.roster.revision import Revision, with_new_list
 
 
-def applied(plan: Plan, layout: Layout, columns: Columns, summary: Summary) -> Revision:
+def revised(plan: Plan, layout: Layout, columns: Columns) -> Revision:
     """The export's columns replace those of the same heading, and the rules that they gave."""
-    listed = [person for _, person in layout.listed]
+    listed, summary = [person for _, person in layout.listed], layout.summary
     revision = with_new_list(plan, listed, layout.headings, columns)
     after, names = revision.plan, revision.names
     earlier = {names[person.name]: person for person in plan.everybody if person.name in names}
@@ -39,33 +39,24 @@ def applied(plan: Plan, layout: Layout, columns: Columns, summary: Summary) -> R
             return saved[giver, rule_column(heading)]
         return None
 
-    fresh = column_rules(after, layout, summary, recall, [plan.receiver_directory])
+    fresh = column_rules(after, layout, recall, [plan.receiver_directory])
     after = replace(after, rules=tuple(dict.fromkeys([*kept, *fresh])))
-    _report_columns(columns, layout, earlier, summary)
-    _report_identities(layout, earlier, [p for p in plan.everybody if p.name not in names], summary)
+    newcomers = {row: person for row, person in layout.listed if person.name not in earlier}
+    for heading, role in columns.roles.items():
+        if role is not Role.WISHES and rule_column(heading) not in replaced:
+            lack = f"{layout.source} has no column {shown(heading)}"
+            summary.note(f"{lack}; people keep their saved rules from it.")
+            if role in SETS and newcomers:
+                summary.doubt("column", f"{lack}, so newcomers are in no {role.value}.", newcomers)
+    _report_identities(layout, earlier, [p for p in plan.everybody if p.name not in names])
     teams = revision.receivers.items() if plan.teams else ()
     renamed = [f"{was} is now {now}" for was, now in teams if key(was) != key(now)]
     summary.note(*about(renamed, "Teams with the same members under a new name: {}."))
     return revision._replace(plan=after)
 
 
-def _report_columns(
-    columns: Columns, layout: Layout, earlier: Mapping[str, Person], summary: Summary
-) -> None:
-    newcomers = [row for row, person in layout.listed if person.name not in earlier]
-    present = set(map(rule_column, layout.headings))
-    for heading, role in columns.roles.items():
-        if role is not Role.WISHES and rule_column(heading) not in present:
-            lack = f"{layout.source} has no column {shown(heading)}"
-            summary.note(f"{lack}; people keep their saved rules from it.")
-            if role in SETS and newcomers:
-                summary.doubt("column", f"{lack}, so newcomers are in no {role.value}.", newcomers)
-
-
-def _report_identities(
-    layout: Layout, earlier: Mapping[str, Person], departed: Sequence[Person], summary: Summary
-) -> None:
-    renamed, moved = [], []
+def _report_identities(layout: Layout, earlier: dict[str, Person], departed: list[Person]) -> None:
+    summary, renamed, moved = layout.summary, [], []
     left_from = {key(person.email): person.name for person in departed if person.email}
     for row, person in layout.listed:
         if (was := earlier.get(person.name)) is None:

@@ -2,60 +2,52 @@
 
 import contextlib
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice, pairwise, permutations
-from typing import NamedTuple
 
 from permsmith._core.doubts import Ambiguous, Answer, Doubt
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import key, listing, shown, tidy, words_in
 from permsmith.roster import vocabulary
-from permsmith.roster.headings import Role, is_somebody_elses, role
-from permsmith.roster.model import Columns, Person, Plan
+from permsmith.roster.headings import CHOICES, Role, is_somebody_elses, role
+from permsmith.roster.model import MAX_PEOPLE, Columns, Person, Plan
 from permsmith.roster.names import looks_like_a_name
-from permsmith.roster.read.shape import (
-    ADDRESS,
-    ENOUGH,
-    MOST_COLUMNS,
-    as_list,
-    count_titles,
-    header_place,
-    is_remark,
-    may_be_a_person,
-    outdented,
-    without_bullets,
-)
+from permsmith.roster.read import shape
+from permsmith.roster.read.shape import ADDRESS, ENOUGH, MAX_COLUMNS
 from permsmith.roster.read.summary import Skip, Summary
+from permsmith.tables import MAX_BYTES, File, read_file
+from permsmith.tables.reading import chosen_sheet
 from permsmith.tables.table import Row, Table
 
-Listed = list[tuple[int, Person]]  # Each with the number of their row.
-
+_MAX_ROWS = 2 * MAX_PEOPLE  # Leaves room for rows that are skipped.
 _STAMP = re.compile(r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\b.* \d\d?[:.]\d\d")
 
 
-class Layout(NamedTuple):
-    """The rows below the header, and a unique heading for every column."""
+@dataclass
+class Layout:
+    """What has been made of a people file: its parts, its columns and then its people."""
 
     table: Table
-    rows: list[Row]
-    headings: list[str]
-    names: list[int]  # The columns that are joined to make a name.
-    header: Row | None
+    summary: Summary
     above: list[Row]
-    chosen: dict[int, Role]
-    outdented: Container[int]  # Rows that may be subheadings.
-    addresses: Sequence[int] = ()  # The columns of the people's own.
-    listed: Listed = []  # noqa: RUF012
-    skips: Sequence[Skip] = ()
+    header: Row | None
+    rows: list[Row]
+    headings: list[str]  # A different one for each column.
+    chosen: dict[int, Role] = field(default_factory=dict)  # By the user.
+    names: list[int] = field(default_factory=list)  # The columns that are joined to make a name.
+    addresses: list[int] = field(default_factory=list)  # The columns of the people's own.
+    listed: list[tuple[int, Person]] = field(default_factory=list)  # Each with their row.
+    skips: list[Skip] = field(default_factory=list)
 
     @property
     def source(self) -> str:
         """The name of the file."""
         return self.table.source
 
-    def name(self, row: Row) -> str:
-        """Return what the name columns hold."""
-        return tidy(" ".join(map(row.cell, self.names)))
+    def name(self, row: Row, columns: Sequence[int] = ()) -> str:
+        """Return what the name columns hold, or other columns."""
+        return tidy(" ".join(map(row.cell, columns or self.names)))
 
     def role(self, column: int) -> Role | None:
         """Return the role chosen for a column, or else the one that its heading suggests."""
@@ -94,51 +86,58 @@ class Layout(NamedTuple):
 
 
 def find_layout(
-    table: Table,
+    file: File,
+    sheet: str | None,
+    encoding: str | None,
     name: str | None,
-    chosen: Mapping[str, Role],
+    columns: Mapping[str, str] | None,
     earlier: Columns | None,
-    others: Sequence[str],
-    summary: Summary,
+    others: Sequence[str] = (),
 ) -> Layout:
-    """Find the header and the names.
+    """Open a people file, and find its header and its names.
 
-    The user chose the `name` column and the roles of some, and named `others` too. The headings
-    and choices of an `earlier` list hold as far as this one has their columns.
+    The user chose the `name` column and the roles of some `columns`, and named `others` too. The
+    headings and choices of an `earlier` list hold as far as this one has their columns.
     """
+    chosen = _chosen_roles(columns)
+    tables = shape.tables_in(*read_file(file, MAX_BYTES), encoding, role, _MAX_ROWS)
+    table, notes = chosen_sheet(tables, sheet, role)
+    if len(table.rows) > _MAX_ROWS:
+        raise too_many(table.source)
     known = earlier or Columns()
     spelled = {key(heading): heading for heading in (*known.chosen, *known.roles)}
     naming = "+".join(filter(None, (name, known.name))).split("+")
     named = {*map(key, (name or "", known.name or "", *naming, *chosen, *others)), *spelled} - {""}
-    subheadings = outdented(table._replace(rows=table.rows[:ENOUGH]))
-    above, header, rows = _parts(table, named, bool(name or chosen))
+    above, header, rows = shape.parts(table, named, has_columns=bool(name or chosen))
     headings = [spelled.get(key(heading), heading) for heading in _headings(table, header, rows)]
-    layout = Layout(table, rows, headings, [], header, above, {}, () if header else subheadings)
+    layout = Layout(table, Summary(notes), above, header, rows, headings)
     given = {layout.find(text): kind for text, kind in chosen.items()}
     single = {Role.NAME, Role.EMAIL, Role.ID}.intersection(given.values())
     kept = {headings.index(h): r for h, r in known.chosen.items() if h in headings}
-    layout = layout._replace(chosen={c: r for c, r in kept.items() if r not in single} | given)
-    names = _names(layout, name, known.name, earlier is None)
-    if header and may_be_a_person(header, rows, named):
+    layout.chosen = {column: kind for column, kind in kept.items() if kind not in single} | given
+    layout.names = _names(layout, name, known.name, earlier is None)
+    if header and shape.may_be_a_person(header, rows, named):
         sentence = (
             f"Row {header.number:,} ({shown(', '.join(header.cells))}) is read as a header. If it "
             "is a person, put a header with 'Name' above it."
         )
-        answer = Answer("It is a header", "name", "+".join(headings[column] for column in names))
-        summary.doubt("header", sentence, [header.number], answer)
-    return layout._replace(names=names)
+        answer = Answer("It is a header", "name", "+".join(headings[c] for c in layout.names))
+        layout.summary.doubt("header", sentence, [header.number], answer)
+    return layout
 
 
-def _parts(
-    table: Table, named: set[str], has_columns: bool
-) -> tuple[list[Row], Row | None, list[Row]]:
-    """Return the titles, the header and the rows below."""
-    if (place := header_place(table.rows, named)) is None:
-        rows = table.rows if has_columns else as_list(table)
-        return rows[: (titles := count_titles(rows))], None, rows[titles:]
-    header = table.rows[place]
-    rows = _fitted(table, header, table.rows[place + 1 :])
-    return table.rows[:place], header, rows
+def too_many(source: str) -> InvalidInput:
+    """Return the error for a list past the limit."""
+    return InvalidInput(f"{source} lists more than {MAX_PEOPLE:,} people, which is the limit")
+
+
+def _chosen_roles(columns: Mapping[str, str] | None) -> dict[str, Role]:
+    place, known = option("columns", "--column"), listing(list(CHOICES), len(CHOICES), last="or")
+    if not isinstance(columns, Mapping | None):
+        raise InvalidInput(f"{place} must be a dict of roles, not {type(columns).__name__}")
+    if wrong := [str(kind) for kind in (columns or {}).values() if key(str(kind)) not in CHOICES]:
+        raise InvalidInput(f"{place}: {shown(wrong[0])} is not a role; give {known}")
+    return {str(heading): CHOICES[key(kind)] for heading, kind in (columns or {}).items()}
 
 
 def _names(layout: Layout, name: str | None, earlier: str | None, is_first: bool) -> list[int]:
@@ -161,22 +160,20 @@ def _fuller_names(layout: Layout, names: list[int]) -> list[int]:
     named = [row for row in layout.rows if any(map(row.cell, names))]
     if len(named) in (0, len(layout.rows)):
         return names
-
     joined = layout.columns(Role.FIRST)[:1] + layout.columns(Role.LAST)[:1]
-    for other in (joined, *([column] for column in layout.columns(None, Role.PERSON, Role.ID))):
-        old, new = layout._replace(names=names).name, layout._replace(names=other).name
-        same = [{*words_in(old(row))} <= {*words_in(new(row))} for row in named[:ENOUGH]]
-        if 2 * sum(same) >= len(same) and all(looks_like_a_name(new(row)) for row in layout.rows):
-            return other
+    for other in filter(None, (joined, *zip(layout.columns(None, Role.PERSON, Role.ID)))):
+        both = ([{*words_in(layout.name(row, c))} for c in (names, other)] for row in named)
+        same = [old <= new for old, new in islice(both, ENOUGH)]
+        are_names = (looks_like_a_name(layout.name(row, other)) for row in layout.rows)
+        if 2 * sum(same) >= len(same) and all(are_names):
+            return list(other)
     return names
 
 
 def _refuse_families(layout: Layout, names: list[int]) -> None:
     """Several columns of names with no heading are a family on each row."""
     header, lengths = layout.header, {len(row.cells) for row in layout.rows}
-    columns = [
-        c for c in layout.columns(None) if c not in names and not (header and header.cell(c))
-    ]
+    columns = [c for c in layout.columns(None) if not (c in names or (header and header.cell(c)))]
     cells = [cell for column in columns for cell in layout.filled(column)]
     is_ragged = len(columns) > 1 if header else len(lengths) > 1 and len(columns) > 2
     if is_ragged and len(set(cells)) == len(cells) > 1 and all(map(looks_like_a_name, cells)):
@@ -187,30 +184,11 @@ def _refuse_families(layout: Layout, names: list[int]) -> None:
         )
 
 
-def _fitted(table: Table, header: Row, rows: list[Row]) -> list[Row]:
-    """Refuse rows of text that outrun the header, since their cells have slipped sideways."""
-    if table.text is None:
-        return rows
-    if (width := len(table.text.cells(header.number))) == 1:
-        rows = without_bullets(rows)
-    for row in rows:
-        if len(row.cells) <= width or is_remark(row.cells[0]):
-            continue
-        if width == 1 and not table.text.is_quoted:
-            return as_list(table._replace(rows=rows), headed=True)
-        raise InvalidInput(
-            f"{table.source}, row {row.number:,}: {len(row.cells):,} cells under {width:,} "
-            f"headings, up to {shown(row.cells[-1])}; put quotation marks around a cell "
-            f"that holds {table.text.separator!r}"
-        )
-    return rows
-
-
 def _headings(table: Table, header: Row | None, rows: list[Row]) -> list[str]:
     if not rows:
         raise InvalidInput(f"{table.source} lists no people; give one name on each row")
-    if (width := max(len(row.cells) for row in [*rows, header or rows[0]])) > MOST_COLUMNS:
-        raise InvalidInput(f"{table.source} has {width:,} columns; the limit is {MOST_COLUMNS:,}")
+    if (width := max(len(row.cells) for row in [*rows, header or rows[0]])) > MAX_COLUMNS:
+        raise InvalidInput(f"{table.source} has {width:,} columns; the limit is {MAX_COLUMNS:,}")
     headings, seen = [], set()
     for column in range(width):
         heading = tidy(header.cell(column) if header else "") or f"Column {column + 1}"
@@ -307,12 +285,10 @@ def _unclear(layout: Layout) -> Ambiguous:
         sentence += ". If the first row is a header, give the heading. If not, give the number"
     top = layout.header or layout.rows[0]
     columns = [column for column in layout.columns() if any(map(_is_wordy, layout.filled(column)))]
-    answers = [
-        Answer(
-            " + ".join(shown(top.cell(c)) for c in some), "name", "+".join(str(c + 1) for c in some)
-        )
-        for some in (*zip(columns), *pairwise(columns))
-    ]
+    answers = []
+    for some in (*zip(columns), *pairwise(columns)):
+        words = " + ".join(shown(top.cell(column)) for column in some)
+        answers.append(Answer(words, "name", "+".join(str(column + 1) for column in some)))
     return Ambiguous(sentence, (Doubt("column", f"{sentence}.", "", [top.number], answers),))
 
 

@@ -11,9 +11,9 @@ from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
 from permsmith.roster.model import MAX_PEOPLE, Person, distinct
 from permsmith.roster.names import PLACEHOLDERS, checked_name
-from permsmith.roster.read.layout import Layout, Listed
+from permsmith.roster.read.layout import Layout, too_many
 from permsmith.roster.read.shape import ADDRESS, ENOUGH, misplaced_people, name_and_address, remarks
-from permsmith.roster.read.summary import Skip, Summary, about
+from permsmith.roster.read.summary import Skip, about
 from permsmith.tables.table import ERROR, Row
 
 _NAMELESS, _TITLE, _REMARK = "has no name", "is above the list", "is a remark"
@@ -21,46 +21,30 @@ _REPEATED = "is in a later row too, which is used instead (two people need diffe
 _HAS_WORDS = re.compile(r"[^\W\d_]{2}|#")
 _HAS_PEOPLE = re.compile(r"\w@\w|: [A-ZÀ-Þ][a-zà-ÿ]+(,| and| &) [A-ZÀ-Þ]")
 _TWO_ADDRESSES = re.compile(r"@[^@]*@|^[^<@]*\w[\s,;]+[\w.+-]+@[\w-]+\.")
-_Sample = list[tuple[str, str]]  # Names with their addresses.
+_Listed = list[tuple[int, Person]]
 
 
-def too_many(source: str) -> InvalidInput:
-    """Return the error for a list past the limit."""
-    return InvalidInput(f"{source} lists more than {MAX_PEOPLE:,} people, which is the limit")
-
-
-def people_in(layout: Layout, summary: Summary) -> Layout:
-    """Return the layout with its columns of addresses, its people and the rows that are skipped."""
+def find_people(layout: Layout) -> None:
+    """Fill in the layout's columns of addresses, its people and the rows that are skipped."""
     many = layout.rows if len(layout.rows) > MAX_PEOPLE else ()
-    if (
-        len(set(map(layout.name, many))) > MAX_PEOPLE + 1000
-    ):  # Too many to be made up of rows that are skipped.
+    if len(set(map(layout.name, many))) > MAX_PEOPLE + 1000:  # Too many, whatever is skipped.
         raise too_many(layout.source)
-    summary.note(_name_note(layout))
-    rows, skips = _sorted_out(layout)
-    _point_out_losses(layout, skips, summary)
-    emails, ids = own_columns(layout, rows, summary), _id_column(layout)
-    people = [(row.number, _person(row, layout, emails, ids)) for row in rows]
-    people = _without_repeats(people, skips, summary, layout)
-    if len(people) > MAX_PEOPLE:
+    layout.summary.note(note := _name_note(layout))
+    rows, layout.skips = _sorted_out(layout)
+    layout.addresses, ids = _own_addresses(layout, rows), _id_column(layout)
+    layout.listed = _merged(layout, [(row.number, _person(row, layout, ids)) for row in rows])
+    if len(layout.listed) > MAX_PEOPLE:
         raise too_many(layout.source)
-    if not people:
-        raise InvalidInput(
-            f"{layout.source} lists no people. {_name_note(layout)} Choose another column with "
-            f"{option('name')}"
-        )
-    summary.note_skips(skips)
-    return layout._replace(addresses=emails, listed=people, skips=skips)
-
-
-def _point_out_losses(layout: Layout, skips: list[Skip], summary: Summary) -> None:
-    lost = {skip.row for skip in skips if _may_be_a_person(skip)}
+    if not layout.listed:
+        advice = f"Choose another column with {option('name')}"
+        raise InvalidInput(f"{layout.source} lists no people. {note} {advice}")
+    layout.summary.note_skips(layout.skips)
+    lost = {skip.row for skip in layout.skips if _may_be_a_person(skip)}
     if layout.header:
         lost.update(r.number for r in misplaced_people(layout.above, layout.header, layout.rows))
-    if texts := [f"row {skip.row:,} ({shown(skip.text)})" for skip in skips if skip.row in lost]:
-        summary.doubt(
-            "people", f"A skipped row may bear on who takes part: {listing(texts)}.", lost
-        )
+    if texts := [f"row {row:,} ({shown(text)})" for row, text, _ in layout.skips if row in lost]:
+        sentence = f"A skipped row may bear on who takes part: {listing(texts)}."
+        layout.summary.doubt("people", sentence, lost)
 
 
 def _may_be_a_person(skip: Skip) -> bool:
@@ -121,7 +105,7 @@ def _id_column(layout: Layout) -> int | None:
     return max(columns, key=lambda c: sum(bool(row.cell(c)) for row in layout.rows), default=None)
 
 
-def _person(row: Row, layout: Layout, emails: list[int], ids: int | None) -> Person:
+def _person(row: Row, layout: Layout, ids: int | None) -> Person:
     place = f"{layout.source}, row {row.number:,}"
     cells = "".join(map(row.cell, layout.names))
     if "\n" in cells and cells.count("\n") + cells.count(",") > len(layout.names):
@@ -130,120 +114,99 @@ def _person(row: Row, layout: Layout, emails: list[int], ids: int | None) -> Per
             'give one name on each row, and check for a stray quotation mark (")'
         )
     name, email = name_and_address(layout.name(row))
-    email = address_in(row, emails) or email
+    email = _address_in(row, layout.addresses) or email
     number = "" if ids is None or key(row.cell(ids)) in PLACEHOLDERS else tidy(row.cell(ids))
-    columns = {
-        layout.headings[column]: cell
-        for column, cell in enumerate(row.cells)
-        if cell and [column] != layout.names
-    }
+    others = ((c, cell) for c, cell in enumerate(row.cells) if cell and [c] != layout.names)
+    columns = {layout.headings[column]: cell for column, cell in others}
     return Person(checked_name(name, place), email, number, columns)
 
 
-def _without_repeats(people: Listed, skips: list[Skip], summary: Summary, layout: Layout) -> Listed:
+def _merged(layout: Layout, people: _Listed) -> _Listed:
     """Of rows for one person the last is used, in the place of the first."""
     is_a_form = layout.is_a_form()
     by_name: dict[str, dict[object, int]] = defaultdict(dict)
-    standing: Listed = []
+    kept: _Listed = []
     for row, person in people:
-        marks = (key(person.email), key(person.id)) if person.email or person.id else len(standing)
-        if (place := by_name[key(person.name)].setdefault(marks, len(standing))) < len(standing):
-            number, was = standing[place]
-            skips.append(Skip(number, was.name, _REPEATED))
+        identity = (key(person.email), key(person.id)) if person.email or person.id else len(kept)
+        if (place := by_name[key(person.name)].setdefault(identity, len(kept))) < len(kept):
+            number, was = kept[place]
+            layout.skips.append(Skip(number, was.name, _REPEATED))
             if not is_a_form and was.columns != person.columns:
                 sentence = f"Rows {number:,} and {row:,} differ, but are both {person.name}."
-                summary.doubt("people", f"{sentence} The later row is used.", [number, row])
-        standing[place : place + 1] = [(row, person)]
-    if namesakes := [list(alike.values()) for alike in by_name.values() if len(alike) > 1]:
-        _rename(standing, namesakes, layout.source)
-    names = [standing[place][1].name for places in namesakes for place in places]
-    summary.note(*about(names, "People who share a name: {}."))
-    return standing
+                layout.summary.doubt("people", f"{sentence} The later is used.", [number, row])
+        kept[place : place + 1] = [(row, person)]
+    renamed: dict[int, tuple[int, Person]] = {}
+    for places in (alike.values() for alike in by_name.values() if len(alike) > 1):
+        renamed.update(zip(places, _told_apart([kept[p] for p in places], layout), strict=True))
+    kept = [renamed.get(place, entry) for place, entry in enumerate(kept)]
+    distinct([person for _, person in kept if renamed])  # Somebody may be called "Sam (1)" already.
+    layout.summary.note(*about([kept[p][1].name for p in renamed], "People who share a name: {}."))
+    return kept
 
 
-def _rename(people: Listed, namesakes: list[list[int]], source: str) -> None:
-    for places in namesakes:
-        names = _told_apart([people[place] for place in places], source)
-        for place, name in zip(places, names, strict=True):
-            people[place] = people[place][0], people[place][1]._replace(name=name)
-    distinct([person for _, person in people])  # Somebody may be called "Sam (1)" already.
-
-
-def _told_apart(alike: Listed, source: str) -> list[str]:
+def _told_apart(alike: _Listed, layout: Layout) -> _Listed:
     """Namesakes get their address or ID after the name."""
+    place = f"{layout.source}, rows {listing([str(row) for row in sorted(r for r, _ in alike)])}"
     for marks in ([p.email for _, p in alike], [p.id for _, p in alike]):
         if all(marks) and len(set(map(key, marks))) == len(alike):
-            named = zip(alike, marks, strict=True)
-            return [checked_name(f"{p.name} ({m})", f"{source}, row {r:,}") for (r, p), m in named]
-    rows, name = listing([str(row) for row in sorted(row for row, _ in alike)]), alike[0][1].name
+            named = ((r, p, f"{p.name} ({m})") for (r, p), m in zip(alike, marks, strict=True))
+            return [(row, p._replace(name=checked_name(name, place))) for row, p, name in named]
     raise InvalidInput(
-        f"{source}, rows {rows}: {shown(name)} is there more than once. If it is one person, "
+        f"{place}: {shown(alike[0][1].name)} is there more than once. If it is one person, "
         "remove a row. If not, give them different names, or add a column headed Email or ID, or "
         f"join two columns as FIRST+LAST with {option('name')}"
     )
 
 
-def own_columns(layout: Layout, rows: Sequence[Row], summary: Summary) -> list[int]:
-    """Return the columns of own addresses, the best first, and say which they are."""
+def _own_addresses(layout: Layout, rows: Sequence[Row]) -> list[int]:
+    """Return the columns of own addresses, the best first. A secret goes nowhere else."""
     samples = {c: _sample(layout, rows, c) for c in layout.columns() if c not in layout.names}
-    found = {column: sample for column, sample in samples.items() if sample}
+    found = [column for column, sample in samples.items() if sample]
     free = [column for column in found if column not in layout.chosen]
     foreign = [column for column in free if is_somebody_elses(layout.headings[column])]
-    others = layout.columns(Role.APART, Role.NOT_TO, Role.GIVES_TO, Role.GROUP, Role.WISHES)
-    unclaimed = [column for column in free if column not in foreign + others]
-    own = _best(layout, found, unclaimed)
-    places = _places(layout, rows, own)
-    aside = f"; those in {layout.titles(foreign)} are other people's" if foreign else ""
-    summary.note(f"Addresses: {', or else '.join(places) or 'none'}{aside}.")
-    for heading in (layout.headings[column] for column in unclaimed if not (own or places)):
-        summary.note(
-            f"It is unclear whose addresses column {shown(heading)} holds. If they are each "
-            "person's own, give it the role email."
-        )
-    if odd := [row for row in rows if any(_TWO_ADDRESSES.search(row.cell(c)) for c in own)]:
-        used = listing([f"{address_in(row, own)} (row {row.number:,})" for row in odd], 3)
-        sentence = f"A cell holds more than one address, or a broken one. It is read as {used}."
-        summary.doubt("address", sentence, (row.number for row in odd))
-    return own
+    rules = layout.columns(Role.APART, Role.NOT_TO, Role.GIVES_TO, Role.GROUP, Role.WISHES)
+    free = [column for column in free if column not in foreign + rules]
 
-
-def address_in(row: Row, columns: Sequence[int]) -> str:
-    """Return the first address in these columns, if any."""
-    for column in columns:
-        if found := ADDRESS.search(row.cell(column)):
-            return found[0]
-    return ""
-
-
-def _sample(layout: Layout, rows: Sequence[Row], column: int) -> _Sample:
-    """Return some names with their addresses, if the column is one of addresses."""
-    filled = list(islice((row for row in rows if row.cell(column)), ENOUGH))
-    sample = [(layout.name(row), found) for row in filled if (found := address_in(row, [column]))]
-    is_usual = 2 * len(sample) > len(filled)
-    return sample if is_usual or (sample and is_own_address(layout.headings[column])) else []
-
-
-def _best(layout: Layout, found: dict[int, _Sample], unclaimed: list[int]) -> list[int]:
     def fits(column: int) -> bool:
-        sample = found[column]
+        sample = samples[column]
         differ = 4 * len({key(address) for _, address in sample}) >= 3 * len(sample)
         fitting = sum(_fits(_beginnings(name), address) for name, address in sample)
         return 2 * fitting > len(sample) or (differ and layout.header is None and len(found) == 1)
 
-    return (
+    own = (
         [column for column, role in layout.chosen.items() if role is Role.EMAIL]
-        or [column for column in unclaimed if is_own_address(layout.headings[column])]
+        or [column for column in free if is_own_address(layout.headings[column])]
         or [column for column in layout.columns(Role.ID) if column in found][:1]
-        or list(filter(fits, unclaimed))[:1]
+        or list(filter(fits, free))[:1]
     )
+    used = [column for column in own if any(_address_in(row, [column]) for row in rows)]
+    places = [f"column {layout.titles([column])}" for column in used]
+    names = (layout.name(row) for row in rows if _address_in(row, layout.names))
+    places += ["with the names"] * any(name_and_address(name)[1] for name in names)
+    aside = f"; those in {layout.titles(foreign)} are other people's" if foreign else ""
+    layout.summary.note(f"Addresses: {', or else '.join(places) or 'none'}{aside}.")
+    if free and not (own or places):
+        layout.summary.note(
+            f"It is unclear whose addresses column {layout.titles(free)} holds. If they are each "
+            "person's own, give it the role email."
+        )
+    if odd := [row for row in rows if any(_TWO_ADDRESSES.search(row.cell(c)) for c in own)]:
+        taken = listing([f"{_address_in(row, own)} (row {row.number:,})" for row in odd], 3)
+        sentence = f"A cell holds more than one address, or a broken one. It is read as {taken}."
+        layout.summary.doubt("address", sentence, (row.number for row in odd))
+    return own
 
 
-def _places(layout: Layout, rows: Sequence[Row], own: list[int]) -> list[str]:
-    """Name only the places in which there is an address."""
-    used = [column for column in own if any(address_in(row, [column]) for row in rows)]
-    names = (layout.name(row) for row in rows if address_in(row, layout.names))
-    is_beside = any(name_and_address(name)[1] for name in names)
-    return [f"column {layout.titles([c])}" for c in used] + ["with the names"] * is_beside
+def _address_in(row: Row, columns: Sequence[int]) -> str:
+    return next((found[0] for c in columns if (found := ADDRESS.search(row.cell(c)))), "")
+
+
+def _sample(layout: Layout, rows: Sequence[Row], column: int) -> list[tuple[str, str]]:
+    """Return some names with their addresses, if the column is one of addresses."""
+    filled = list(islice((row for row in rows if row.cell(column)), ENOUGH))
+    sample = [(layout.name(row), found) for row in filled if (found := _address_in(row, [column]))]
+    is_usual = 2 * len(sample) > len(filled)
+    return sample if is_usual or (sample and is_own_address(layout.headings[column])) else []
 
 
 def misplaced(people: Sequence[Person]) -> dict[str, str]:

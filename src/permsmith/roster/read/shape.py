@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import filterfalse, pairwise, product
 
 from permsmith._core.errors import InvalidInput
-from permsmith._core.spelling import key
+from permsmith._core.spelling import key, shown
 from permsmith.roster.headings import Role, role
 from permsmith.roster.names import PLACEHOLDERS, looks_like_a_name
 from permsmith.roster.safe_csv import unguarded
@@ -15,7 +15,7 @@ from permsmith.tables.table import HEADER_WITHIN, Row, Table
 
 ENOUGH = 500  # Rows to judge a column by.
 YEAR = re.compile(r"\b(19|20)\d\d\b")
-MOST_COLUMNS = 2000
+MAX_COLUMNS = 2000
 _PARTS_OF_NAMES = {Role.NAME, Role.FIRST, Role.LAST}
 _NAMING = {*_PARTS_OF_NAMES, Role.PERSON}
 _NUMBER = re.compile(r"^[\d\W]+$")
@@ -34,10 +34,10 @@ def tables_in(
     source: str,
     encoding: str | None,
     is_heading: Callable[[str], object],
-    most_rows: int,
+    max_rows: int,
 ) -> list[Table]:
     """Read the tables, and undo the guard against formulas in permsmith's own CSV."""
-    tables = read_tables(content, source, encoding, is_heading, most_rows)
+    tables = read_tables(content, source, encoding, is_heading, max_rows)
     lines = tables[0].text.records[:5000] if tables[0].text else []
     if kind := _settings_format(re.sub("\r+\n?", "\n", "".join(lines)[:100_000]), source):
         raise InvalidInput(f"{source} is {kind}, not a table; save the list as CSV, a row for each")
@@ -60,15 +60,41 @@ def _settings_format(text: str, source: str) -> str | None:
     return "YAML" if is_named or (len(keys) > 1 and is_nested and '"' not in text[:1]) else None
 
 
-def header_place(rows: list[Row], named: set[str]) -> int | None:
-    """A title may hold a known word too ("Participants"), so the row with the most wins."""
+def parts(
+    table: Table, named: set[str], *, has_columns: bool
+) -> tuple[list[Row], Row | None, list[Row]]:
+    """Return the titles, the header and the rows below. The user has `named` some headings."""
+    rows = table.rows
+    # A title may hold a known word too ("Participants"), so the row with the most wins.
     merits = [_merit(rows, place, named) for place in range(min(len(rows), HEADER_WITHIN))]
-    return merits.index(max(merits)) if any(merits) else _place_above_data(rows)
+    if (place := merits.index(max(merits)) if any(merits) else _place_above_data(rows)) is None:
+        rows = rows if has_columns else _as_list(table)
+        return rows[: (titles := _count_titles(rows))], None, rows[titles:]
+    return rows[:place], rows[place], _fitted(table, rows[place], rows[place + 1 :])
+
+
+def _fitted(table: Table, header: Row, rows: list[Row]) -> list[Row]:
+    """Refuse rows of text that outrun the header, since their cells have slipped sideways."""
+    if table.text is None:
+        return rows
+    if (width := len(table.text.cells(header.number))) == 1:
+        rows = _without_bullets(rows)
+    for row in rows:
+        if len(row.cells) <= width or is_remark(row.cells[0]):
+            continue
+        if width == 1 and not table.text.is_quoted:
+            return _as_list(table._replace(rows=rows), headed=True)
+        raise InvalidInput(
+            f"{table.source}, row {row.number:,}: {len(row.cells):,} cells under {width:,} "
+            f"headings, up to {shown(row.cells[-1])}; put quotation marks around a cell "
+            f"that holds {table.text.separator!r}"
+        )
+    return rows
 
 
 def _merit(rows: list[Row], place: int, named: set[str]) -> int:
     """Score how much a row looks like the header. Zero means that it cannot be."""
-    cells = rows[place].cells[:MOST_COLUMNS]
+    cells = rows[place].cells[:MAX_COLUMNS]
     if any(map(ADDRESS.fullmatch, cells)):
         return 0
     wanted = sum(key(cell) in named and not cell.isdigit() for cell in cells)
@@ -82,7 +108,7 @@ def _merit(rows: list[Row], place: int, named: set[str]) -> int:
 
 def _is_borne_out(rows: list[Row], place: int, known: set[Role | None]) -> bool:
     """Weaker signs count only near the top, where what comes before can pass for titles."""
-    cells, below = rows[place].cells[:MOST_COLUMNS], rows[place + 1 : place + ENOUGH]
+    cells, below = rows[place].cells[:MAX_COLUMNS], rows[place + 1 : place + ENOUGH]
     after_titles = all(len(r.cells) < len(cells) or is_remark(r.cells[0]) for r in rows[:place])
     if Role.NAME in known:
         return after_titles or place < 3 or (place == 3 and rows[3].number > rows[2].number + 1)
@@ -118,7 +144,7 @@ def _is_full_name(cell: str) -> bool:
 
 def _place_above_data(rows: list[Row]) -> int | None:
     """Find a header in unknown words: text above a column of addresses or numbers."""
-    place = count_titles(rows)
+    place = _count_titles(rows)
     below = rows[place + 1 : place + ENOUGH]
     if len(below) < 2 or len(cells := rows[place].cells) < 2 or _begins_full_names(cells, below):
         return None
@@ -133,8 +159,7 @@ def _is_above_data(cells: list[str], below: list[Row]) -> bool:
     )
 
 
-def count_titles(rows: list[Row]) -> int:
-    """Return how many rows at the top are titles."""
+def _count_titles(rows: list[Row]) -> int:
     return [*remarks(rows[:ENOUGH]), False].index(False)
 
 
@@ -196,7 +221,7 @@ def name_and_address(text: str) -> tuple[str, str]:
     return name or found[0], found[0]
 
 
-def as_list(table: Table, *, headed: bool = False) -> list[Row]:
+def _as_list(table: Table, *, headed: bool = False) -> list[Row]:
     """Return one row for each person, where the separator does not mark columns after all."""
     rows = table.rows
     if not headed and _is_an_address_list(table):
@@ -205,10 +230,10 @@ def as_list(table: Table, *, headed: bool = False) -> list[Row]:
         return [Row(rows[0].number, [cell]) for cell in rows[0].cells if cell]
     if table.is_split_only_at(",") and (headed or _commas_are_in_names(table)):
         rows = [Row(row.number, [table.line(row).lstrip().rstrip(",")]) for row in rows]
-    return without_bullets(rows)
+    return _without_bullets(rows)
 
 
-def without_bullets(rows: list[Row]) -> list[Row]:
+def _without_bullets(rows: list[Row]) -> list[Row]:
     """Drop the dashes or numbers that begin most rows, and rows that hold no more."""
     bulleted = [_BULLET.match(row.cells[0]) for row in rows]
     if 2 * sum(map(bool, bulleted)) > len(rows):
@@ -222,9 +247,9 @@ def outdented(table: Table) -> set[int]:
 
     def depth(row: Row) -> int:
         line = table.line(row).expandtabs()
-        return len(line) - len(line.lstrip()) + 2 * bool(_BULLET.match(row.cells[0]))
+        return len(line) - len(line.lstrip()) + 2 * bool(_BULLET.match(line.lstrip()))
 
-    steps = pairwise((row, depth(row)) for row in table.rows)
+    steps = pairwise((row, depth(row)) for row in table.rows[:ENOUGH])
     heads = (row for (row, here), (_, below) in steps if below > here + 1)
     return {row.number for row in heads if "@" not in table.line(row)}
 

@@ -19,11 +19,7 @@ _MEANINGS = {
     Role.IGNORE: "Ignore this column",
 }
 _SET_LABELS = {Role.TEAM: "Teams to review", Role.POOL: "Pools", Role.GROUP: "Groups"}
-_PAIR_LABELS = {
-    Role.APART: "Kept apart, both ways",
-    Role.GIVES_TO: "Pins",
-    Role.NOT_TO: "Exclusions",
-}
+_BAN_LABELS = {Role.APART: "Kept apart, both ways", Role.NOT_TO: "Exclusions"}
 _PEOPLE_SHOWN, _COLUMNS_SHOWN = 3, 8
 
 
@@ -47,8 +43,10 @@ class Summary:
         self.notes += sentences
 
     def doubt(self, kind: str, sentence: str, rows: Iterable[int] = (), *answers: Answer) -> None:
-        """Add a doubt."""
-        self.doubts.append(doubt(kind, sentence, rows, *answers))
+        """Add a doubt, whose advice follows from its answers. A last answer accepts the guess."""
+        guess = Answer("Go on as permsmith guessed", "accept", [kind])
+        advice = " or ".join(map(_typed, answers))
+        self.doubts.append(Doubt(kind, sentence, advice, sorted(set(rows)), [*answers, guess]))
 
     def note_skips(self, skips: Iterable[Skip], where: str = "") -> None:
         """Add one note for each reason."""
@@ -69,13 +67,6 @@ def about(items: Sequence[str], sentence: str, most: int = 8) -> list[str]:
     return [sentence.replace("{}", listing(items, most), 1)] if items else []
 
 
-def doubt(kind: str, sentence: str, rows: Iterable[int] = (), *answers: Answer) -> Doubt:
-    """Return a doubt whose last answer accepts the guess. Its advice follows from the others."""
-    guess = Answer("Go on as permsmith guessed", "accept", [kind])
-    advice = " or ".join(map(_typed, answers))
-    return Doubt(kind, sentence, advice, sorted(set(rows)), [*answers, guess])
-
-
 def as_role(heading: str, role: Role) -> Answer:
     """Return the answer that gives a column a role."""
     return Answer(_MEANINGS[role], "columns", {heading: role.value})
@@ -93,8 +84,7 @@ def _typed(answer: Answer) -> str:
 
 def understood(plan: Plan, unused: list[str]) -> Iterator[str]:
     """Yield the lines that say what each column was taken for."""
-    yield from _sets(plan)
-    yield from _pairs(plan)
+    yield from _rule_columns(plan)
     yield from about(list(map(shown, plan.columns.having(Role.WISHES))), "Wish lists: column {}.")
     yield from about([person.name for person in plan.sitting_out], "Sitting out: {}.", 20)
     if people := plan.people[:_PEOPLE_SHOWN]:
@@ -103,22 +93,19 @@ def understood(plan: Plan, unused: list[str]) -> Iterator[str]:
     yield from _unused(plan, unused)
 
 
-def _sets(plan: Plan) -> Iterator[str]:
+def _rule_columns(plan: Plan) -> Iterator[str]:
     for role, label in _SET_LABELS.items():
         for heading in plan.columns.having(role):
             sets = [person.groups(heading) for person in plan.people]
             size = plural(len({key(name) for names in set(sets) for name in names}), role.value)
             without = f"; {loners:,} in none" if (loners := sets.count(())) else ""
             yield f"{label}: column {shown(heading)} ({size}{without})."
-
-
-def _pairs(plan: Plan) -> Iterator[str]:
     counts = Counter(rule.column for rule in plan.rules)
-    for role, label in _PAIR_LABELS.items():
+    for role, label in {Role.GIVES_TO: "Pins", **_BAN_LABELS}.items():
         headings = plan.columns.having(role)
         pairs = sum(counts[column] for column in set(map(rule_column, headings)))
-        size = pairs // 2 if role is Role.APART else pairs
-        yield from about(list(map(shown, headings)), f"{label}: column {{}} ({size:,}).")
+        pairs //= 2 if role is Role.APART else 1
+        yield from about(list(map(shown, headings)), f"{label}: column {{}} ({pairs:,}).")
 
 
 def _described(person: Person, plan: Plan) -> str:
