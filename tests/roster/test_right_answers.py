@@ -12,7 +12,7 @@ import pytest
 
 from permsmith import Infeasible, InvalidInput, Undecided, roster
 from permsmith.assignment import cpsat, search
-from permsmith.assignment.edges import Bans, from_pairs
+from permsmith.assignment.edges import Bans, encode, from_pairs, to_pairs
 from permsmith.assignment.instance import OutOfTime
 from permsmith.roster import Rules, store
 from tests.roster.brute import NAMES, all_draws, chunks, crowd, is_ring, only
@@ -282,8 +282,13 @@ def test_a_draw_is_a_value_that_keeps_its_secret():
     assert roster.draw(crowd(30)).pairs != roster.draw(crowd(30)).pairs
 
 
+def test_an_edge_has_64_bits_even_if_its_ends_have_32():
+    givers, receivers = np.array([[3, 70_000], [5, 1]], np.int32)
+    assert to_pairs(encode(givers, receivers)) == [(3, 5), (70_000, 1)]
+
+
 def test_the_checker_stops_a_wrong_result(monkeypatch):
-    wrong = from_pairs([(0, 0), (1, 1)]), 0
+    wrong = from_pairs([(0, 0), (1, 1)]), "uniform"
     monkeypatch.setattr("permsmith.roster.draws.sample", lambda *_: wrong)
     with pytest.raises(RuntimeError, match="Ada gives to themself"):
         roster.draw([A, B])

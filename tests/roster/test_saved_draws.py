@@ -161,12 +161,17 @@ def test_version_2_stays_readable(run):
     assert draw.pairs_of("Eli") == [("Eli", "red")]
 
 
+@pytest.mark.parametrize("release", ["1.1", "1.2"])
 @pytest.mark.parametrize("name", ["mailed", "amended", "review"])
-def test_what_release_1_1_saved_and_pickled_opens_whole(run, name):
-    draw = pickle.loads((RELEASED / "1.1" / f"{name}.pickle").read_bytes())
-    saved = roster.load(f"1.1/{name}.json")
-    assert draw == saved and draw.rules == saved.rules and draw.notes
+def test_what_a_later_release_saved_and_pickled_opens_whole(run, release, name):
+    draw = pickle.loads((RELEASED / release / f"{name}.pickle").read_bytes())
+    saved, written = roster.load(f"{release}/{name}.json"), document(f"{release}/{name}.json")
+    assert draw.pairs == list(map(tuple, written["pairs"])) and draw.changed == written["changed"]
+    assert draw.people == [person["name"] for person in written["people"]]
+    assert draw == saved and draw.rules == saved.rules
     assert draw.pairs_of(draw.people[0].upper()) == saved.pairs[:1]
-    assert draw.amend(join=["Zed"], rng=1) == saved.amend(join=["Zed"], rng=1)
+    joining = {"join": ["Zed"], "into": draw.people[0], "rng": 1}
+    assert draw.amend(**joining) == saved.amend(**joining)
     draw.save("again.json")
     assert roster.load("again.json") == saved
+    assert document("again.json")["people"] == written["people"]

@@ -10,7 +10,7 @@ import pytest
 from permsmith import InvalidInput, roster
 from tests.roster.delivery.conftest import ADDRESSES, FROM, NAMES, PEOPLE, body
 
-RELEASED = Path(__file__).parent.parent / "released" / "1.1"
+RELEASED = Path(__file__).parent.parent / "released"
 AS_BEGUN = ["--message", "text", "--show", "Address"]
 IN_PLACE = ["-o", "draw.json", "--force"]
 ONLY_FLAGS = "would get a second message only because --message or --show differs"
@@ -22,10 +22,10 @@ def mail(mail):
     return mail
 
 
-@pytest.fixture
-def begun(mail):
-    """Release 1.1 sent three messages of mailed.json. Cy's was refused, and Eli's is in doubt."""
-    shutil.copytree(RELEASED, ".", dirs_exist_ok=True)
+@pytest.fixture(params=["1.1", "1.2"])
+def begun(mail, request):
+    """A release sent three messages of mailed.json. Cy's was refused, and Eli's is in doubt."""
+    shutil.copytree(RELEASED / request.param, ".", dirs_exist_ok=True)
 
 
 def test_a_draw_made_anew_is_mailed_even_with_earlier_pairs(run, mail, serve):
@@ -43,7 +43,7 @@ def test_draws_from_one_seed_stay_equal():
     assert first == second and hash(first) == hash(second) and first != first.amend(rng=1)
 
 
-def test_a_mailing_begun_with_1_1_resumes(mail, begun, serve):
+def test_a_mailing_begun_with_a_release_resumes(mail, begun, serve):
     box = serve()
     said = mail(box, *AS_BEGUN, file="mailed.json")
     assert box.recipients == ["cy@example.org"] and "Eli Vik is in doubt" in said
@@ -52,19 +52,23 @@ def test_a_mailing_begun_with_1_1_resumes(mail, begun, serve):
     assert len(list(Path().glob("sent-*"))) == 1
 
 
-def test_a_draw_of_1_1_that_is_amended_now_keeps_its_record(run, mail, begun, serve):
+def test_a_released_draw_that_is_amended_now_keeps_its_record(run, mail, begun, serve):
     run("amend", "mailed.json", "--address", "Ada Okafor=ada@example.com", "-o", "new.json")
     mail(box := serve(), *AS_BEGUN, file="new.json")
     assert box.recipients == ["ada@example.com", "cy@example.org"]
 
 
-def test_a_record_of_version_2_stays_readable(mail, begun, serve):
-    (record,) = Path().glob("sent-*")
-    shutil.copy("record-v2.jsonl", record)
-    assert "Nothing to send" in mail(serve(), *AS_BEGUN, file="mailed.json")
+def test_a_released_amendment_is_not_undone_or_mailed_again(run, mail, begun, serve):
+    box = serve()
+    Path("b").mkdir()
+    shutil.copy("amended.json", "b")
+    assert "may have been mailed" in mail(box, *AS_BEGUN, file="b/amended.json", status=2)
+    mail(box, *AS_BEGUN, file="amended.json")
+    again = ["amend", "mailed.json", "--leave", "Cy Novak", "-o", "amended.json", "--force"]
+    assert "undo an amendment" in run(*again, status=2).err
 
 
-def test_forgotten_flags_are_noticed_in_a_record_of_1_1(mail, begun, serve):
+def test_forgotten_flags_are_noticed_in_a_released_record(mail, begun, serve):
     assert f"2 givers {ONLY_FLAGS}" in mail(serve(), "--dry-run", file="amended.json", status=2)
 
 
