@@ -1,6 +1,7 @@
 """A family that supplies only one or two hooks gets every operation."""
 
 import itertools
+import math
 import pickle
 import random
 
@@ -8,7 +9,9 @@ import pytest
 
 from permsmith import Derangements, Infeasible, Undecided
 from permsmith._core.flaws import sentence
+from permsmith.engine.constraints import Constraint
 from permsmith.families.family import Family
+from permsmith.rules import not_next
 from tests.families.frequencies import assert_uniform
 
 
@@ -22,8 +25,10 @@ class Apart(Family):
 
 
 class Pruned(Apart):
-    def _may_begin(self, prefix):
-        return len(prefix) < 2 or abs(prefix[-1] - prefix[-2]) > 1
+    def _machine(self, pins):
+        close = [(a, a + 1) for a in range(self.n - 1)]
+        bound = not_next(close + [pair[::-1] for pair in close])._bind(self._universe())
+        return bound and Constraint(bound.labels, bound.build)
 
 
 def members_of(n):
@@ -54,7 +59,7 @@ def test_order_and_ranks(make, n):
     if members:
         assert (plain(family.first()), plain(family.last())) == (members[0], members[-1])
     else:
-        with pytest.raises(Infeasible, match="no members"):
+        with pytest.raises(Infeasible, match=r"no order|cannot be met"):
             family.first()
     assert pickle.loads(pickle.dumps(family)) == family
 
@@ -88,9 +93,22 @@ def test_it_is_a_rule_and_takes_rules():
         assert list(family.tuples()) == expected
 
 
-def test_long_work_is_undecided(monkeypatch):
-    monkeypatch.setattr("permsmith.families.family.MAX_STEPS", 1e6)
-    assert Pruned(30).first() in Pruned(30)
-    for work in Apart(30).first, Pruned(30).count, Pruned(30).sample:
-        with pytest.raises(Undecided, match="too long"):
-            work()
+def test_long_work_is_undecided_without_a_machine(monkeypatch):
+    monkeypatch.setattr("permsmith.engine.search.MAX_STEPS", 1e7)
+    assert Apart(30).sample(rng=0) in Apart(30)
+    with pytest.raises(Undecided, match="in the work allowed"):
+        Apart(30).first()
+    assert Pruned(30).first() in Apart(30)
+    assert Pruned(12).count() == hertzsprung(12)
+
+
+def hertzsprung(n):
+    """Glue runs of consecutive values, by inclusion and exclusion."""
+    total = math.factorial(n)
+    for glued in range(1, n):
+        ways = sum(
+            math.comb(glued - 1, runs - 1) * math.comb(n - glued, runs) * 2**runs
+            for runs in range(1, glued + 1)
+        )
+        total += (-1) ** glued * ways * math.factorial(n - glued)
+    return total

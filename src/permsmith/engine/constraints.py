@@ -25,7 +25,6 @@ FREE = 0  # The label of the entries that a rule does not apply to.
 ABSENT = -2  # In place of an entry, for a value of which no copy is left.
 
 _MAX_IF_SLOW = 10_000  # Entries.
-_FILTER_STEPS = 50  # For one row, besides one for each entry.
 
 
 class Entries:
@@ -80,6 +79,7 @@ class Constraint:
     title = ""
     scope = Scope.WHOLE
     is_cyclic = False
+    filter_steps = 50  # To check one row with no machine, besides one for each entry.
     zones: Array | None = None  # The label at each place, if the rule says that and no more.
 
     def __init__(
@@ -173,7 +173,7 @@ def passing(constraints: Sequence[Constraint], rows: Array) -> Array:
 
 def checking_steps(constraints: Sequence[Constraint], n: int) -> int:
     """Return about the work of `passing` for one row."""
-    return sum(n + _FILTER_STEPS * (not constraint.build) for constraint in constraints)
+    return sum(n + constraint.filter_steps * (not constraint.build) for constraint in constraints)
 
 
 def no_order(constraints: Sequence[Constraint], pins: Array, where: str = "") -> Infeasible:

@@ -24,6 +24,7 @@ from permsmith._core.buffers import MAX_N, OPEN
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.interruptible import interruptibly
+from permsmith._core.lexicographic import ANY, Placement
 from permsmith._kernels import sampling, small_ranks
 from permsmith.engine import arrays
 from permsmith.engine.arrays import Array, Completions, Draw, Seed, State, brief, empty_rows
@@ -40,7 +41,7 @@ MAX_COUNTED = 10**7  # Open positions.
 _CHEAP_TO_COUNT = 64  # Open positions.
 _STEPS_AN_ENTRY = 4  # Of a family's own draw.
 _MAX_WRITTEN_OUT = 100  # Entries of a parameter, in `repr`.
-_STEPS_A_TRY = 2500  # Of the default search, which calls Python for each.
+_STEPS_IN_PYTHON = 2500  # To check one row without `_contains_permutations`.
 # For drawing without replacement:
 _FIRST_DRAW = 1024  # Rows.
 _MAX_DRAW = 1 << 22  # Entries.
@@ -101,7 +102,7 @@ class Family(ABC):
 
     __slots__ = ("_memory", "_n")
     _max_ranked: ClassVar[int] = MAX_N
-    _knows_if_empty: ClassVar[bool] = False  # Whether `_known_empty` finds every empty family.
+    _knows_if_empty: ClassVar[bool] = False  # Whether `_why_empty` needs no search.
     _allows_any_order: ClassVar[bool] = False
     _largest_entry: int | None = None  # Set only where the entries are not positions.
 
@@ -389,16 +390,12 @@ class Family(ABC):
         """
         return Narrowed(self, rules)
 
-    # Hooks. A family must supply `_flaw`. The others have defaults that are right but slow, and
-    # go in lexicographic order. A hook's arrays have n entries in range, and it may change them.
+    # Hooks. A family must supply `_flaw`. The others have defaults that are right but slow: the
+    # engine's, in lexicographic order. A hook may change its arrays, of n entries in range.
 
     @abstractmethod
     def _flaw(self, values: Array) -> Flaw | None:
         """Why the values, which may repeat, are no member. This never searches."""
-
-    def _may_begin(self, prefix: Array) -> bool:
-        """False if no member begins with these entries. It cuts the defaults' search short."""
-        return True
 
     def _parameters(self) -> tuple[object, ...]:
         """The constructor's arguments. Equality, hash, repr and pickling follow from them."""
@@ -406,13 +403,11 @@ class Family(ABC):
 
     def _known_empty(self) -> Flaw | None:
         """Why there is no member, if the parameters alone show that."""
-        return None
+        return None if self._n else self._flaw(self._no_pins())
 
     def _why_empty(self) -> Flaw | None:
-        """Why there is no member, if so. The hooks that find members may take it that there is."""
-        if (flaw := self._known_empty()) or self._knows_if_empty:
-            return flaw
-        return None if self._search_finds_member() else sentence(f"{self} has no members")
+        """Why there is no member, if so."""
+        return self._known_empty() if self._knows_if_empty else self._why_search_fails()
 
     def _contains(self, values: Array) -> bool:
         return self._flaw(values) is None
@@ -432,53 +427,63 @@ class Family(ABC):
 
     def _complete(self, given: Array) -> None:
         """Complete in place, or raise Infeasible."""
-        given[:] = _Search(self).first(given)
+        if self.n:
+            given[:] = self._universe().values[self._orders(given).first()]
 
     def _repair(self, values: Array) -> None:
         """Repair in place."""
-        search, prefix = _Search(self), values.copy()
-        for kept in range(self.n, -1, -1):
-            prefix[kept:] = OPEN
-            with contextlib.suppress(Infeasible):
-                values[:] = search.first(prefix)
-                return
+        if self.n:
+            order = self._orders().nearest(self._universe().copies_in_turn(values))
+            values[:] = self._universe().values[order]
 
     def _last(self) -> Array:
-        return next(_Search(self).members(self._no_pins(), back=True))
+        return self._universe().values[self._orders().first(back=True)] if self.n else self._first()
 
     def _walker(self, values: Array) -> Walker:
         """Start at a member, or raise InvalidInput."""
         self._refuse_non_member(values)
 
+        def following(back: bool) -> Iterator[Array]:
+            order = self._universe().copies_in_turn(values)
+            for orders in self._orders().following(order, back) if self.n else ():
+                yield self._universe().values[orders]
+
+        ahead, waiting = following(back=False), values[None]
+
         def step(back: bool) -> bool:
-            found = next(_Search(self).members(self._no_pins(), values, back=back), None)
-            values[:] = values if found is None else found
+            found = next(following(back), None)
+            if found is not None:
+                values[:] = found[0]
             return found is not None
 
         def list_rows(rows: Array) -> tuple[int, bool]:
-            for filled in range(len(rows)):
-                rows[filled] = values
-                if not step(False):
-                    return filled + 1, False
-            return len(rows), True
+            nonlocal waiting
+            filled = 0
+            while len(waiting) and filled < len(rows):
+                taken = waiting[: len(rows) - filled]
+                rows[filled : filled + len(taken)] = taken
+                filled, waiting = filled + len(taken), waiting[len(taken) :]
+                waiting = waiting if len(waiting) else next(ahead, waiting)
+            return filled, len(waiting) > 0
 
         return Walker(values, step, list_rows)
 
     def _completions(self, given: Array | None) -> Completions:
         """The members that agree with `given`, or raise Infeasible. `given` stays as it is."""
-        members = self._all_members() if given is None else _Search(self).every(given)
-
-        def draw(rows: Array, state: State) -> None:
-            rows[:] = members[[sampling.draw_below(state, len(members)) for _ in rows]]
-
-        return Completions(lambda: len(members), draw)
+        if not self.n:
+            return Completions(lambda: 1, lambda rows, state: None)
+        orders = self._orders(given)
+        return Completions(
+            lambda: orders.count() // self._universe().repeats(orders.pins),
+            self._of_values(orders.draw),
+        )
 
     def _sorted_values(self) -> Array:
         """What every member holds."""
         return np.arange(self.n, dtype=np.int32)
 
     def _machine(self, pins: Array) -> Constraint | None:
-        """The family as a machine, for `where`. Without one, it can only check whole orders."""
+        """The family as a machine. Without one, the engine can only check whole orders."""
         return None
 
     def _rough_draw(self, given: Array | None) -> Draw | None:
@@ -487,11 +492,13 @@ class Family(ABC):
 
     def _rank(self, member: Array) -> int:
         """The rank, for n > 0, where there is no small ranker."""
-        return int(np.argmax((self._all_members() == member).all(axis=1)))
+        with self._orders().ranks() as table:
+            return table.rank(self._universe().first_copies(member), self._universe().values)
 
     def _unrank(self, rank: int) -> Array:
         """The member of a rank that is above 0 and in range."""
-        return np.array(self._all_members()[rank])
+        with self._orders().ranks() as table:
+            return self._universe().values[table.unrank(rank, self._universe().values)]
 
     def _make_small_ranker(self) -> small_ranks.Ranker | None:
         """Compiled ranks. They are asked for only if n > 0 and 0 < count < 2^63."""
@@ -551,7 +558,8 @@ class Family(ABC):
             raise InvalidInput(flaw)
 
     def _require_members(self) -> None:
-        if flaw := self._why_empty():
+        """The default hooks find out for themselves. A family's own may rely on this check."""
+        if flaw := self._why_empty() if self._knows_if_empty else self._known_empty():
             raise Infeasible(flaw)
 
     def _require_dtype(self, dtype: DTypeLike) -> None:
@@ -628,17 +636,6 @@ class Family(ABC):
     def _member_count(self) -> int:
         return self._count(None)
 
-    @cached
-    def _search_finds_member(self) -> bool:
-        with contextlib.suppress(Infeasible):
-            self._complete(self._no_pins())
-            return True
-        return False
-
-    @cached
-    def _all_members(self) -> Array:
-        return _Search(self).every(self._no_pins())
-
     def _draw_distinct(self, rows: Array, draw: Draw, state: State, pins: Array | None) -> None:
         """Fill rows with different members, by passing over each that came before.
 
@@ -667,14 +664,54 @@ class Family(ABC):
             drawn, height = drawn + len(batch), min(2 * height, _MAX_DRAW // n + 1)
         rows[:] = np.frombuffer(b"".join(found), np.int32, size * n).reshape(size, n)
 
+    # The defaults' way to the engine.
+
+    @cached
+    def _universe(self) -> Entries:
+        return Entries(self._sorted_values())
+
+    def _constraints_for(self, pins: Array) -> list[Constraint]:
+        return [_Member(self, self._universe(), True).with_machine(pins)]
+
+    def _refuse_surplus(self, given: Array) -> None:
+        """Raise Infeasible for pins that use a value too often, and name the places."""
+        raise Infeasible(Placement(given.data, ANY).flaw())
+
+    def _orders(self, given: Array | None = None) -> Orders:
+        """Those for no pins and for the latest pins are kept, with the tables that they built."""
+        is_pinned = given is not None and bool((given != OPEN).any())
+        pins = self._no_pins() if given is None else self._universe().copies_in_turn(given)
+        if given is not None and ABSENT in pins:
+            self._refuse_surplus(given.copy())
+        orders: Orders | None = self._memory.get(is_pinned)
+        if orders is None or not np.array_equal(orders.pins, pins):
+            orders = Orders(self._constraints_for(pins), pins, entries=self._universe())
+            self._memory[is_pinned] = orders
+        return orders
+
+    def _of_values(self, draw: Draw) -> Draw:
+        def draw_values(rows: Array, state: State) -> None:
+            draw(rows, state)
+            rows[:] = self._universe().values[rows]
+
+        return draw if self._universe().are_positions else draw_values
+
+    @cached
+    def _why_search_fails(self) -> Flaw | None:
+        try:
+            self._first()
+        except Infeasible as error:
+            return sentence(str(error))
+        return None
+
 
 class Narrowed(Family):
     """The members of a family that obey some rules, in lexicographic order.
 
-    It stands beside `Family` because each makes the other. The engine does its work.
+    It stands beside `Family` because each makes the other. The default hooks do its work.
     """
 
-    __slots__ = ("_base", "_constraints", "_largest_entry", "_rules", "_universe")
+    __slots__ = ("_base", "_constraints", "_largest_entry", "_rules")
 
     def __init__(self, family: Family, rules: tuple[AnyRule, ...]) -> None:
         if family.n > MAX_LABELS:
@@ -689,8 +726,8 @@ class Narrowed(Family):
         super().__init__(family.n)
         self._base: Family = family._base if isinstance(family, Narrowed) else family
         self._rules = tuple(part for each in (family, *rules) for part in _parts(each))[1:]
-        self._largest_entry, self._universe = family._largest_entry, Entries(self._sorted_values())
-        self._constraints = [each for rule in self._rules if (each := rule._bind(self._universe))]
+        self._largest_entry, entries = family._largest_entry, self._universe()
+        self._constraints = [each for rule in self._rules if (each := rule._bind(entries))]
 
     def __repr__(self) -> str:
         return f"{self._base}.where({', '.join(map(repr, self._rules))})"
@@ -705,14 +742,14 @@ class Narrowed(Family):
         return self._base._sorted_values()
 
     def _flaw(self, values: Array) -> Flaw | None:
-        row = self._universe.first_copies(values)
+        row = self._universe().first_copies(values)
         flaws = (constraint.flaw(row) for constraint in self._constraints)
         return self._base._flaw(values.copy()) or next(filter(None, flaws), None)
 
     def _contains_rows(self, rows: Array) -> NDArray[np.bool]:
         held = self._base._contains_rows(rows)
         for constraint in self._constraints:
-            held[held] = constraint.holds(self._universe.first_copies(rows[held]))
+            held[held] = constraint.holds(self._universe().first_copies(rows[held]))
         return held
 
     @cached
@@ -720,69 +757,17 @@ class Narrowed(Family):
         for constraint in self._constraints:
             if reason := constraint.shortage():
                 return sentence(f"{constraint.title} cannot be met: {reason}")
-        return self._base._known_empty() or (None if self.n else self._flaw(self._no_pins()))
-
-    def _require_members(self) -> None:
-        """Each operation finds out for itself whether there is a member, in its own way."""
-        if flaw := self._known_empty():
-            raise Infeasible(flaw)
-
-    @cached
-    def _why_empty(self) -> Flaw | None:
-        try:
-            self._first()
-        except Infeasible as error:
-            return sentence(str(error))
-        return None
-
-    def _complete(self, given: Array) -> None:
-        if self.n:
-            given[:] = self._universe.values[self._orders(given).first()]
-
-    def _last(self) -> Array:
-        return self._universe.values[self._orders().first(back=True)] if self.n else self._first()
-
-    def _repair(self, values: Array) -> None:
-        if self.n:
-            order = self._orders().nearest(self._universe.copies_in_turn(values))
-            values[:] = self._universe.values[order]
-
-    def _walker(self, values: Array) -> Walker:
-        self._refuse_non_member(values)
-
-        def following(back: bool) -> Iterator[Array]:
-            order = self._universe.copies_in_turn(values)
-            for orders in self._orders().following(order, back) if self.n else ():
-                yield self._universe.values[orders]
-
-        ahead, waiting = following(back=False), values[None]
-
-        def step(back: bool) -> bool:
-            found = next(following(back), None)
-            if found is not None:
-                values[:] = found[0]
-            return found is not None
-
-        def list_rows(rows: Array) -> tuple[int, bool]:
-            nonlocal waiting
-            filled = 0
-            while len(waiting) and filled < len(rows):
-                taken = waiting[: len(rows) - filled]
-                rows[filled : filled + len(taken)] = taken
-                filled, waiting = filled + len(taken), waiting[len(taken) :]
-                waiting = waiting if len(waiting) else next(ahead, waiting)
-            return filled, len(waiting) > 0
-
-        return Walker(values, step, list_rows)
+        return self._base._known_empty() or super()._known_empty()
 
     def _completions(self, given: Array | None) -> Completions:
-        if not self._constraints or not self.n:
-            return self._base._agreeing(given)
-        orders = self._orders(given)
-        return Completions(
-            lambda: orders.count() // self._universe.repeats(orders.pins),
-            self._of_values(orders.draw),
-        )
+        return super()._completions(given) if self._constraints else self._base._agreeing(given)
+
+    def _constraints_for(self, pins: Array) -> list[Constraint]:
+        every = filter(None, [self._base._bind(self._universe()), *self._constraints])
+        return [each.pinned(pins) for each in every]
+
+    def _refuse_surplus(self, given: Array) -> None:
+        self._base._complete(given)
 
     def _rough_draw(self, given: Array | None) -> Draw | None:
         if not self._constraints or not self.n:
@@ -791,34 +776,6 @@ class Narrowed(Family):
 
     def _small_ranker(self) -> None:
         return None
-
-    def _rank(self, member: Array) -> int:
-        with self._orders().ranks() as table:
-            return table.rank(self._universe.first_copies(member), self._universe.values)
-
-    def _unrank(self, rank: int) -> Array:
-        with self._orders().ranks() as table:
-            return self._universe.values[table.unrank(rank, self._universe.values)]
-
-    def _orders(self, given: Array | None = None) -> Orders:
-        """Those for no pins and for the latest pins are kept, with the tables that they built."""
-        is_pinned = given is not None and bool((given != OPEN).any())
-        pins = self._no_pins() if given is None else self._universe.copies_in_turn(given)
-        if given is not None and ABSENT in pins:
-            self._base._complete(given.copy())  # It raises, and names the places.
-        orders: Orders | None = self._memory.get(is_pinned)
-        if orders is None or not np.array_equal(orders.pins, pins):
-            every = filter(None, [self._base._bind(self._universe), *self._constraints])
-            orders = Orders([each.pinned(pins) for each in every], pins, entries=self._universe)
-            self._memory[is_pinned] = orders
-        return orders
-
-    def _of_values(self, draw: Draw) -> Draw:
-        def draw_values(rows: Array, state: State) -> None:
-            draw(rows, state)
-            rows[:] = self._universe.values[rows]
-
-        return draw if self._universe.are_positions else draw_values
 
 
 class _Member(Constraint):
@@ -829,6 +786,8 @@ class _Member(Constraint):
         self.title, self._family, self._entries = repr(family), family, entries
         self._is_alike = is_alike
         self._completions: Completions | None = None
+        if type(family)._contains_permutations is Family._contains_permutations:
+            self.filter_steps = _STEPS_IN_PYTHON
 
     def holds(self, rows: Array) -> NDArray[np.bool]:
         return self._family.contains_rows(self._entries.values[rows])
@@ -846,9 +805,12 @@ class _Member(Constraint):
         with contextlib.suppress(InvalidInput, Undecided):  # The family cannot take these pins.
             given = self._entries.values_of(pins) if (pins != OPEN).any() else None
             pinned._completions = self._family._agreeing(given)
+        return pinned.with_machine(pins)
+
+    def with_machine(self, pins: Array) -> Self:
         if machine := self._family._machine(pins):
-            vars(pinned).update(vars(machine))
-        return pinned
+            vars(self).update(vars(machine))
+        return self
 
     def count(self, pins: Array) -> int | None:
         with contextlib.suppress(Undecided):
@@ -865,47 +827,6 @@ class _Member(Constraint):
             rows[:] = self.labels[self._entries.first_copies(rows)]
 
         return priced(_STEPS_AN_ENTRY * self._entries.n, draw)
-
-
-class _Search:
-    """Backtracking over a family's `_may_begin` and `_contains`, within one budget."""
-
-    def __init__(self, family: Family) -> None:
-        self._family, self._steps_left = family, MAX_STEPS
-
-    def first(self, pins: Array) -> Array:
-        return self.every(pins, 1).ravel()
-
-    def every(self, pins: Array, most: int | None = None) -> Array:
-        """Return the members that agree with the pins as rows, or raise Infeasible."""
-        if found := list(itertools.islice(self.members(pins), most)):
-            return np.array(found)
-        raise Infeasible(f"no member of {self._family} agrees with the given entries")
-
-    def members(
-        self, pins: Array, after: Array | None = None, *, back: bool = False
-    ) -> Iterator[Array]:
-        """Yield the members that agree with the pins, or only those past the member `after`."""
-        family, places = self._family, np.flatnonzero(pins == OPEN).tolist()
-        row, depth = (pins.copy(), 0) if after is None else (after.copy(), len(places) - 1)
-        if len(arrays.unused_values(pins)) > len(places):  # A pin repeats.
-            return
-        while depth >= 0:
-            self._steps_left -= _STEPS_A_TRY + len(row)
-            if self._steps_left < 0:
-                raise Undecided(
-                    f"the search of {family} would take too long; you can still check a member"
-                )
-            if depth == len(places):
-                if family._contains(row.copy()):
-                    yield row.copy()
-                depth -= 1
-                continue
-            place, free = places[depth], arrays.unused_values(row)
-            if row[place] != OPEN:
-                free = free[free < row[place] if back else free > row[place]]
-            row[place] = free[-1 if back else 0] if len(free) else OPEN
-            depth += family._may_begin(row[: place + 1].copy()) if len(free) else -1
 
 
 def is_uniform(family: Family, given: Given | None = None) -> bool:

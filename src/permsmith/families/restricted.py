@@ -47,6 +47,7 @@ class Restricted(Family):
     """
 
     __slots__ = ("_board",)
+    _knows_if_empty = True
 
     def __init__(self, allowed: ArrayLike) -> None:
         self._board = read_board(allowed)
