@@ -16,7 +16,20 @@ from permsmith import (
 )
 from permsmith.engine.arrays import generator_state
 from permsmith.engine.boards import methods
-from permsmith.rules import balanced, before, max_run, min_gap, not_next, satisfying, together
+from permsmith.rules import (
+    at,
+    balanced,
+    before,
+    crossed,
+    even_transitions,
+    in_order,
+    max_run,
+    min_gap,
+    not_next,
+    satisfying,
+    together,
+    within,
+)
 from permsmith.stats import contains_pattern
 from tests.families.frequencies import assert_uniform
 
@@ -42,6 +55,47 @@ def test_small_families(family, count, tenth, pinned, completed):
     assert (family.count(), family.count({2: 0})) == (count, pinned)
     assert family.unrank(9).tolist() == list(map(int, tenth))
     assert family.complete({2: 0}).tolist() == list(map(int, completed))
+
+
+@pytest.mark.parametrize(
+    ("rules", "count", "sixth", "pinned"),
+    [
+        ([within(L)], 12, "102435", 4),
+        ([in_order(L)], 60, "013425", 9),
+        ([in_order(L, by=[1, 2, 2, 2, 1, 1])], 120, "014325", 18),
+        ([together(L), in_order(L)], 6, "534012", 1),
+        ([at([0, 1, -1], L, only=["b"])], 144, "035214", 36),
+        ([balanced(4, L)], 432, "014352", 72),
+        ([even_transitions(M)], 648, "013254", 108),
+        ([even_transitions(L)], 216, "014532", 36),
+        ([even_transitions(list("aabbcc"), repeats=False)], 144, "025314", 24),
+        ([max_run(1, crossed(L, M))], 480, "012543", 72),
+    ],
+)
+def test_small_designs(rules, count, sixth, pinned):
+    family = P.where(*rules)
+    assert (family.count(), family.count({2: 0})) == (count, pinned)
+    assert family.unrank(5).tolist() == list(map(int, sixth))
+
+
+def test_even_transitions_are_counted_as_the_best_theorem_says():
+    """Each of 3 labels is followed by each 3 times. There are 3 * 9 spanning trees to a root."""
+    tours = 27 * math.factorial(8) ** 3 * 27 // math.factorial(3) ** 9
+    family = Permutations(27).where(even_transitions(np.arange(27) % 3))
+    assert family.count() == tours * math.factorial(9) ** 3
+
+
+@pytest.mark.parametrize("n", [256, 250])
+def test_long_orders_are_found_by_the_search(n):
+    labels = np.arange(n) * 4 // n
+    for rule in (
+        even_transitions(labels),
+        balanced(93, np.arange(n) ** 2 % 31),
+        balanced(7, labels),
+        at(range(70), labels, only=[3]),
+    ):
+        family = Permutations(n).where(rule)
+        assert family.contains_rows([family.first(), family.last()]).all()
 
 
 def test_mississippi():
@@ -80,12 +134,20 @@ SEEN = [None, None, *np.repeat(np.arange(4), [4, 8, 8, 12]).tolist(), None, None
 
 
 @pytest.mark.parametrize(
-    "rule", [max_run(1, SEEN), max_run(3, SEEN, only=[1, 3]), together(SEEN), balanced(9, SEEN)]
+    "rule",
+    [
+        max_run(1, SEEN),
+        max_run(3, SEEN, only=[1, 3]),
+        together(SEEN),
+        balanced(9, SEEN),
+        balanced(7, SEEN),
+        in_order(SEEN, by=np.arange(36) % 2),
+        at(range(3, 20), SEEN, only=[0, 1]),
+    ],
 )
 def test_a_formula_agrees_with_the_graph(rule):
-    """The same rule twice has no formula."""
     family = Permutations(36).where(rule)
-    assert family.count() == family.where(rule).count() > 2**63
+    assert family.count() == family._orders()._graph.count(10**9) > 2**63
 
 
 def test_long_ranks():

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from permsmith import (
@@ -14,7 +16,20 @@ from permsmith import (
     Pairings,
     Permutations,
 )
-from permsmith.rules import balanced, before, max_run, min_gap, not_next, satisfying, together
+from permsmith.rules import (
+    at,
+    balanced,
+    before,
+    crossed,
+    even_transitions,
+    in_order,
+    max_run,
+    min_gap,
+    not_next,
+    satisfying,
+    together,
+    within,
+)
 
 P, L = Permutations(6), list("aaabbc")
 
@@ -31,6 +46,13 @@ P, L = Permutations(6), list("aaabbc")
         (before([("b", "a")], L), "301245", (1, 4), "'a' comes before 'b'"),
         (together(L), "012354", (3, 4, 5), "another entry stands between two 'b'"),
         (balanced(2, list("xxxyyy")), "031245", (2, 3), "a block has 2 with the label 'x', not 1"),
+        (balanced(4, L), "012534", (0, 1, 2), "a block has 3 with the label 'a', not 2"),
+        (balanced(3, L), "345012", (0, 1), "a block has 2 with the label 'b', not 1"),
+        (within(L), "013245", (2,), "the label 'b' stands in a place of the label 'a'"),
+        (in_order(L), "012435", (3, 4), "with the label 'b', two are out of order"),
+        (in_order(L, by=[1, 2, 2, 2, 1, 1]), "012345", (3, 4), "'b', 2 comes before 1"),
+        (at([0, -1], L, only="b"), "301245", (4,), "the label 'b' may not stand there"),
+        (even_transitions(list("xxxyyy")), "031425", (0, 2, 4), "by 'y' 3 times, not 1 or 2"),
         (Derangements(6), "102345", (2,), "it is a fixed point"),
         (max_run(1, list("aaaaab")), "012345", (0, 1), "2 in a row"),
     ],
@@ -53,9 +75,14 @@ def test_a_violation_names_its_places(rule, order, positions, words):
         (P.where(min_gap(10**30, L)), "3 of 6 are 'a'"),
         (P.where(not_next([("a", "a"), ("a", "b")], L)), "only 1 may come directly after one"),
         (P.where(before([("a", "b"), ("b", "a")], L)), "a circle: 'b' before 'a' before 'b'"),
-        (P.where(balanced(4, L)), "6 places cannot be cut into blocks of 4"),
-        (P.where(balanced(10**30, L)), "6 places cannot be cut into blocks"),
-        (P.where(balanced(3, L)), "1 of 6 are 'c', and 2 blocks cannot share those equally"),
+        (P.where(at([0, -1], L, only="a")), "3 of 6 are 'a', but they have only 2 places"),
+        (P.where(even_transitions([1] * 6, repeats=False)), "so that label follows itself"),
+        (
+            Permutations(120).where(
+                within(["L3"] * 41 + ["L4"] * 79), max_run(1, [*range(72)] + ["c0"] * 48)
+            ),
+            "in the group 'L4', 48 of 79 are 'c0', and with none adjacent at most 40 can be",
+        ),
         (P.where(together(L), max_run(2, L)), "in the group 'a', 3 of 3 are 'a', and with at most"),
         (P.where(max_run(1, L), before([("b", "a")], L)), "no order obeys max_run(1, ["),
         (Pairings(5).where(), "cannot be paired"),
@@ -106,6 +133,20 @@ def test_pins_that_break_a_rule_deep_inside_are_seen_at_once():
         (lambda: before([("a", "zz")], L), "'zz', which nothing has; the labels are 'a', 'b' and"),
         (lambda: not_next([("1", 2)]), "label '1', which nothing has; did you mean 1"),
         (lambda: max_run(1, [None] * 6, only=[None]), "missing label"),
+        (lambda: at([6], L, only="a"), "is 6; it must be from -6 to 5"),
+        (lambda: at(range(10**12), L, only="a"), "is 6; it must be from -6 to 5"),
+        (lambda: at([0.5], L, only="a"), "a place must be an integer"),
+        (lambda: at(3, L, only="a"), "places must be a list"),
+        (lambda: at([0], L, only=None), "needs only"),
+        (lambda: in_order(L, by=[1, "a", 1, 1, 1, 1]), "cannot be compared"),
+        (lambda: in_order(L, by=[1, 2]), "has 2 labels, but needs 6"),
+        (lambda: even_transitions([*L[:5], None]), "missing for 1 place"),
+        (lambda: even_transitions(L, repeats=False), r"equally frequent.* a \(3\), b \(2\)"),
+        (lambda: even_transitions(L, repeats="no"), "repeats must be True or False"),
+        (lambda: max_run(1, crossed(L, L[:5])), "equally long, but have 5 and 6"),
+        (lambda: max_run(1, crossed(L, "ink")), "'ink' names a column"),
+        (lambda: max_run(1, crossed()), "crossed needs"),
+        (lambda: max_run, "a rule must come from"),
         (lambda: Derangements(5), "has n = 5"),
         (lambda: len, "satisfying"),
         (lambda: [max_run(1)], "a rule must come from permsmith.rules"),
@@ -140,6 +181,10 @@ def test_a_test_that_changes_its_rows_does_no_harm():
         pd.Series(pd.to_datetime(["2020-01-01"] * 2 + [None] * 4)),
         np.ma.masked_equal([1, 1, 0, 0, 0, 0], 0),
         list(np.ma.masked_equal([1, 1, 0, 0, 0, 0], 0)),
+        pa.chunked_array([["a", "a"], [None] * 4]),
+        pa.array([1, 1, None, None, None, None]),
+        pl.Series([1.0, 1.0, None, None, float("nan"), float("nan")]),
+        crossed([1] * 6, [2, 2, None, None, None, None]),
         iter([1, 1, pd.NA, pd.NA, pd.NaT, pd.NaT]),
     ],
 )

@@ -7,14 +7,18 @@ cdef enum:
 
 cdef class Machine:
     cdef readonly Machine following
-    cdef readonly int reach, cost, stuck_cost
+    cdef readonly int reach, own_bits, cost, stuck_cost
     cdef readonly bint cyclic, is_local, forgets
     cdef bint counts_runs, outlasts
     cdef int n, opening
     cdef Ints labels, left, last, first, seen, run, earlier
+    cdef Words own
 
     cdef bint allows(self, int place, int label) noexcept nogil
     cdef bint is_stuck(self, int place) noexcept nogil
+    cdef void note(self, int place, int label, int step) noexcept nogil
+    cdef unsigned long long remember(self, int place, int label) noexcept nogil
+    cdef void recall(self, int place) noexcept nogil
 
 cdef bint accepts(Machine it, int place, int entry) noexcept nogil
 cdef bint any_stuck(Machine it, int place) noexcept nogil
@@ -44,9 +48,31 @@ cdef class Together(Machine):
     cdef bint allows(self, int place, int label) noexcept nogil
 
 cdef class Balanced(Machine):
-    cdef int size
-    cdef Ints shares
+    cdef int size, last_start
+    cdef Rows lows, highs
+    cdef Ints room, held, held_earlier, extras
     cdef bint allows(self, int place, int label) noexcept nogil
+    cdef bint is_stuck(self, int place) noexcept nogil
+    cdef void note(self, int place, int label, int step) noexcept nogil
+    cdef unsigned long long remember(self, int place, int label) noexcept nogil
+    cdef void recall(self, int place) noexcept nogil
+
+cdef class Transitions(Machine):
+    cdef Rows lows, highs, tallies
+    cdef Ints room, all_room, queue
+    cdef Bytes is_reached
+    cdef int bits
+    cdef bint allows(self, int place, int label) noexcept nogil
+    cdef bint is_stuck(self, int place) noexcept nogil
+    cdef void note(self, int place, int label, int step) noexcept nogil
+    cdef unsigned long long remember(self, int place, int label) noexcept nogil
+    cdef void recall(self, int place) noexcept nogil
+    cdef bint fits(self, int label, int after) noexcept nogil
+
+cdef class At(Machine):
+    cdef Ints room
+    cdef bint allows(self, int place, int label) noexcept nogil
+    cdef bint is_stuck(self, int place) noexcept nogil
 
 cdef class Matrix(Machine):
     cdef Flags allowed
@@ -55,7 +81,7 @@ cdef class Matrix(Machine):
     cdef bint is_stuck(self, int place) noexcept nogil
 
 cdef class OwnLabel(Machine):
-    cdef Ints own
+    cdef Ints own_labels
     cdef bint alike
     cdef bint allows(self, int place, int label) noexcept nogil
 

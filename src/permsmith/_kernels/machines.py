@@ -24,10 +24,11 @@ class Machine:
     far. Before place i came the label `seen[i]`, `run[i]` times in a row. The order began with a
     run of `opening`. A subclass may read all of this. It gains speed by saying that it reads less:
 
-    - `forgets`: it reads only `left`, and what the next three allow, so it has a state graph;
+    - `forgets`: it reads only `left`, and what the next four allow, so it has a state graph;
     - `reach`: the number of places that it looks back, or at the beginning if it is `cyclic`;
     - `counts_runs`: it reads only the last run, and the first if it is `cyclic`;
     - `outlasts`: a label still matters when none of it is left;
+    - `own_bits`: it keeps more about each label, with `note`, `remember` and `recall`;
     - `is_local`: it does not read `left`, so a few places can be checked by themselves.
 
     This class itself allows everything. `cost` is the work of one step, and `stuck_cost` that of
@@ -41,8 +42,9 @@ class Machine:
         self.last = np.full(len(self.left), -FAR, np.int32)
         self.seen, self.run, self.earlier = np.zeros((3, self.n + 1), np.int32)
         self.counts_runs = self.outlasts = self.is_local = self.forgets = False
-        self.opening, self.cost, self.stuck_cost = 0, 1, 0
+        self.opening, self.own_bits, self.cost, self.stuck_cost = 0, 0, 1, 0
         self.following: Machine | None = None
+        self.own: Words = np.zeros(len(self.left), np.uint64)
 
     def then(self, following: "Machine | None") -> Self:
         """Put this machine at the head of a list."""
@@ -56,6 +58,16 @@ class Machine:
     def is_stuck(self, place: cython.int) -> cython.bint:
         """Whether counting shows that the entries left cannot fill the places from here on."""
         return False
+
+    def note(self, place: cython.int, label: cython.int, step: cython.int) -> None:
+        """Update what the machine keeps itself, as a label is added (1) or taken off again (-1)."""
+
+    def remember(self, place: cython.int, label: cython.int) -> cython.ulonglong:
+        """All that it keeps about a label and that still matters, in `own_bits` bits."""
+        return 0
+
+    def recall(self, place: cython.int) -> None:
+        """Go on from what `remember` gave for each label, which is in `own`."""
 
     def find_faults(self, rows: Rows, faults: Ints) -> None:
         """Give each row the first place at which this one rule fails, or n."""
@@ -74,6 +86,8 @@ class Machine:
 
 def record(it: Machine, place: cython.int, label: cython.int) -> None:
     """Add a label to one machine's history."""
+    if it.own_bits:
+        it.note(place, label, 1)
     run: cython.int = 1 + it.run[place] * (it.seen[place] == label)
     it.run[place + 1] = run
     it.seen[place + 1] = label
@@ -91,6 +105,8 @@ def erase(it: Machine, place: cython.int) -> None:
     label: cython.int = it.seen[place + 1]
     it.last[label] = it.earlier[place]
     it.left[label] += 1
+    if it.own_bits:
+        it.note(place, label, -1)
     if it.cyclic:
         it.opening = min(it.opening, place)
         if it.first[label] == place:
@@ -265,16 +281,160 @@ class Together(Machine):
 
 
 class Balanced(Machine):
-    """Each block of `size` places holds `shares[a]` of each label a."""
+    """Each block of `size` places holds from `lows` to `highs` of each label. See engine/blocks.py.
 
-    def __init__(self, labels: Ints, size: int, shares: Ints) -> None:
+    It keeps how many of each label the present block has `held`, and its `extras` before a place.
+    """
+
+    def __init__(self, labels: Ints, size: int, lows: Rows, highs: Rows, room: Ints) -> None:
         Machine.__init__(self, labels)
-        self.size, self.shares, self.forgets = size, shares, True
+        self.size, self.last_start = size, self.n - self.n % size
+        self.lows, self.highs, self.room = lows, highs, room
+        self.held: Ints = np.zeros(lows.shape[1], np.int32)
+        self.held_earlier, self.extras = np.zeros((2, self.n + 1), np.int32)
+        self.forgets, self.own_bits = True, int(np.asarray(highs).max()).bit_length()
+        self.cost, self.stuck_cost = 2, len(self.left)
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
-        later_blocks: cython.int = (self.n - 1 - place) // self.size
-        left: cython.int = self.left[label]
-        return left > later_blocks * self.shares[label]
+        block: cython.int = place >= self.last_start
+        held: cython.int = self.remember(place, label)
+        has_room: cython.bint = self.extras[place] < self.room[block]
+        return held < self.lows[block, label] or (held < self.highs[block, label] and has_room)
+
+    def is_stuck(self, place: cython.int) -> cython.bint:
+        if place >= self.last_start or not self.room[0]:
+            return False
+        later: cython.int = (self.last_start - 1 - place) // self.size
+        room: cython.int = self.room[0] - self.extras[place]
+        label: cython.int
+        for label in range(1, len(self.left)):
+            held: cython.int = self.remember(place, label)
+            total: cython.int = held + self.left[label]
+            fewest: cython.int = total - later * self.highs[0, label] - self.highs[1, label]
+            most: cython.int = total - later * self.lows[0, label] - self.lows[1, label]
+            held = max(held, self.lows[0, label])
+            room -= fewest > held
+            if room < 0 or fewest > self.highs[0, label] or held > most:
+                return True
+        return False
+
+    def note(self, place: cython.int, label: cython.int, step: cython.int) -> None:
+        if step < 0:
+            self.held[label] = self.held_earlier[place]
+            return
+        held: cython.int = self.remember(place, label)
+        self.held_earlier[place], self.held[label] = self.held[label], held + 1
+        is_extra: cython.bint = (
+            held >= self.lows[cython.cast(cython.int, place >= self.last_start), label]
+        )
+        self.extras[place + 1] = self.extras[place] + is_extra if (place + 1) % self.size else 0
+
+    def remember(self, place: cython.int, label: cython.int) -> cython.ulonglong:
+        return self.held[label] if self.last[label] >= place - place % self.size else 0
+
+    def recall(self, place: cython.int) -> None:
+        block: cython.int = place >= self.last_start
+        label: cython.int
+        self.extras[place] = 0
+        for label in range(len(self.left)):
+            self.held[label], self.last[label] = self.own[label], place - 1
+            self.extras[place] += max(0, self.held[label] - self.lows[block, label])
+
+
+class Transitions(Machine):
+    """In the ring, b follows a from `lows[a, b]` to `highs[a, b]` times.
+
+    It keeps the `tallies` so far, and each label's `room` for successors beyond the lows.
+    """
+
+    def __init__(self, labels: Ints, lows: Rows, highs: Rows) -> None:
+        Machine.__init__(self, labels, 1, True)
+        self.lows, self.highs, self.tallies = lows, highs, np.zeros_like(lows)
+        self.all_room: Ints = np.asarray(self.left) - np.asarray(lows).sum(1, np.int32)
+        self.room: Ints = np.array(self.all_room)
+        self.queue: Ints = np.empty(len(self.left) + 1, np.int32)
+        self.is_reached: Bytes = np.empty(len(self.left), np.uint8)
+        self.forgets = self.outlasts = True
+        self.bits = int(np.asarray(highs).max()).bit_length()
+        self.own_bits = max(1, self.bits * (len(self.left) - 1))
+        self.cost, self.stuck_cost = 2, len(self.left) ** 2
+
+    def allows(self, place: cython.int, label: cython.int) -> cython.bint:
+        is_allowed: cython.bint = not place or self.fits(self.seen[place], label)
+        if is_allowed and place == self.n - 1:
+            self.note(place, label, 1)
+            is_allowed = self.fits(label, self.seen[1] if place else label)
+            self.note(place, label, -1)
+        return is_allowed
+
+    def is_stuck(self, place: cython.int) -> cython.bint:
+        """Each label that is left must be within reach, and be enough for the lows still owed."""
+        label: cython.int
+        other: cython.int
+        for label in range(len(self.left)):
+            owed: cython.int = 0
+            for other in range(len(self.left)):
+                owed += max(0, self.lows[other, label] - self.tallies[other, label])
+            if owed > self.left[label] + (label == self.seen[1]):
+                return True
+            self.is_reached[label] = not self.left[label]
+        self.queue[0] = self.seen[place]
+        count: cython.int = 1
+        done: cython.int = 0
+        reached: cython.int = 0
+        while done < count:
+            for other in range(len(self.left)):
+                if not self.is_reached[other] and self.fits(self.queue[done], other):
+                    self.is_reached[other], self.queue[count] = True, other
+                    reached += self.left[other]
+                    count += 1
+            done += 1
+        return reached < self.n - place
+
+    def note(self, place: cython.int, label: cython.int, step: cython.int) -> None:
+        if place:
+            before: cython.int = self.seen[place]
+            tally: cython.int = self.tallies[before, label] + min(step, 0)
+            self.room[before] -= step * (tally >= self.lows[before, label])
+            self.tallies[before, label] += step
+
+    def remember(self, place: cython.int, label: cython.int) -> cython.ulonglong:
+        memory: cython.ulonglong = 0
+        other: cython.int
+        for other in range(len(self.left) - 1, 0, -1):
+            memory = memory << self.bits | self.tallies[label, other]
+        return memory
+
+    def recall(self, place: cython.int) -> None:
+        label: cython.int
+        other: cython.int
+        for label in range(len(self.left)):
+            self.room[label] = self.all_room[label]
+            for other in range(1, len(self.left)):
+                tally: cython.int = self.own[label] >> self.bits * (other - 1) & ~(-1 << self.bits)
+                self.tallies[label, other] = tally
+                self.room[label] -= tally > self.lows[label, other]
+
+    def fits(self, label: cython.int, after: cython.int) -> cython.bint:
+        tally: cython.int = self.tallies[label, after]
+        is_extra: cython.bint = tally >= self.lows[label, after]
+        return not is_extra or (tally < self.highs[label, after] and self.room[label] > 0)
+
+
+class At(Machine):
+    """The label 1 stands only at some places. `room[i]` of them are at i or later."""
+
+    def __init__(self, labels: Ints, room: Ints) -> None:
+        Machine.__init__(self, labels)
+        self.room = room
+        self.forgets = self.is_local = True
+
+    def allows(self, place: cython.int, label: cython.int) -> cython.bint:
+        return label == FREE or self.room[place] > self.room[place + 1]
+
+    def is_stuck(self, place: cython.int) -> cython.bint:
+        left: cython.int = self.left[1]
+        return left > self.room[place]
 
 
 class Matrix(Machine):
@@ -301,11 +461,11 @@ class OwnLabel(Machine):
 
     def __init__(self, labels: Ints, own: Ints, alike: bool) -> None:
         Machine.__init__(self, labels)
-        self.own, self.alike = own, alike
+        self.own_labels, self.alike = own, alike
         self.forgets = self.is_local = True
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
-        return (self.own[place] == label) == self.alike
+        return (self.own_labels[place] == label) == self.alike
 
 
 # In the machines below, each entry is its own label.

@@ -72,3 +72,68 @@ class Dealer:
             if rows[row, place] != self.labels[self.pins[place]]:
                 return False
         return True
+
+
+def draw_tours(
+    rows: Rows, lows: Rows, highs: Rows, sizes: Ints, effort: cython.longlong, state: Words
+) -> tuple[int, int]:
+    """Fill rows with uniform rings in which b follows a `lows[a, b]` or `highs[a, b]` times.
+
+    Each label gets a uniform list of successors, and a walk from a uniform label follows them. Each
+    ring arises from exactly one walk that uses all lists up. Returns the rows filled and the steps.
+    """
+    labels: cython.int = len(sizes)
+    starts: Ints = np.r_[0, np.asarray(sizes).cumsum()].astype(np.int32)
+    lists: Ints = np.empty(rows.shape[1], np.int32)
+    left: Ints = np.empty(labels, np.int32)
+    loose: Ints = np.empty(labels, np.int32)
+    filled: cython.Py_ssize_t = 0
+    steps: cython.longlong = 0
+    label: cython.int
+    place: cython.int
+    with cython.nogil:
+        while filled < rows.shape[0] and steps < effort:
+            for label in range(labels):
+                steps += _list_successors(lists, starts, label, lows, highs, loose, state)
+                left[label] = sizes[label]
+            first: cython.int = 1 + below(state, labels - 1)  # No entry is FREE.
+            label, place = first, 0
+            while left[label]:
+                rows[filled, place] = label
+                taken: cython.int = starts[label] + below(state, left[label])
+                left[label] -= 1
+                label, lists[taken] = lists[taken], lists[starts[label] + left[label]]
+                place += 1
+            steps += 2 * place
+            filled += place == rows.shape[1] and label == first
+    return filled, steps
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _list_successors(
+    lists: Ints, starts: Ints, label: cython.int, lows: Rows, highs: Rows, loose: Ints, state: Words
+) -> cython.longlong:
+    """Choose which successors are rounded up, by the number of lists that each choice allows."""
+    stop: cython.int = starts[label]
+    count: cython.int = 0
+    least: cython.uint = len(lists)
+    other: cython.int
+    _copy: cython.int
+    for other in range(lows.shape[1]):
+        for _copy in range(lows[label, other]):
+            lists[stop] = other
+            stop += 1
+        if lows[label, other] < highs[label, other]:
+            loose[count], least = other, min(least, cython.cast(cython.uint, lows[label, other]))
+            count += 1
+    steps: cython.longlong = lows.shape[1] // 2
+    chosen: cython.int = 0
+    while stop + chosen < starts[label + 1]:
+        taken: cython.int = chosen + below(state, count - chosen)
+        other, loose[taken] = loose[taken], loose[chosen]
+        lists[stop + chosen] = loose[chosen] = other
+        chosen = chosen + 1 if below(state, lows[label, other] + 1) <= least else 0
+        steps += 2
+    return steps

@@ -267,6 +267,9 @@ def _write_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
             first: cython.int = machine.first[label]
             early: cython.int = machine.opening if machine.counts_runs else first + 1
             it.records[kind] = it.records[kind] << bits | early * (matters & (first < window))
+    for kind in range(len(it.left) if machine.own_bits else 0):
+        own: cython.ulonglong = machine.remember(place, machine.labels[it.example[kind]])
+        it.records[kind] = it.records[kind] << machine.own_bits | own
     if machine.following is not None:
         _write_memories(it, machine.following, place)
 
@@ -291,6 +294,9 @@ def _read_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
         label = machine.labels[it.example[kind]]
         machine.left[label] += it.left[kind]
         machine.first[label], machine.last[label] = FAR, -FAR
+        if machine.own_bits:
+            machine.own[label] = it.records[kind] & (_ONE << machine.own_bits) - 1
+            it.records[kind] >>= machine.own_bits
         if machine.cyclic:
             early: cython.int = it.records[kind] & mask
             it.records[kind] >>= bits
@@ -305,6 +311,8 @@ def _read_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
             machine.last[label] = place - (1 if machine.counts_runs else lately)
         if machine.last[label] == place - 1:
             machine.seen[place], machine.run[place] = label, lately
+    if machine.own_bits:
+        machine.recall(place)
 
 
 class Walk:

@@ -1,5 +1,6 @@
 """The engine's arrays: rows of entries, the generator's state, and sets of rows to draw from."""
 
+import random
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -103,3 +104,10 @@ def generator_state(rng: Seed) -> State:
     state = generator.bit_generator.random_raw(6)
     sampling.seed(state)
     return state
+
+
+def python_generator(state: State) -> random.Random:
+    """Return a generator for integers of any size. The state advances."""
+    rng = random.Random(int.from_bytes(state.astype("<u8").tobytes(), "little"))
+    state[:] = generator_state(rng.getrandbits(128))
+    return rng

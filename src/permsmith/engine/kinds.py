@@ -39,7 +39,9 @@ class Kinds:
         self.has_swaps = bool((groups[1:] == groups[:-1]).any())
 
         machines = [constraint.machine() for constraint in constraints]
-        self.memory_bits = sum(each.reach.bit_length() * (1 + each.cyclic) for each in machines)
+        self.memory_bits = sum(
+            each.reach.bit_length() * (1 + each.cyclic) + each.own_bits for each in machines
+        )
         self.has_states = (
             n <= _MAX_ENTRIES
             and len(self.sizes) ** 2 <= _MAX_EXPANSION

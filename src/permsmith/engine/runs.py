@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from permsmith._core.progress import progress
 from permsmith._kernels.runs import Insertion
 from permsmith.engine import gmp
-from permsmith.engine.arrays import Array, State, generator_state
+from permsmith.engine.arrays import Array, State, python_generator
 from permsmith.engine.constraints import FREE
 
 _MAX_COUNTED = 3000  # Entries. The work grows with their fourth power.
@@ -135,8 +135,7 @@ class RunTable:
             self.steps = math.inf
 
     def draw(self, rows: Array, state: State) -> None:
-        rng = random.Random(int.from_bytes(state.astype("<u8").tobytes(), "little"))
-        state[:] = generator_state(rng.getrandbits(128))
+        rng = python_generator(state)
         for row in rows:
             while (path := self._propose(rng)) is None:  # About once in 10,000 times.
                 pass

@@ -13,7 +13,10 @@ An argument of the wrong form raises InvalidInput. So does naming a label that n
 """
 
 import graphlib
-from collections.abc import Callable
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -21,17 +24,37 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core.errors import InvalidInput, plural
+from permsmith._core.buffers import OPEN
+from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.flaws import Flaw, sentence
-from permsmith._kernels import machines, sampling
+from permsmith._core.spelling import commonest
+from permsmith._kernels import machines, sampling, sequences
 from permsmith.engine import runs
-from permsmith.engine.arrays import Array, Draw, State
-from permsmith.engine.constraints import FREE, Constraint, Entries, Scope
+from permsmith.engine.arrays import Array, Draw, State, empty_rows
+from permsmith.engine.blocks import BlockTable, Shares
+from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, numbered
 from permsmith.engine.long_numbers import factorial, factorials
-from permsmith.engine.methods import Method, lazy, priced
-from permsmith.rules.rule import AnyLabels, Bound, Flag, LabelRule, Only, Pairs, Rule
+from permsmith.engine.methods import Method, Rejection, lazy, priced
+from permsmith.families.arguments import bounded
+from permsmith.families.labels import Labels, crossed, quoted_label
+from permsmith.rules.rule import AnyLabels, Bound, Flag, LabelRule, Only, Pairs, Rule, of_entries
 
-__all__ = ["balanced", "before", "max_run", "min_gap", "not_next", "satisfying", "together"]
+__all__ = [
+    "at",
+    "balanced",
+    "before",
+    "crossed",
+    "even_transitions",
+    "in_order",
+    "max_run",
+    "min_gap",
+    "not_next",
+    "satisfying",
+    "together",
+    "within",
+]
+
+_MAX_TRANSITION_LABELS = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -245,60 +268,282 @@ class together(LabelRule):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class balanced(LabelRule):
-    """All blocks of `size` places hold the same labels equally often.
+class in_order(LabelRule):
+    """Among the entries of one label, `by` never falls. Left out, it is the entry's number.
+
+    `by` has a key for each entry, or is the name of a column. An entry with no key is free.
 
     >>> from permsmith import Permutations
-    >>> Permutations(6).where(balanced(2, list("xyxyxy"))).count()
-    288
+    >>> Permutations(6).where(in_order(list("aaabbc"), by=[1, 2, 2, 2, 1, 1])).count()
+    120
+    """
+
+    labels: AnyLabels
+    _: KW_ONLY
+    by: AnyLabels = None
+    only: Only = None
+
+    _usage: ClassVar = {
+        "--in-order COLUMN": "rows with the same label keep their order",
+        "--in-order-by COLUMN KEY": "rows with the same label are sorted by the column KEY",
+    }
+    _scope = Scope.SEQUENCE
+
+    def _read(self, entries: Entries, title: str) -> Labels:
+        """The machine sees pairs of a label and a key, numbered in their order."""
+        groups = super()._read(entries, title)
+        keys = of_entries(vars(self)["by"], entries, title)
+        try:
+            ranks = np.r_[0, keys.names[1:].argsort(kind="stable").argsort() + 1][keys.codes]
+        except TypeError as error:
+            raise InvalidInput(f"the keys of {title} cannot be compared: {error}") from None
+        is_bound = (groups.codes != FREE) & (keys.codes != FREE)
+        columns = (np.append(FREE, codes * is_bound) for codes in (groups.codes, ranks))
+        codes = numbered(columns, entries.n + 1)
+        examples = np.unique(codes, return_index=True)[1][1:] - 1
+        names = zip(*(part.names[part.codes[examples]] for part in (groups, keys)), strict=True)
+        return Labels(codes[1:], np.fromiter([None, *names], object))
+
+    def _bound(self, title: str, labels: Labels, pairs: Array | None = None) -> Bound | None:
+        groups = [name[0] for name in labels.names[1:]]
+        firsts = 1 + np.flatnonzero([a == b for a, b in itertools.pairwise(groups)])
+        return super()._bound(title, labels, np.c_[firsts, firsts + 1]) if len(firsts) else None
+
+    def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
+        return machines.Before(labels, *bound.lists(bound.seconds, bound.firsts))
+
+    def _explain(self, bound: Bound, seen: Array, place: int) -> tuple[list[int], str]:
+        late = place + int((seen[place:] == seen[place] - 1).argmax())
+        (label, key), (_, lower) = bound.names[seen[[place, late]]]
+        keys = f"{quoted_label(key)} comes before {quoted_label(lower)}"
+        fault = "two are out of order" if self.by is None else keys
+        return [place, late], f"among those with the label {quoted_label(label)}, {fault}"
+
+    def _count(self, bound: Bound) -> int:
+        groups = np.bincount(bound.components())
+        return int(factorial(bound.n) * factorials(bound.sizes[1:]) // factorials(groups[1:]))
+
+    def _method(self, bound: Bound) -> Method[Draw]:
+        groups, in_turn = bound.components(), np.argsort(bound.labels).astype(np.int32)
+        dealer = sequences.Dealer(groups, np.full(bound.n, OPEN, np.int32))
+
+        def draw(rows: Array, state: State) -> None:
+            sampling.shuffle_rows(rows, 0, state)
+            rows[:] = groups[rows]
+            dealer.deal(rows, np.tile(in_turn, (len(rows), 1)), state)
+            rows[:] = bound.labels[rows]
+
+        return priced(3 * bound.n, draw)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class within(LabelRule):
+    """Each place keeps its label, so entries trade places only inside their group.
+
+    >>> from permsmith import Permutations
+    >>> Permutations(6).where(within(list("aaabbc"))).count()
+    12
+    """
+
+    labels: AnyLabels
+
+    _usage: ClassVar = {"--within COLUMN": "rows trade places only with rows of the same label"}
+
+    def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
+        return machines.OwnLabel(labels, bound.labels, True)
+
+    def _explain(self, bound: Bound, seen: Array, place: int) -> tuple[list[int], str]:
+        found, own = bound.quoted(seen[place]), bound.quoted(bound.labels[place])
+        return [place], f"the label {found} stands in a place of the label {own}"
+
+    def _zones(self, bound: Bound) -> Array:
+        return bound.labels
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class at(LabelRule):
+    """The entries with the labels in `only` stand only at these places. -1 is the last place.
+
+    >>> from permsmith import Permutations
+    >>> Permutations(6).where(at([0, 1, -1], list("aaabbc"), only=["b"])).count()
+    144
+    """
+
+    places: Iterable[int]
+    labels: AnyLabels
+    _: KW_ONLY
+    only: Only
+
+    _usage: ClassVar = {"--at FIRST..LAST COLUMN=VALUE": "rows with this label stand only there"}
+
+    def _read(self, entries: Entries, title: str) -> Labels:
+        """The machine sees one label for all of them."""
+        if self.only is None:
+            raise InvalidInput(f"{title} needs only, the labels that it applies to")
+        for place in self.places:
+            bounded(place, f"a place of {title}", -entries.n, entries.n - 1)
+        codes, only = super()._read(entries, title).codes, tuple(self.only)
+        name = only[0] if len(only) == 1 else only
+        return Labels(codes.clip(max=1), np.fromiter([None, name], object))
+
+    def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
+        room = np.append(self._is_allowed(bound), 0)[::-1].cumsum()[::-1]
+        return machines.At(labels, room.astype(np.int32))
+
+    def _explain(self, bound: Bound, seen: Array, place: int) -> tuple[list[int], str]:
+        return [place], f"the label {bound.quoted(1)} may not stand there"
+
+    def _shortage(self, bound: Bound) -> str | None:
+        room = int(self._is_allowed(bound).sum())
+        lack = f"{bound.share(1)}, but they have only {plural(room, 'place')}"
+        return lack if room < bound.sizes[1] else None
+
+    def _zones(self, bound: Bound) -> Array | None:
+        is_allowed = self._is_allowed(bound)
+        return is_allowed.astype(np.int32) if is_allowed.sum() == bound.sizes[1] else None
+
+    def _count(self, bound: Bound) -> int:
+        ways = math.perm(int(self._is_allowed(bound).sum()), int(bound.sizes[1]))
+        return int(ways * factorial(int(bound.sizes[FREE])))
+
+    def _method(self, bound: Bound) -> Method[Draw]:
+        places = np.flatnonzero(self._is_allowed(bound))
+
+        def draw(rows: Array, state: State) -> None:
+            sampling.shuffle_rows(turns := empty_rows(len(rows), len(places)), 0, state)
+            rows[:] = FREE
+            rows[:, places] = turns < bound.sizes[1]
+
+        return priced(bound.n, draw)
+
+    def _is_allowed(self, bound: Bound) -> NDArray[np.bool]:
+        is_allowed = np.zeros(bound.n, bool)
+        is_allowed[np.fromiter(self.places, np.int64)] = True
+        return is_allowed
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class balanced(LabelRule):
+    """Each block of `size` places mirrors the whole. The last block may be shorter.
+
+    A block of b places holds c * b / n of a label with c entries, rounded down or up.
+
+    >>> from permsmith import Permutations
+    >>> Permutations(6).where(balanced(4, list("aaabbc"))).count()
+    432
     """
 
     size: int
     labels: AnyLabels = None
 
     _usage: ClassVar = {
-        "--balanced SIZE COLUMN": "all blocks of SIZE rows hold the same labels equally often"
+        "--balanced SIZE COLUMN": "each block of SIZE rows has its share of each label"
     }
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
-        return machines.Balanced(labels, min(self.size, bound.n), self._roles(bound))
+        shares = Shares(bound.sizes, self.size)
+        return machines.Balanced(labels, self.size, shares.lows, shares.highs, shares.room)
 
     def _explain(self, bound: Bound, seen: Array, place: int) -> tuple[list[int], str]:
-        start, label = place - place % self.size, seen[place]
-        places = start + np.flatnonzero(seen[start : start + self.size] == label)
-        found = f"with the label {bound.quoted(label)}" if label != FREE else "with no label"
-        share = self._roles(bound)[label]
-        return places.tolist(), f"a block has {len(places):,} {found}, not {share:,}"
+        shares, start = Shares(bound.sizes, self.size), place - place % self.size
+        block, row = seen[start : start + self.size], int(start // self.size == shares.blocks)
+        held = np.bincount(block, minlength=len(bound.sizes))
+        label, allowed = _outside(held, shares.lows[row], shares.highs[row], seen[place])
+        places = start + (np.flatnonzero(block == label) if held[label] else np.arange(len(block)))
+        found = f"a block has {held[label]:,} with the label {bound.quoted(label)}"
+        return places.tolist(), f"{found}, not {allowed}"
 
     def _can_break(self, sizes: NDArray[np.intp]) -> NDArray[np.bool]:
-        return (sizes > 0) & (self.size != int(sizes.sum()))
+        return (sizes > 1) & (self.size < int(sizes.sum()))
 
-    def _roles(self, bound: Bound) -> Array:
-        return (bound.sizes // max(1, bound.n // self.size)).astype(np.int32)
+    def _roles(self, bound: Bound) -> NDArray[np.integer]:
+        return np.append(0, bound.sizes[1:])
 
-    def _shortage(self, bound: Bound) -> str | None:
-        if bound.n % self.size:
-            return f"{plural(bound.n, 'place')} cannot be cut into blocks of {self.size:,}"
-        if not (uneven := np.flatnonzero(bound.sizes % (blocks := bound.n // self.size))).size:
-            return None
-        return f"{bound.share(uneven[-1])}, and {blocks:,} blocks cannot share those equally"
-
-    def _count(self, bound: Bound) -> int:
-        one_block = factorial(self.size) // factorials(self._roles(bound))
-        return int(one_block ** (bound.n // self.size) * factorials(bound.sizes))
+    def _count(self, bound: Bound) -> int | None:
+        return BlockTable(Shares(bound.sizes, self.size)).count()
 
     def _method(self, bound: Bound) -> Method[Draw]:
-        block = np.repeat(np.arange(len(bound.sizes)), self._roles(bound))
-        sizes = np.full(bound.n // self.size, self.size, np.int32)
-
-        def draw(rows: Array, state: State) -> None:
-            sampling.shuffle_blocks(rows, sizes, state)
-            rows[:] = block[rows % self.size]
-
-        return priced(2 * bound.n, draw)
+        return BlockTable(Shares(bound.sizes, self.size)).plan
 
     def _within(self, grain: int) -> Self | None:
         return self if grain and not grain % self.size else None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class even_transitions(LabelRule):
+    """Each label is followed by each label as often as chance would have it.
+
+    The first place follows the last. If a has c entries and b has d, then a is followed by b
+    c * d / n times, rounded down or up. With `repeats=False`, no label follows itself, and it is
+    followed by each of the other k - 1 labels c / (k - 1) times, rounded. All labels must then be
+    equally frequent. No label may be missing, and there may be 1,000 different ones.
+
+    >>> from permsmith import Permutations
+    >>> Permutations(6).where(even_transitions(list("aabbcc"), repeats=False)).count()
+    144
+    """
+
+    labels: AnyLabels
+    _: KW_ONLY
+    repeats: bool = True
+
+    _usage: ClassVar = {
+        "--even-transitions COLUMN": "each label is followed by each label equally often"
+    }
+
+    def _read(self, entries: Entries, title: str) -> Labels:
+        labels = super()._read(entries, title)
+        sizes = np.bincount(labels.codes, minlength=1)
+        if sizes[FREE]:
+            lack = plural(int(sizes[FREE]), option("place", "row"))
+            raise InvalidInput(f"{title} needs a label everywhere, but it is missing for {lack}")
+        if len(sizes) > 1 + _MAX_TRANSITION_LABELS and sizes.max() > 1:
+            raise InvalidInput(f"{title} takes at most {_MAX_TRANSITION_LABELS:,} different labels")
+        if not self.repeats and len(set(sizes[1:])) > 1:
+            counts = commonest(Counter(map(str, labels.as_list())))
+            raise InvalidInput(
+                f"{title} needs equally frequent labels if none may follow itself, not {counts}"
+            )
+        return labels
+
+    def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
+        return machines.Transitions(labels, *self._tallies(bound))
+
+    def _explain(self, bound: Bound, seen: Array, place: int) -> tuple[list[int], str]:
+        lows, highs = self._tallies(bound)
+        pairs = seen * len(lows) + np.roll(seen, -1)
+        tallies = np.bincount(pairs, minlength=lows.size)
+        pair, allowed = _outside(tallies, lows.ravel(), highs.ravel(), pairs[place - 1])
+        one, other = divmod(pair, len(lows))
+        places = np.flatnonzero(pairs == pair if tallies[pair] else seen == one)
+        found = f"is followed by {bound.quoted(other)} {plural(int(tallies[pair]), 'time')}"
+        return places.tolist(), f"{bound.quoted(one)} {found}, not {allowed}"
+
+    def _can_break(self, sizes: NDArray[np.intp]) -> NDArray[np.bool]:
+        return (sizes > 0) & (int(sizes.max()) > 1 or len(sizes) == 2)
+
+    def _shortage(self, bound: Bound) -> str | None:
+        is_alone = len(bound.sizes) == 2 and not self.repeats
+        return f"{bound.share(1)}, so that label follows itself" if is_alone else None
+
+    def _method(self, bound: Bound) -> Method[Draw]:
+        tallies, sizes = self._tallies(bound), bound.sizes.astype(np.int32)
+
+        def propose(most: int, effort: float, state: State) -> tuple[Array, float]:
+            rows = empty_rows(min(most, int(effort // bound.n) + 1), bound.n)
+            filled, steps = sequences.draw_tours(rows, *tallies, sizes, int(effort) + 1, state)
+            return rows[:filled], steps
+
+        return Rejection(propose, bound.n)
+
+    def _tallies(self, bound: Bound) -> tuple[Array, Array]:
+        """How often each label may be followed by each other one, at least and at most."""
+        sizes = bound.sizes.astype(np.int64)
+        products, whole = np.outer(sizes, sizes), bound.n
+        if not self.repeats:
+            np.fill_diagonal(products, 0)
+            whole = max(1, whole - int(sizes[1]))
+        return (products // whole).astype(np.int32), (-(-products // whole)).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -349,6 +594,13 @@ def _are_truth_values(answer: NDArray[Any]) -> bool:
     if answer.dtype == bool:
         return not np.ma.is_masked(answer)
     return all(isinstance(each, Real | np.bool) and each in (0, 1) for each in answer.tolist())
+
+
+def _outside(counts: NDArray[np.intp], lows: Array, highs: Array, suspect: int) -> tuple[int, str]:
+    """Return which count is out of its bounds, the suspect if it is, and words for the bounds."""
+    is_outside = (counts < lows) | (counts > highs)
+    index = int(suspect if is_outside[suspect] else is_outside.argmax())
+    return index, " or ".join(f"{count:,}" for count in sorted({lows[index], highs[index]}))
 
 
 def _all_alike(bound: Bound) -> NDArray[np.integer]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-import reprlib
+import itertools
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set, Sized
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
@@ -16,18 +16,28 @@ from permsmith._kernels.machines import Machine
 from permsmith.engine.arrays import Array, Draw
 from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, first_faults
 from permsmith.engine.methods import Method
-from permsmith.families.arguments import bounded
-from permsmith.families.labels import Column, Labels, listed, quoted_label, read_labels
+from permsmith.families.arguments import bounded, integer
+from permsmith.families.labels import (
+    Column,
+    Labels,
+    Source,
+    comparable,
+    labels_or_column,
+    listed,
+    looked_up,
+    plain,
+    quoted_label,
+    read_labels,
+    written_out,
+)
 
-AnyLabels: TypeAlias = Iterable[Hashable] | str | int | Column | Labels | None
+AnyLabels: TypeAlias = Iterable[Hashable] | str | int | Source | None
 Only: TypeAlias = Iterable[Hashable] | None
 Pairs: TypeAlias = Iterable[Iterable[Hashable]]
 
 BROKEN = Kind("broken rule", "{f[0]} is broken at positions {positions}: {f[1]}")
 
 _NO_PAIRS = np.empty((0, 2), np.int32)
-_brief = reprlib.Repr()
-_brief.maxlist = _brief.maxtuple = 3
 
 
 class Flag(NamedTuple):
@@ -57,7 +67,7 @@ class Rule:
     def __repr__(self) -> str:
         keywords = {field.name for field in dataclasses.fields(self) if field.kw_only}
         arguments = (
-            f"{name}=" * (name in keywords) + _written_out(value)
+            f"{name}=" * (name in keywords) + written_out(value)
             for name, value in self._given().items()
         )
         return self._title or f"{type(self).__name__}({', '.join(arguments)})"
@@ -70,8 +80,8 @@ class Rule:
 
     def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
         """A pickle names only the public class and plain values, so that all else may move."""
-        plain = {name: _plain(value) for name, value in self._given().items()}
-        return functools.partial(type(self), **plain), ()
+        arguments = {name: plain(value) for name, value in self._given().items()}
+        return functools.partial(type(self), **arguments), ()
 
     def _bind(self, entries: Entries) -> Constraint | None:
         """Return the constraint on these entries, or None if every order obeys it."""
@@ -80,9 +90,9 @@ class Rule:
     def _with_labels(self, look_up: Callable[[Column | Labels | None], object]) -> Self:
         """Return the rule with what `look_up` gives for each of its arguments that are labels."""
         found = {
-            name: read_labels(look_up(value), name)
+            name: looked_up(value, look_up)
             for name, value in self._arguments().items()
-            if name == "labels"
+            if name == "labels" or (name == "by" and value is not None)
         }
         return self._with(**found, _title=repr(self))
 
@@ -99,25 +109,24 @@ class Rule:
         return {f.name: value for f in fields if (value := getattr(self, f.name)) is not f.default}
 
     def _identity(self) -> Hashable:
-        return type(self), *map(_hashable, self._arguments().values())
+        return type(self), *map(comparable, self._arguments().values())
 
     def _checked(self, name: str, value: Any) -> object:
         match name:
             case "k" | "size":
                 return bounded(value, name, self._least)
-            case "labels" if value is not None:
-                is_number = hasattr(value, "__index__") and not getattr(value, "ndim", 0)
-                if is_number or isinstance(value, str):
-                    return Column(value)
-                return value if isinstance(value, Column) else read_labels(value, name)
+            case "labels" | "by" if value is not None:
+                return labels_or_column(value, name)
+            case "places" if not isinstance(value, range):
+                return tuple(integer(place, "a place") for place in listed(value, name))
             case "only" if value is not None:
                 is_one = isinstance(value, str | bytes) or not isinstance(value, Iterable)
                 return _names([value] if is_one else value, name)
             case "pairs":
                 return _pairs(value)
-            case "cyclic":
+            case "cyclic" | "repeats":
                 if not isinstance(value, Hashable) or value not in (True, False):
-                    raise InvalidInput(f"{name} must be True or False, not {_brief.repr(value)}")
+                    raise InvalidInput(f"{name} must be True or False, not {quoted_label(value)}")
                 return bool(value)
         return value
 
@@ -146,6 +155,9 @@ class LabelRule(Rule):
     def _roles(self, bound: "Bound") -> NDArray[np.integer] | None:
         return None
 
+    def _zones(self, bound: "Bound") -> Array | None:
+        return None
+
     def _shortage(self, bound: "Bound") -> str | None:
         return None
 
@@ -163,19 +175,25 @@ class LabelRule(Rule):
     def _of_groups(self, sizes: Array) -> Self | None:
         return None if self._scope is Scope.WHOLE else self
 
-    def _bind(self, entries: Entries) -> Constraint | None:
-        title, arguments = repr(self), self._arguments()
-        labels = of_entries(arguments["labels"], entries, title)
-        pairs = labels.find((name for pair in arguments.get("pairs", ()) for name in pair), title)
-        if (only := arguments.get("only")) is not None:
-            is_named = np.isin(labels.codes, labels.find(only, title))
-            labels = labels._replace(codes=labels.codes * is_named)
-        return self._bound(title, labels, pairs.reshape(-1, 2))
+    def _read(self, entries: Entries, title: str) -> Labels:
+        """The label of each entry, as the machine is to see it."""
+        labels = of_entries(vars(self)["labels"], entries, title)
+        if (only := vars(self).get("only")) is None:
+            return labels
+        return labels._replace(codes=labels.codes * np.isin(labels.codes, labels.find(only, title)))
+
+    def _bind(self, entries: Entries) -> "Bound | None":
+        labels = self._read(entries, title := repr(self))
+        if not (pairs := vars(self).get("pairs")):
+            return self._bound(title, labels)
+        return self._bound(
+            title, labels, labels.find(itertools.chain(*pairs), title).reshape(-1, 2)
+        )
 
     def _bound(self, title: str, labels: Labels, pairs: Array = _NO_PAIRS) -> "Bound | None":
         """Set free the labels that cannot break the rule, and number the others anew."""
         applies = self._can_break(np.bincount(labels.codes, minlength=len(labels.names)))
-        if hasattr(self, "pairs"):
+        if hasattr(self, "pairs") or len(pairs):
             applies &= np.isin(np.arange(len(applies)), pairs)
         applies[FREE] = False
         if not applies.any():
@@ -194,14 +212,15 @@ class Bound(Constraint):
 
     def __init__(self, rule: LabelRule, title: str, labels: Labels, pairs: Array) -> None:
         self.title, self.scope, self.is_cyclic = title, rule._scope, getattr(rule, "cyclic", False)
-        self._rule, self._names, self._column = rule, labels.names, labels.column
+        self._rule, self.names, self._column = rule, labels.names, labels.column
         self.n, self.sizes = len(labels.codes), np.bincount(labels.codes)
-        self.firsts, self.seconds = (np.unique(pairs, axis=0) if len(pairs) > 1 else pairs).T
+        both = np.unique(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])
+        self.firsts, self.seconds = (both >> 32).astype(np.int32), both.astype(np.int32)
         super().__init__(labels.codes, functools.partial(rule._machine, self))
-        self.roles = rule._roles(self)
+        self.roles, self.zones = rule._roles(self), rule._zones(self)
 
     def quoted(self, label: int) -> str:
-        return quoted_label(self._names[label])
+        return quoted_label(self.names[label])
 
     def share(self, label: int) -> str:
         """Return words such as "48 of 79 are 'go'"."""
@@ -240,6 +259,10 @@ class Bound(Constraint):
         return self.labels.tobytes(), self.firsts.tobytes(), self.seconds.tobytes()
 
     def components(self) -> Array:
+        return self._components if len(self.firsts) else self.labels
+
+    @functools.cached_property
+    def _components(self) -> Array:
         leader = list(range(len(self.sizes)))
 
         def find(label: int) -> int:
@@ -266,7 +289,7 @@ class Bound(Constraint):
         nearby = slice(*self.firsts.searchsorted([present[1 % len(present)], present[-1] + 1]))
         pairs = np.stack([self.firsts[nearby], self.seconds[nearby]], axis=1)
         found = present.searchsorted(pairs).clip(max=len(present) - 1)
-        labels = Labels(codes[:-1].astype(np.int32), self._names[present], self._column)
+        labels = Labels(codes[:-1].astype(np.int32), self.names[present], self._column)
         return rule._bound(self.title, labels, found[(present[found] == pairs).all(axis=1)])
 
     @functools.cached_property
@@ -287,15 +310,11 @@ def titled(rule: Rule, title: str) -> Rule:
     return rule._with(_title=title)
 
 
-def of_entries(labels: Column | Labels | None, entries: Entries, title: str) -> Labels:
+def of_entries(source: Source | None, entries: Entries, title: str) -> Labels:
     """Return the label of each entry, given that of each value."""
-    if labels is None:
-        return read_labels(entries.values)
-    if isinstance(labels, Column):
-        raise InvalidInput(
-            f"{title} names a column, which only shuffle can look up; "
-            "give where a list with one label for each entry"
-        )
+    labels = read_labels(entries.values if source is None else source)
+    if source is None:
+        return labels
     given, needed = len(labels.codes), int(entries.values.max(initial=-1)) + 1
     if given < needed or (entries.are_positions and given > needed):
         each = "entry" if entries.are_positions else f"value from 0 to {needed - 1:,}"
@@ -318,27 +337,8 @@ def _pairs(pairs: object) -> tuple[tuple[Hashable, ...], ...]:
         if not is_ordered or len(pair) != 2:
             raise InvalidInput(
                 "pairs must be a list of pairs of labels, such as [('a', 'b')], "
-                f"but it holds {_brief.repr(pair)}"
+                f"but it holds {quoted_label(pair)}"
             )
         names += listed(pair, "a pair")
     checked = _names(names, "a pair")
     return tuple(zip(checked[::2], checked[1::2], strict=True))
-
-
-def _plain(argument: object) -> object:
-    if isinstance(argument, Labels):
-        return argument.as_list() if argument.series is None else argument.series
-    return argument.name if isinstance(argument, Column) else argument
-
-
-def _hashable(argument: object) -> object:
-    return tuple(argument.as_list()) if isinstance(argument, Labels) else argument
-
-
-def _written_out(argument: object) -> str:
-    if isinstance(argument, Labels):
-        argument = argument.names[argument.codes[: _brief.maxlist + 1]].tolist()
-    plain = _plain(argument)
-    return getattr(
-        plain, "__name__", _brief.repr(list(plain) if isinstance(plain, tuple) else plain)
-    )
