@@ -13,6 +13,7 @@ from permsmith._core.lexicographic import ANY, Placement
 from permsmith.engine.arrays import Array, Board, Completions, unused_values
 from permsmith.engine.boards import methods
 from permsmith.engine.boards.matching import BipartiteGraph, hall_violator
+from permsmith.engine.boards.permanent import MAX_SMALL, count_small
 from permsmith.engine.boards.table import FrontierTable, as_integer, as_words
 from permsmith.engine.constraints import Constraint, of_matrix
 from permsmith.engine.methods import MAX_SURE_STEPS
@@ -143,6 +144,12 @@ class Restricted(Family):
             return methods.matchings(self._board, self._any_member(), MAX_SURE_STEPS)
         places, values, graph, member = self._open_part(given)
         return methods.matchings(graph.board, member, MAX_SURE_STEPS).placed(given, places, values)
+
+    def _count(self, pins: Array | None) -> int:
+        """A small matrix is counted sooner than a method could be chosen."""
+        if pins is None and self.n <= MAX_SMALL:
+            return count_small(self._board)
+        return super()._count(pins)
 
     def _machine(self, pins: Array) -> Constraint:
         return of_matrix(self._board)
