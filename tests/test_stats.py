@@ -97,7 +97,7 @@ def test_a_search_past_its_budget_is_undecided(monkeypatch):
     # Sums and skew sums hold every short pattern, but never 2413.
     separable = np.arange(1024) ^ 0b0101010101
     assert not stats.contains_pattern(separable[:256] - 256, "2413")
-    monkeypatch.setattr(stats, "_MAX_STEPS", 10**5)
+    monkeypatch.setattr(stats, "MAX_STEPS", 10**5)
     with pytest.raises(Undecided, match="the permutation passed its budget"):
         stats.contains_pattern(separable, "2413")
     shuffled = np.random.default_rng(1).permuted(np.tile(separable, (300, 1)), axis=1)

@@ -17,6 +17,7 @@ from permsmith._core.errors import InvalidInput, Undecided
 from permsmith._core.interruptible import interruptibly
 from permsmith._kernels import stats as kernel
 from permsmith.engine.arrays import Array
+from permsmith.engine.methods import MAX_STEPS
 from permsmith.families import arguments
 from permsmith.families.arguments import Rows, Values
 from permsmith.families.patterns import PATTERNS, bad_pattern, repeat
@@ -25,7 +26,6 @@ from permsmith.families.permutations import Permutations
 __all__ = ["contains_pattern", "cycle_count", "cycles", "inversions"]
 
 _DIGITS = "123456789"
-_MAX_STEPS = 10**9  # Entries looked at, for one permutation.
 _QUICK_STEPS = 10**4  # For a first search, which costs less than the linear tests' set-up.
 
 
@@ -96,13 +96,13 @@ def contains_pattern(p: Values | Rows, pattern: str) -> Any:
 
 def _search(rows: Array, pattern: str, found: NDArray[np.bool], place: str) -> None:
     """Unmark the rows that lack the pattern."""
-    search = kernel.PatternSearch(pattern, _MAX_STEPS)
+    search = kernel.PatternSearch(pattern, int(MAX_STEPS))  # A step looks at one entry.
     row = 0
     while row < len(rows):  # In stretches, so that Ctrl-C is heard.
         row, is_spent = search.sift(rows, row, found.view(np.uint8))
         if is_spent:
             raise Undecided(
-                f"the search of {place.format(row)} passed its budget of {_MAX_STEPS:,} "
+                f"the search of {place.format(row)} passed its budget of {MAX_STEPS:,.0f} "
                 "steps without finding the pattern; patterns of up to 3 entries, and those "
                 "that only rise or only fall, are decided at any size"
             )

@@ -74,12 +74,12 @@ class Pattern(NamedTuple):
         first = np.argmax((third < before) & (before < value) if self.base == 231 else before)
         positions = int(first), stop
         third_value = len(base) - 1 - third if self.flipped else third
-        shown = int(values[first]), int(values[stop]), int(third_value)
+        entries = int(values[first]), int(values[stop]), int(third_value)
         if third in base:
             return Flaw(
-                OCCURRENCE, (*positions, int(np.argmax(base == third))), shown, (self.text,)
+                OCCURRENCE, (*positions, int(np.argmax(base == third))), entries, (self.text,)
             )
-        return Flaw(_FORESEEN, positions, shown, (self.text,))
+        return Flaw(_FORESEEN, positions, entries, (self.text,))
 
 
 PATTERNS = {

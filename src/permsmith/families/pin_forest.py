@@ -38,10 +38,9 @@ _CROWDED = Kind(
 )
 _PLACES = "before", "between", "after"
 _LEVELS = "be below both", "have a value between theirs", "be above both"
-
-MAX_STEPS = 10**7  # Steps, each at most about a microsecond's work or 50 bytes kept.
-
-_STEPS_A_PIN = 8
+# A unit of cost is at most 50 bytes kept or a microsecond's work, so memory sets this limit.
+_MAX_COST = 10**7
+_COST_A_PIN = 8
 
 _Table: TypeAlias = dict[tuple[int, int], gmp.Big]  # By the depths of a parent and of a follower.
 
@@ -144,8 +143,8 @@ class _Weights:
         loose = forest.low < forest.high
         is_needed = counting | loose | loose[forest.parent] | loose[follower]
         pins = np.flatnonzero(is_needed[1:]) + 1
-        steps = _STEPS_A_PIN * len(pins)
-        if steps > MAX_STEPS or steps + _steps(forest, pins) > MAX_STEPS:
+        cost = _COST_A_PIN * len(pins)
+        if cost > _MAX_COST or cost + _cost(forest, pins) > _MAX_COST:
             raise Undecided(
                 f"{'counting' if counting else 'drawing'} with these given entries would take too "
                 "long. You can still complete them. If they come before all open positions, "
@@ -240,7 +239,7 @@ class _Weights:
         return range(max(self._low[pin], under + 1), min(self._high[pin], under + slack) + 1)
 
 
-def _steps(forest: PinForest, pins: NDArray[np.intp]) -> float:
+def _cost(forest: PinForest, pins: NDArray[np.intp]) -> float:
     """Estimate the work from the number of terms and a bound on their lengths in bits."""
     parent, sibling = forest.parent[pins], forest.sibling[pins]
     position, value = forest.position, forest.value
@@ -253,16 +252,16 @@ def _steps(forest: PinForest, pins: NDArray[np.intp]) -> float:
     opening = 2.0 * is_first * (position[pins] - position[parent])
     reach = np.where(sibling, position[sibling] - forest.low[pins], value[parent])
     closing = 2.0 * np.maximum(reach - value[pins], 0)
-    # The constants were fitted to timings, and err towards too many steps.
+    # The constants were fitted to timings, and err towards too high a cost.
     cells = span[parent] * band[pins]
     terms = cells * np.where(sibling, band[sibling], 1)
     # A weight counts the steps from the parent's push to the pin's pop, unless both are settled.
     bits = 2.0 * (span[parent] * span[pins] > 1) * (forest.high + value)[pins]
     bits = np.maximum(bits - 2.0 * position[parent], 0)
-    work = terms * (_path_steps(closing) + bits * np.sqrt(closing + 64) / 2e5)
-    work += cells * (_path_steps(opening) + bits / 400) + span[pins] * _path_steps(leaf)
+    work = terms * (_path_cost(closing) + bits * np.sqrt(closing + 64) / 2e5)
+    work += cells * (_path_cost(opening) + bits / 400) + span[pins] * _path_cost(leaf)
     return float(work.sum())
 
 
-def _path_steps(length: NDArray[np.float64]) -> NDArray[np.float64]:
+def _path_cost(length: NDArray[np.float64]) -> NDArray[np.float64]:
     return 0.7 + length**1.25 / 1000
