@@ -58,8 +58,6 @@ if __name__ == "__main__":  # Each of Cython's worker processes may import this 
     # `solve` must start quickly, so its kernels, which use no memory view, load nothing shared.
     standalone, with_views = [], [extension(SHARED, KERNELS / f"{SHARED}.c")]
     for source in sorted(KERNELS.glob("[a-z]*.py")):
-        if source.stem == "interrupts" and os.name != "posix":
-            continue
         # Without its declarations a kernel would still build, untyped and many times slower.
         declarations = source.with_suffix(".pxd").read_text(encoding="utf-8")
         group = with_views if "_views cimport" in declarations else standalone

@@ -124,14 +124,23 @@ with files.scratch_directory() as scratch, files.write_whole("out", force=False)
     assert contents(tmp_path) == {}
 
 
+@pytest.mark.parametrize(
+    "work",
+    [
+        "print(flush=True) or sum(range(10**15))",
+        "with files.write_whole('out', force=False): "
+        "print(flush=True) or threads.interruptibly(threads.LONG, time.sleep, 600)",
+    ],
+)
 @pytest.mark.posix("it sends signals")
-def test_ctrl_c_does_not_wait_for_a_compiled_call(tmp_path):
-    program = """
+def test_ctrl_c_does_not_wait_for_a_compiled_call(tmp_path, work):
+    program = f"""
 def command(words):
     with files.write_whole("first", force=False): pass
-    with files.write_whole("out", force=False):
-        print(flush=True) or sum(range(10**15))
+    {work}
+import time
 from permsmith import cli
+from permsmith._core import threads
 signal.signal(signal.SIGINT, signal.default_int_handler)
 cli._dispatch = command
 cli.run()
@@ -141,21 +150,23 @@ cli.run()
             process.stdout.readline()
             time.sleep(0.3)
             process.send_signal(signal.SIGINT)
-            assert process.wait(60) == 130
+            assert process.wait(60) == -signal.SIGINT
         finally:
             process.kill()
     assert contents(tmp_path) == {"first": ""}
 
 
 @pytest.mark.posix("it sends signals")
-def test_a_slow_clean_up_after_ctrl_c_is_not_cut_short(tmp_path):
+def test_a_block_may_ask_for_keyboard_interrupt(tmp_path):
     program = """
-import time
-try: signal.raise_signal(signal.SIGINT)
-except KeyboardInterrupt: time.sleep(0.6); print("cleaned")
+try:
+    with signals.unwinding(): signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt: print("cleaned", flush=True)
+signal.raise_signal(signal.SIGINT)
 """
     with start(program, tmp_path) as process:
-        assert process.communicate()[0] == b"cleaned\n"
+        assert process.communicate() == (b"cleaned\n", b"")
+    assert process.returncode == -signal.SIGINT
 
 
 def test_changes_in_place_take_turns(tmp_path):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.buffers import MAX_N
 from permsmith._core.errors import InvalidInput, Undecided
-from permsmith._core.interruptible import interruptibly
+from permsmith._core.threads import interruptibly
 from permsmith._kernels import stats as kernel
 from permsmith.engine.arrays import Array
 from permsmith.engine.methods import MAX_STEPS

@@ -9,8 +9,8 @@ import pytest
 
 import permsmith
 from permsmith import Derangements, LabelDerangements, Permutations, Restricted, stats
-from permsmith._core import interruptible
-from permsmith._core.interruptible import LONG, interruptibly
+from permsmith._core import threads
+from permsmith._core.threads import LONG, interruptibly
 from permsmith._kernels import _signals
 from permsmith.engine import long_numbers
 from tests.definitions import DEFINITIONS, instances
@@ -91,7 +91,7 @@ def test_long_work_gives_the_same_results(name, monkeypatch):
         return numbers, np.array([p, family.unrank(numbers[2]), *members]).tolist()
 
     expected = results()
-    for module in interruptible, long_numbers:
+    for module in threads, long_numbers:
         monkeypatch.setattr(module, "LONG", 4)
     monkeypatch.setattr(long_numbers, "_PIECES", 2)
     assert results() == expected

@@ -123,6 +123,6 @@ def test_a_long_count_shows_a_bar_and_ends_on_ctrl_c(tmp_path):
         while b"/1024" not in shown:
             shown += os.read(screen, 1000)
         process.send_signal(signal.SIGINT)
-        assert process.wait(10) == 130
+        assert process.wait(10) == -signal.SIGINT
     os.close(screen)
     assert b"counting" in shown

@@ -55,7 +55,7 @@ def write_whole(
     """
     refuse_existing(path, force=force, inputs=inputs)
     temporary = _temporary_name(path)
-    with signals.cleaning_up(lambda: _discard([temporary]), temporary), _naming(path):
+    with signals.cleaning_up(lambda: _discard([temporary])), _naming(path):
         with _create(temporary, path, private) as file:
             yield file
             file.flush()
@@ -115,7 +115,7 @@ def locked(path: StrPath, waiting: Callable[[], object] = lambda: None) -> Itera
                     waiting()
                     stack.enter_context(lock.acquire())
             # It goes while it is held: filelock starts again if it has locked a removed file.
-            stack.enter_context(signals.cleaning_up(lambda: _discard([marker]), marker))
+            stack.enter_context(signals.cleaning_up(lambda: _discard([marker])))
         # The shell opened standard input before our turn came. Linux tells if it is out of date.
         if os.path.realpath("/proc/self/fd/0") == f"{real} (deleted)":
             raise InvalidInput(f"{os.fspath(path)} was changed meanwhile; run the command again")

@@ -1,7 +1,9 @@
 """How long work reports its progress. Nothing is shown unless a program sets `display`."""
 
+import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import TypeAlias, TypeVar
 
@@ -28,3 +30,28 @@ def tracked(items: Iterable[_Item], label: str, total: int, unit: str) -> Iterat
         for item in items:
             yield item
             advance(1)
+
+
+@contextmanager
+def progress_bar(label: str, total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
+    """The display for a terminal. The bar appears after half a second."""
+    if not sys.stderr.isatty():
+        yield lambda _steps: None
+        return
+    due, done, bar = time.monotonic() + 0.5, 0, None
+
+    def advance(steps: int) -> None:
+        nonlocal done, bar
+        done += steps
+        if bar is not None:
+            bar.update(steps)
+        elif time.monotonic() >= due:  # Short work does not even pay for the import.
+            from tqdm import tqdm
+
+            bar = tqdm(desc=label, total=total, initial=done, unit=f" {unit}", leave=False)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()

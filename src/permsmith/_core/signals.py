@@ -9,22 +9,26 @@ from collections.abc import Callable, Iterable, Iterator
 # What a user, a closing terminal or a limit sends, and what ends a process that does not handle it.
 _NAMES = {"SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU", "SIGBREAK"}
 _ENDING = {number for number in signal.Signals if number.name in _NAMES}
-# The clean-ups that are due, each with the one file that it removes, if that is all it does.
-_due: dict[Callable[[], object], str | None] = {}
+_due: list[Callable[[], object]] = []  # The clean-ups of all the blocks that are open.
 
 
 def end_promptly() -> None:
-    """Let Ctrl-C raise KeyboardInterrupt as ever, but exit with 130 if a compiled call delays that.
+    """Let the system end a program on Ctrl-C, since Python would wait for a compiled call.
 
-    For a program's start. A Ctrl-C that the parent process ignores stays ignored.
+    No `finally` runs then, so whatever must be undone belongs in `cleaning_up`. Windows keeps
+    KeyboardInterrupt, because there a file must be closed before it can be removed.
     """
     if os.name != "posix":
         return
     # A library leaves these alone: its host may handle them in C, where Python cannot see it.
     _ENDING.update((signal.SIGALRM, signal.SIGUSR1, signal.SIGUSR2))
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, _interrupt)
-        _watch()
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # And not ignored.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def unwinding() -> contextlib.AbstractContextManager[None]:
+    """Let Ctrl-C raise KeyboardInterrupt in a block whose libraries clean up after themselves."""
+    return _handling([signal.SIGINT], signal.default_int_handler)
 
 
 @contextlib.contextmanager
@@ -40,50 +44,31 @@ def held() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def cleaning_up(clean: Callable[[], object], only_file: str | None = None) -> Iterator[None]:
-    """Call `clean` at the end of the block, even if that end is a signal.
-
-    Ctrl-C waits for a compiled call in the block, unless all `clean` does is remove `only_file`.
-    """
+def cleaning_up(clean: Callable[[], object]) -> Iterator[None]:
+    """Call `clean` at the end of the block, even if that end is a signal."""
     fatal = [number for number in _ENDING if signal.getsignal(number) == signal.SIG_DFL]
     with _handling(fatal, _end):
         try:
-            _due[clean] = only_file
-            _watch()
+            _due.append(clean)
             yield
         finally:
             with held():
-                del _due[clean]
+                _due.remove(clean)
                 clean()
 
 
-def _interrupt(*_: object) -> None:
-    signal.setitimer(signal.ITIMER_REAL, 0)
-    raise KeyboardInterrupt
-
-
 def _end(number: int, _: object) -> None:
-    for clean in reversed(list(_due)):
+    for clean in _due[::-1]:
         clean()
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
 
 
-def _watch() -> None:
-    """Put the kernel's handler before ours, if it can do all the cleaning up that is due."""
-    if _in_main_thread() and signal.getsignal(signal.SIGINT) is _interrupt:
-        from permsmith._kernels import interrupts
-
-        signal.signal(signal.SIGINT, _interrupt)
-        file, *others = list(_due.values()) or [""]
-        if file is not None and not others:
-            interrupts.watch(os.fsencode(file))
-
-
 @contextlib.contextmanager
 def _handling(numbers: Iterable[int], handler: Callable[..., object]) -> Iterator[None]:
     """Only the main thread can set a handler, and only one set from Python can be put back."""
-    before = {number: signal.getsignal(number) for number in numbers if _in_main_thread()}
+    is_main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.getsignal(number) for number in numbers if is_main}
     before = {number: old for number, old in before.items() if old not in (None, signal.SIG_IGN)}
     try:
         for number in before:
@@ -92,8 +77,3 @@ def _handling(numbers: Iterable[int], handler: Callable[..., object]) -> Iterato
     finally:
         for number, old in before.items():
             signal.signal(number, old)
-        _watch()
-
-
-def _in_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()

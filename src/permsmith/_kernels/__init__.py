@@ -8,8 +8,6 @@ def refuse_stale_build(folder: str) -> None:
     changed = {entry.name: entry.stat().st_mtime for entry in os.scandir(folder)}
     if "fast" in changed:
         changed["fast"] = os.stat(f"{folder}/fast/pointers.pxd").st_mtime
-    if os.name != "posix":
-        changed.pop("interrupts.py", None)
     for kernel in (name[:-3] for name in changed if name.endswith(".py") and name[0] != "_"):
         built = (
             time

@@ -40,9 +40,8 @@ def main(words: list[str], *, watch: bool = False) -> int:
     """Run one command line and return its exit status. To `watch` for Ctrl-C costs some imports."""
     try:
         if watch:
-            from permsmith._core.progress import display
+            from permsmith._core.progress import display, progress_bar
             from permsmith._core.signals import end_promptly
-            from permsmith.cli.progress import progress_bar
 
             end_promptly()
             display.set(progress_bar)

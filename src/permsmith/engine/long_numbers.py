@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core.interruptible import LONG, interruptibly
+from permsmith._core.threads import LONG, interruptibly
 from permsmith.engine import gmp
 
 _BITS_AN_ENTRY = 8  # Multiplying so many bits takes about as long as a slow pass over one entry.

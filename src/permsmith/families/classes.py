@@ -13,7 +13,7 @@ from permsmith._core import flaws
 from permsmith._core.buffers import MAX_N, OPEN
 from permsmith._core.errors import Infeasible, InvalidInput, plural
 from permsmith._core.flaws import Flaw, Kind
-from permsmith._core.interruptible import interruptibly
+from permsmith._core.threads import interruptibly
 from permsmith._kernels.labels import ClassDerangementRanker
 from permsmith.engine.arrays import Array, Completions, State
 from permsmith.engine.classes import Classes, rook_counts, samplers

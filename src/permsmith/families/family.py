@@ -23,8 +23,8 @@ from numpy.typing import DTypeLike, NDArray
 from permsmith._core.buffers import MAX_N, OPEN
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._core.flaws import Flaw, sentence
-from permsmith._core.interruptible import interruptibly
 from permsmith._core.lexicographic import ANY, Placement
+from permsmith._core.threads import interruptibly
 from permsmith._kernels import sampling, small_ranks
 from permsmith.engine import arrays
 from permsmith.engine.arrays import Array, Completions, Draw, Seed, State, brief, empty_rows

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.errors import InvalidInput
-from permsmith._core.interruptible import interruptibly
 from permsmith._core.spelling import listing, nearest
+from permsmith._core.threads import interruptibly
 from permsmith.engine.arrays import Array
 from permsmith.engine.constraints import FREE, numbered
 

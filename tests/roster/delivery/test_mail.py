@@ -169,7 +169,7 @@ def test_an_unanswered_message_is_in_doubt_until_it_is_sent_by_name(mail, serve,
 
 
 @pytest.mark.parametrize("command", ["RCPT", "DATA"])
-@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", -2), ("SIGKILL", -9)])
 @pytest.mark.posix("sends signals")
 def test_a_signal_loses_no_place(mail, serve, command, stop, status):
     def interrupt():

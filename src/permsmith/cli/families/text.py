@@ -18,8 +18,8 @@ from permsmith._core.errors import Error, Infeasible, InvalidInput, plural, quot
 from permsmith._core.files import write_whole
 from permsmith._core.flaws import Flaw
 from permsmith._core.integer_text import LINE_END, read_values, write_rows
+from permsmith._core.progress import progress_bar
 from permsmith.cli import open_input
-from permsmith.cli.progress import progress_bar
 from permsmith.engine import gmp
 
 _MAX_LINE = 1 << 28

@@ -9,9 +9,9 @@ from pathlib import Path
 from permsmith import problems
 from permsmith._core.errors import Error, InvalidInput
 from permsmith._core.files import refuse_existing, write_whole
+from permsmith._core.progress import progress_bar
 from permsmith.cli import DONE, NO, open_input
 from permsmith.cli.judge.parser import build_parser
-from permsmith.cli.progress import progress_bar
 from permsmith.judge import custom
 from permsmith.judge.custom.description import MEMORY_LIMIT, TIME_LIMIT, Description
 from permsmith.judge.run.build import prepare, split

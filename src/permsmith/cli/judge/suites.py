@@ -3,9 +3,9 @@
 import sys
 
 from permsmith import problems
+from permsmith._core.progress import progress_bar
 from permsmith.cli import DONE
 from permsmith.cli.judge.parser import build_parser
-from permsmith.cli.progress import progress_bar
 from permsmith.judge import checks, kattis, suites
 
 

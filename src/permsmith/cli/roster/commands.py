@@ -11,6 +11,7 @@ from typing import Any
 
 from permsmith import roster
 from permsmith._core.errors import InvalidInput, plural, quoted
+from permsmith._core.signals import unwinding
 from permsmith._core.spelling import listing, printable
 from permsmith.cli import DONE, NO
 from permsmith.cli.roster import PASSWORD
@@ -206,7 +207,7 @@ def _may_reveal(question: str) -> bool:
 def _password(user: str) -> str:
     if password := os.environ.get(PASSWORD):
         return password
-    with warnings.catch_warnings(action="error", category=getpass.GetPassWarning):
+    with unwinding(), warnings.catch_warnings(action="error", category=getpass.GetPassWarning):
         try:
             return getpass.getpass(f"Password for {user}: ")
         except (getpass.GetPassWarning, EOFError):  # With no terminal, it would be echoed.
