@@ -47,6 +47,7 @@ def translate(extensions: list[Extension], shared: str | None) -> list[Extension
             "cdivision": True,
             "binding": False,
             "auto_pickle": False,
+            "infer_types": True,  # So a loop over a range needs no declaration.
             # A kernel's objects keep scratch arrays, and no lock guards them. So a free-threaded
             # Python turns the GIL on when it imports one.
             "freethreading_compatible": False,

@@ -30,8 +30,6 @@ class Avoider(Lister):
     def mark_rows(self, rows: Rows, marks: Bytes) -> None:
         """Mark the permutations that are members, or whose complements are."""
         n: cython.int = len(self.row)
-        row: cython.Py_ssize_t
-        position: cython.int
         with cython.nogil:
             for row in range(rows.shape[0]):
                 for position in range(n):
@@ -57,7 +55,6 @@ def _admit(member: Avoider) -> cython.int:
     front: cython.int = 0
     back: cython.int = 0
     due: cython.int = 0  # The next turn to pop for 231, else the next item to push.
-    position: cython.int
     value: cython.int
     if member.pattern == 231:
         member.waiting[0] = n
@@ -97,7 +94,6 @@ def _run(word: Bytes, pattern: cython.int, waiting: Ints, member: Ints) -> None:
     front: cython.int = 0
     back: cython.int = 0
     pushed: cython.int = 0
-    at: cython.int
     for at in range(len(word)):
         if word[at]:
             waiting[back] = pushed
@@ -116,7 +112,6 @@ def _run(word: Bytes, pattern: cython.int, waiting: Ints, member: Ints) -> None:
 
 def run_words(words: Flags, pattern: cython.int, waiting: Ints, rows: Rows) -> None:
     """Fill rows with the members of these words. `waiting` has n entries."""
-    row: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0]):
             _run(words[row], pattern, waiting, rows[row])  # type: ignore[arg-type, index]
@@ -150,7 +145,6 @@ def _advance_word(word: Bytes) -> cython.bint:
         return False
     word[turn] = 1
     depth += 2
-    at: cython.int
     for at in range(turn + 1, len(word)):
         word[at] = depth == 0
         depth += 2 * word[at] - 1
@@ -172,7 +166,6 @@ def _retreat_word(word: Bytes) -> cython.bint:
         turn -= 1
     if turn <= 0:
         return False
-    at: cython.int
     for at in range(turn, len(word)):
         word[at] = turn < at <= turn + pushes
     return True
@@ -184,7 +177,6 @@ def _retreat_word(word: Bytes) -> cython.bint:
 @cython.exceptval(check=False)
 @cython.returns(cython.void)
 def _reverse(values: Ints, start: cython.int, stop: cython.int) -> None:
-    offset: cython.int
     for offset in range((stop - start) // 2):
         last: cython.int = stop - 1 - offset
         values[start + offset], values[last] = values[last], values[start + offset]
@@ -260,7 +252,6 @@ class CatalanRanker(Ranker):
         else:
             pushes: cython.int = n
             depth: cython.int = 0
-            at: cython.int
             for at in range(2 * n):
                 push: cython.int = self.member.word[at]
                 rank += push * self.endings[pushes, depth - 1] if depth else 0
@@ -276,7 +267,6 @@ class CatalanRanker(Ranker):
         else:
             pushes: cython.int = n
             depth: cython.int = 0
-            at: cython.int
             for at in range(2 * n):
                 popping: cython.ulonglong = self.endings[pushes, depth - 1] if depth else 0
                 push: cython.int = rest >= popping
@@ -295,7 +285,6 @@ class CatalanRanker(Ranker):
 def _reflect(ranker: CatalanRanker, source: Ints, target: Ints) -> None:
     """Apply the ranker's symmetry, which is its own inverse."""
     last: cython.int = len(source) - 1
-    position: cython.int
     if ranker.mirrored:
         for position in range(last + 1):
             target[position] = -1  # A repeat leaves a hole.
@@ -318,7 +307,6 @@ def _rank_231(
     larger: cython.int = size - 1 - smaller
     rank: cython.ulonglong = _rank_231(ranker, start + 1, smaller, lowest)
     rank *= ranker.endings[larger, 0]
-    fewer: cython.int
     for fewer in range(smaller):
         rank += ranker.endings[fewer, 0] * ranker.endings[size - 1 - fewer, 0]
     return rank + _rank_231(ranker, start + 1 + smaller, larger, lowest + 1 + smaller)
@@ -334,7 +322,6 @@ def _unrank_231(
     lowest: cython.int,
     rank: cython.ulonglong,
 ) -> None:
-    smaller: cython.int
     for smaller in range(size):
         larger: cython.int = size - 1 - smaller
         ways: cython.ulonglong = ranker.endings[larger, 0]

@@ -12,7 +12,6 @@ def first_difference(one: Buffer, other: Buffer) -> int:
     theirs: Text = as_text(other)
     size: cython.Py_ssize_t = len(one)
     at: cython.Py_ssize_t = 0
-    offset: cython.Py_ssize_t
     while at + 256 <= size:  # With no branch inside a block, C compilers vectorize it.
         differing: cython.uchar = 0
         for offset in range(256):
@@ -29,7 +28,6 @@ def first_overruled(wishes: Buffer, choices: Buffer) -> int:
     """The first position where the wish is not 0 and the choice differs from it, or -1."""
     given: Longs = as_longs(wishes)
     answer: Longs = as_longs(choices)
-    index: cython.Py_ssize_t
     for index in range(len(wishes)):
         if (given[index] != 0) & (given[index] != answer[index]):
             return index
@@ -53,7 +51,6 @@ def first_stray(source: Buffer) -> int:
     """The first byte from 2 on that is no digit or blank, or follows a leading 0; or -1."""
     text: Text = as_text(source)
     found: cython.uchar = 0
-    at: cython.Py_ssize_t
     for at in range(2, len(source)):
         found |= _is_stray(text, at)
     if not found:
@@ -71,7 +68,6 @@ def sort_hossa(hossa: Buffer, result: Buffer) -> None:
     n: cython.Py_ssize_t = len(hossa)
     filled: cython.Py_ssize_t = 0
     top: cython.Py_ssize_t = n
-    index: cython.Py_ssize_t
     for index in range(n):
         while top < n and rising[top] < prices[index]:
             rising[filled] = rising[top]
@@ -90,7 +86,6 @@ def hossa_precedes(one: Buffer, other: Buffer) -> bool:
     second: Longs = as_longs(other)
     highest: cython.longlong = -1
     precedes: cython.bint = False
-    index: cython.Py_ssize_t
     for index in range(len(one)):
         if first[index] != second[index] and max(first[index], second[index]) > highest:
             highest = max(first[index], second[index])

@@ -54,7 +54,6 @@ def _fill_gap(
 ) -> None:
     """Write a gap that begins at the step `start`, `room` above its floor."""
     stop: cython.int = start + pushes + pops
-    at: cython.int
     push: cython.int
     if way < 2 or not pushes or not pops:
         for at in range(start, stop):
@@ -83,7 +82,6 @@ def finish(
 ) -> None:
     """Fill in the rest of words that begin with so many pushes and pops."""
     n: cython.int = words.shape[1] // 2
-    row: cython.Py_ssize_t
     with cython.nogil:
         for row in range(words.shape[0]):
             _fill_gap(
@@ -98,7 +96,6 @@ def nest(position: Ints, value: Ints, parent: Ints, sibling: Ints) -> tuple[int,
     """
     risen_from: cython.int = 0
     risen_to: cython.int = 0
-    pin: cython.int
     for pin in range(1, len(position)):
         if risen_from and value[pin] < value[risen_from]:
             return risen_from, risen_to, pin
@@ -126,7 +123,6 @@ def bound_depths(
 
     `low_from` and `high_from` start as 0, and get the child or sibling that set a bound.
     """
-    pin: cython.int
     other: cython.int
     bound: cython.int
     for pin in range(len(position)):
@@ -167,7 +163,6 @@ def trace(
     state: Words,
 ) -> None:
     """Fill each word so that it pushes and pops the pins at the depths in its row of `depths`."""
-    row: cython.Py_ssize_t
     pushes: cython.int
     pops: cython.int
     with cython.nogil:

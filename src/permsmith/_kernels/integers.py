@@ -95,7 +95,6 @@ def _non_digits(text: Text, at: cython.Py_ssize_t) -> cython.ulonglong:
     ones: cython.ulonglong = 0x0101010101010101
     gather: cython.ulonglong = 0x0002040810204081  # Times this, eight flags meet in the top byte.
     bits: cython.ulonglong = 0
-    word: cython.int
     for word in range(8):
         flags: cython.ulonglong = _flag_non_digits(_load(text, at + 8 * word) ^ ones * 0x30)
         bits |= (flags * gather >> 56) << 8 * word
@@ -201,7 +200,6 @@ def parse(
 def list_quads(table: Buffer) -> None:
     """Fill a table with the four digits of 0..9999, one to a byte, the first lowest."""
     quads: Ints = as_ints(table)
-    q: cython.uint
     for q in range(10_000):
         quads[q] = q // 1000 | q // 100 % 10 << 8 | q // 10 % 10 << 16 | q % 10 << 24
 
@@ -274,7 +272,6 @@ def _format(
         at = _put_small(text, _put_small(text, at, first), second)
         at = _put_small(text, _put_small(text, at, third), fourth)
         start += 4
-    index: cython.Py_ssize_t
     for index in range(start, stop):
         value: cython.ulonglong = values[index] + shift
         if value < group:
@@ -339,7 +336,6 @@ def format_rows(
 def _first_outside(
     values: Integers, n: cython.Py_ssize_t, lowest: cython.ulonglong, highest: cython.ulonglong
 ) -> cython.Py_ssize_t:
-    index: cython.Py_ssize_t
     signs: cython.ulonglong = 0
     for index in range(n):  # With no early exit, this runs on vector registers.
         value: cython.ulonglong = values[index]
@@ -363,7 +359,6 @@ def first_outside(values: Buffer, lowest: cython.longlong, highest: cython.longl
 def _narrow(
     values: Integers, n: cython.Py_ssize_t, shift: cython.int, narrowed: Ints
 ) -> cython.bint:
-    index: cython.Py_ssize_t
     bits: cython.longlong = 0
     for index in range(n):
         bits |= values[index]
@@ -382,6 +377,5 @@ def widen(buffer: Buffer, shift: cython.int, result: Buffer) -> None:
     """Copy int32 values to int64, adding `shift`."""
     values: Ints = as_ints(buffer)
     widened: Longs = as_longs(result)
-    index: cython.Py_ssize_t
     for index in range(len(buffer)):
         widened[index] = values[index] + shift

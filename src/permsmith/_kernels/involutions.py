@@ -20,7 +20,6 @@ if not cython.compiled:
 def fill(values: Ints, start: cython.int, may_fix: cython.bint, largest: cython.bint) -> None:
     """Give the open positions, none before `start`, their smallest or largest partners."""
     end: cython.int = len(values) - 1
-    position: cython.int
     for position in range(start, len(values)):
         if values[position] >= 0:
             continue
@@ -38,7 +37,6 @@ def fill(values: Ints, start: cython.int, may_fix: cython.bint, largest: cython.
 
 def keep_beginning(wanted: Ints, may_fix: cython.bint, values: Ints) -> None:
     """Copy the longest prefix that a member has into `values`, which is all open, and mirror it."""
-    position: cython.int
     with cython.nogil:
         for position in range(len(values)):
             partner: cython.int = wanted[position]
@@ -55,7 +53,6 @@ def step(values: Ints, may_fix: cython.bint, back: cython.bint) -> cython.bint:
     """Give the last opener that has one its next partner. At an end, spoil the member."""
     lowest: cython.int = len(values)  # Of the positions opened so far.
     highest: cython.int = -1
-    position: cython.int
     for position in range(len(values) - 1, -1, -1):
         partner: cython.int = values[position]
         if partner < position:
@@ -119,8 +116,6 @@ def _draw_swaps(n: cython.longlong, state: Words) -> cython.int:
 def draw_rows(rows: Rows, may_fix: cython.bint, order: Ints, state: Words) -> None:
     """Pair off the start of a shuffle, and fix the rest. `order` holds 0..n-1 in any order."""
     n: cython.int = rows.shape[1]
-    row: cython.Py_ssize_t
-    index: cython.int
     with cython.nogil:
         for row in range(rows.shape[0]):
             paired: cython.int = 2 * _draw_swaps(n, state) if may_fix else n
@@ -141,8 +136,6 @@ class InvolutionRanker(Ranker):
     def _rank(self) -> cython.longlong:
         left: cython.int = len(self.row)
         rank: cython.longlong = 0
-        position: cython.int
-        passed: cython.int
         for position in range(len(self.row)):
             partner: cython.int = self.row[position]
             if self.row[partner] != position or (partner == position and not self.may_fix):
@@ -158,7 +151,6 @@ class InvolutionRanker(Ranker):
 
     def _unrank(self, rank: cython.longlong) -> None:
         left: cython.int = len(self.row)
-        position: cython.int
         for position in range(len(self.row)):
             self.row[position] = -1
         for position in range(len(self.row)):

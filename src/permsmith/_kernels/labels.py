@@ -37,7 +37,6 @@ class Arrangement(Lister):
         self.labels, self.class_of, self.alike = labels, class_of, alike
         self.free, self.load, self.open_count = free, load, 0
         self.tight, self.following, self.lowest, self.cursor, self.highest = scratch
-        index: cython.int
         with cython.nogil:
             for index in range(len(class_of) - 1, -1, -1):
                 self.open_count += free[index]
@@ -50,7 +49,6 @@ class Arrangement(Lister):
 
     def keep_beginning(self, wanted: Ints) -> None:
         """With all open, take the wanted values for as long as a completion remains."""
-        position: cython.int
         with cython.nogil:
             for position in range(len(wanted)):
                 if not _may_take(self, position, wanted[position], _class_due(self, position)):
@@ -129,7 +127,6 @@ def _may_take(
 def _fill(it: Arrangement, start: cython.int) -> None:
     smallest: cython.int = 0
     other: cython.int = 0  # The free values from `smallest` up to here are of one class.
-    position: cython.int
     for position in range(start, len(it.values)):
         if it.values[position] >= 0:
             continue
@@ -157,8 +154,6 @@ def _step(it: Arrangement) -> cython.bint:
     """Open positions from the right until one could take a higher value, and fill in again."""
     best: cython.int = -1  # The highest free value,
     runner_up: cython.int = -1  # and the highest of another class.
-    position: cython.int
-    later: cython.int
     for position in range(len(it.values) - 1, -1, -1):
         value: cython.int = it.values[position]
         label: cython.int = it.class_of[value]
@@ -206,8 +201,6 @@ class ClassDerangementRanker(Ranker):
     def tabulate(self, sizes: Ints, are_distinct: cython.bint, left: Ints) -> None:
         """Fill `ways`, given how many values each class has. `left` is as many zeros."""
         position: cython.int = len(self.labels)
-        state: cython.Py_ssize_t
-        label: cython.int
         self.ways[0] = 1
         for state in range(1, len(self.ways)):
             label = 0
@@ -226,7 +219,6 @@ class ClassDerangementRanker(Ranker):
     def _rank(self) -> cython.longlong:
         state: cython.Py_ssize_t = _free_all(self)
         rank: cython.longlong = 0
-        position: cython.int
         for position in range(len(self.row)):
             value: cython.int = 0
             while self.alphabet[value] < self.row[position]:
@@ -242,7 +234,6 @@ class ClassDerangementRanker(Ranker):
 
     def _unrank(self, rank: cython.longlong) -> None:
         state: cython.Py_ssize_t = _free_all(self)
-        position: cython.int
         for position in range(len(self.row)):
             value: cython.int = 0
             while rank >= _ways_after(self, state, position, value):
@@ -257,7 +248,6 @@ class ClassDerangementRanker(Ranker):
 @cython.inline
 @cython.exceptval(check=False)
 def _free_all(it: ClassDerangementRanker) -> cython.Py_ssize_t:
-    value: cython.int
     for value in range(len(it.supply)):
         it.free[value] = it.supply[value]
     return len(it.ways) - 1
@@ -286,8 +276,6 @@ class BlockRanker(Ranker):
 
     def _rank(self) -> cython.longlong:
         rank: cython.longlong = 0
-        position: cython.int
-        later: cython.int
         for position in range(len(self.row)):
             value: cython.int = self.row[position]
             if self.start[value] != self.start[position]:
@@ -301,8 +289,6 @@ class BlockRanker(Ranker):
 
     def _unrank(self, rank: cython.longlong) -> None:
         """From the right, each entry takes its place among the later ones of its class."""
-        position: cython.int
-        later: cython.int
         for position in range(len(self.row) - 1, -1, -1):
             radix: cython.int = self.stop[position] - self.place[position]
             digit: cython.int = rank % radix

@@ -49,7 +49,6 @@ def _unlink(head_of: Ints, tail_of: Ints, position: cython.int, value: cython.in
 def count_up(buffer: Buffer) -> None:
     """Fill with 0, 1, 2, ..."""
     values: Ints = as_ints(buffer)
-    index: cython.int
     for index in range(cython.cast(cython.int, len(buffer))):
         values[index] = index
 
@@ -125,7 +124,6 @@ def _settle_from(
     tail_of: Ints,
 ) -> None:
     """Make values[first..last], which are in order of preference, legal."""
-    here: cython.int
     for here in range(first, last if rule else first):
         _settle(values, rule, here, here + 1, here + 1 == last, head_of, tail_of)
 
@@ -151,7 +149,6 @@ def fill_open(
     n: cython.int = len(buffer)
     count: cython.int = 0
     filled: cython.int = 0
-    index: cython.int
     with cython.nogil:
         # Both loops always store and only sometimes advance, so no branch is mispredicted.
         for index in range(n):
@@ -203,8 +200,6 @@ def _step(
 ) -> cython.bint:
     """Raise the last entry that can rise, and lower all after it. A `flip` of -1 mirrors this."""
     last: cython.int = n - 1
-    position: cython.int
-    index: cython.int
     for position in range(last - 1, -1, -1):
         value: cython.int = values[position]
         if rule == 2:

@@ -55,7 +55,6 @@ class Lister:
         n: cython.int = len(self.values)
         row: cython.Py_ssize_t = 0
         steps: cython.longlong = 0
-        position: cython.int
         with cython.nogil:
             while row < rows.shape[0] and (self.left or self.has_next):
                 count: cython.int = 1
@@ -88,9 +87,6 @@ def _copy_run(it: Lister, rows: Rows, top: cython.Py_ssize_t, count: cython.int)
     eight = cython.declare(cython.int[8])
     last: cython.Py_ssize_t = rows.shape[1] - 8
     ending: cython.Py_ssize_t = it.at
-    row: cython.Py_ssize_t
-    column: cython.Py_ssize_t
-    k: cython.Py_ssize_t
     for column in range(4, last, 4):
         for k in range(4):
             four[k] = it.beginning[column + k]
@@ -119,7 +115,6 @@ def _start_run(it: Lister) -> cython.int:
     """Make the run that begins with `values` the current one, and step past it."""
     n: cython.int = len(it.values)
     start: cython.int = n - it.tail
-    k: cython.int
     for k in range(start):
         it.beginning[k] = it.values[k]
     if it.used + 8 * _LONGEST_RUN >= len(it.pool) or 2 * it.runs > len(it.index):
@@ -155,7 +150,6 @@ def _slot(it: Lister) -> cython.int:
     """The slot of the index that has the ending of `values`, or else an empty one for it."""
     start: cython.int = len(it.values) - it.tail
     mixed: cython.uint = 0
-    position: cython.int
     for position in range(start, len(it.values)):
         mixed = (mixed + it.values[position]) * 0x61C88647
     slot: cython.int = mixed >> (32 - _INDEX_BITS)

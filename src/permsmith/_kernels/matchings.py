@@ -27,7 +27,6 @@ class Matching(Lister):
 
     def match_all(self) -> int:
         """Match every value and return 0, or the size of a Hall violator, which begins `freed`."""
-        value: cython.int
         for value in range(len(self.value_of)):
             position: cython.int = _search(self, value, 0, -1)
             if position < 0:
@@ -37,7 +36,6 @@ class Matching(Lister):
 
     def keep_beginning(self, wanted: Ints) -> int:
         """Take the wanted values for as long as a matching remains, and return how many."""
-        position: cython.int
         for position in range(len(wanted)):
             if not _lower(self, position, wanted[position], wanted[position]):
                 return position
@@ -58,7 +56,6 @@ class Matching(Lister):
         return _step(self)
 
     def _jumped(self, start: cython.int) -> None:
-        position: cython.int
         for position in range(start, len(self.value_of)):
             self.position_of[self.value_of[position]] = position
 
@@ -72,7 +69,6 @@ def _search(it: Matching, root: cython.int, start: cython.int, wanted: cython.in
     Return the position that gives up `wanted`, or -1.
     """
     full: cython.ulonglong = 0
-    word: cython.int
     for word in range(start >> 6, len(it.unseen)):
         it.unseen[word] = ~full << (start & 63 if word == start >> 6 else 0)
     it.steps = heed_signals(it.steps + it.freed_count * len(it.unseen))  # For the search before.
@@ -115,7 +111,6 @@ def _shift(it: Matching, position: cython.int) -> None:
 def _lower(it: Matching, position: cython.int, low: cython.int, high: cython.int) -> cython.bint:
     """Give a position the smallest value of low..high that it can have, moving only later ones."""
     own: cython.int = it.value_of[position]
-    index: cython.int
     while low <= high and not (it.allowed[position, low] and it.position_of[low] >= position):
         low += 1
     if low > high or low == own:
@@ -136,7 +131,6 @@ def _lower(it: Matching, position: cython.int, low: cython.int, high: cython.int
 @cython.nogil
 @cython.exceptval(-1)
 def _minimize(it: Matching, start: cython.int) -> cython.int:
-    position: cython.int
     for position in range(start, len(it.value_of)):
         _lower(it, position, 0, it.value_of[position])
     return 0
@@ -146,7 +140,6 @@ def _minimize(it: Matching, start: cython.int) -> cython.int:
 @cython.nogil
 @cython.exceptval(-1)
 def _step(it: Matching) -> cython.bint:
-    position: cython.int
     for position in range(len(it.value_of) - 2, -1, -1):
         if _lower(it, position, it.value_of[position] + 1, len(it.value_of) - 1):
             _minimize(it, position + 1)
@@ -170,7 +163,6 @@ def number_blocks(allowed: Flags, position_of: Ints, block: Ints, lists: Sequenc
     root: cython.int = -1
     count: cython.int = 0
     reached: cython.int
-    first: cython.int
     for first in range(n):
         reached = first
         while True:

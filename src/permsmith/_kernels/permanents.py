@@ -21,9 +21,6 @@ def glynn(matrix: Flags) -> int:
     sums = cython.declare(cython.short[16], [1] * 16)
     changes = cython.declare(cython.short[16][16])  # To the sums, when a row's sign turns.
     total: cython.ulonglong = 0  # It may wrap on the way.
-    row: cython.int
-    column: cython.int
-    turn: cython.int
     for column in range(16):
         if column < n:
             sums[column] = 0
@@ -56,9 +53,6 @@ def sum_terms(
     """
     sums = cython.declare(Wide[2], [Wide(0, 0), Wide(0, 0)])  # To add, and to subtract.
     is_zero = cython.declare(cython.ulonglong[16])
-    turn: cython.int
-    row: cython.Py_ssize_t
-    word: cython.int
     with cython.nogil:
         for turn in range(1 << columns.shape[0]):
             if turn:  # In Gray's order, one column joins or leaves.
@@ -90,7 +84,6 @@ def sum_terms(
 def _product(low_shares: ShortRows, low: cython.int, high_shares: Shorts) -> Wide:
     """No factor exceeds 36 in size, so two fit in 16 bits and twelve in 64."""
     pairs = cython.declare(cython.short[18])
-    row: cython.int
     for row in range(18):  # The compiler makes vector instructions of this.
         factor: cython.short = low_shares[low, row] + high_shares[row]
         pairs[row] = factor * (low_shares[low, row + 18] + high_shares[row + 18])

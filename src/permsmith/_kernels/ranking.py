@@ -13,7 +13,6 @@ if not cython.compiled:
 
 def plant(tree: Ints) -> None:
     """Make every value free."""
-    index: cython.int
     for index in range(len(tree)):
         tree[index] = index & -index
 
@@ -46,7 +45,6 @@ def take_nth(tree: Ints, skipped: cython.int) -> cython.int:
 
 def to_digits(values: Ints, tree: Ints, digits: Ints) -> None:
     """For each position, count the smaller values after it."""
-    position: cython.int
     with cython.nogil:
         for position in range(len(values)):
             digits[position] = free_below(tree, values[position])
@@ -58,7 +56,6 @@ def to_digits(values: Ints, tree: Ints, digits: Ints) -> None:
 
 def from_digits(digits: Ints, tree: Ints, values: Ints) -> None:
     """The inverse of `to_digits`."""
-    position: cython.int
     with cython.nogil:
         for position in range(len(values)):
             values[position] = take_nth(tree, digits[position])
@@ -69,7 +66,6 @@ def cycle_from_digits(digits: Ints, tree: Ints, heads: Buffer, tails: Buffer, va
     head_of = as_ints(heads)
     tail_of = as_ints(tails)
     last: cython.int = len(values) - 1
-    position: cython.int
     with cython.nogil:
         for position in range(last):
             digit: cython.int = digits[position]

@@ -53,7 +53,6 @@ def below(state: Words, bound: cython.uint) -> cython.uint:
 
 def seed(state: Words) -> None:
     """Turn six raw words into a state. Some bit generators fill only 32 bits of each."""
-    index: cython.int
     for index in range(3):
         state[index] = state[index] << 32 | cython.cast(cython.uint, state[index + 3])
     state[3] = 1
@@ -84,7 +83,6 @@ def _shuffle(
     """
     ahead = cython.declare(cython.int[64])
     near: cython.int = min(stop, start + _CACHED_ENTRIES)
-    position: cython.int
     if not may_stay:
         rows[row, start] = start
     for position in range(start + 1 - may_stay, near):
@@ -101,8 +99,6 @@ def _shuffle(
 
 def shuffle_blocks(rows: Rows, sizes: Ints, state: Words) -> None:
     """Fill rows with permutations that keep each of these consecutive blocks in its place."""
-    row: cython.Py_ssize_t
-    block: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0]):
             start: cython.int = 0
@@ -113,8 +109,6 @@ def shuffle_blocks(rows: Rows, sizes: Ints, state: Words) -> None:
 
 def relabel(drawn: Rows, places: Ints, values: Ints, rows: Rows) -> None:
     """For each row q that was drawn, put values[q[j]] at places[j]."""
-    row: cython.Py_ssize_t
-    index: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0]):
             for index in range(len(places)):
@@ -127,8 +121,6 @@ def shuffle_rows(rows: Rows, guarded: cython.int, state: Words) -> None:
     A shuffle that fixes one starts again, from whatever order it has reached.
     """
     n: cython.int = rows.shape[1]
-    row: cython.Py_ssize_t
-    position: cython.int
     with cython.nogil:
         for row in range(rows.shape[0]):
             if n > _CACHED_ENTRIES and not guarded:
@@ -156,9 +148,6 @@ def derange_rows(rows: Rows, scratch: Rows, state: Words) -> None:
     of `scratch`, and the cycles' ends are in the second.
     """
     n: cython.int = rows.shape[1]
-    row: cython.Py_ssize_t
-    position: cython.int
-    cycle: cython.int
     with cython.nogil:
         for row in range(rows.shape[0]):
             cycles: cython.int = 0
@@ -185,7 +174,6 @@ def derange_rows(rows: Rows, scratch: Rows, state: Words) -> None:
 
 def cycle_rows(rows: Rows, state: Words) -> None:
     """Fill rows with single cycles: each position joins the ring after a random earlier one."""
-    row: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0]):
             _shuffle(rows, row, 0, rows.shape[1], False, state)
@@ -210,7 +198,6 @@ def _draw_steps(bits: Words, n: cython.int, state: Words) -> None:
     """
     length: cython.int = 2 * n + 1
     surplus: cython.int = -n
-    index: cython.int
     for index in range((length >> 6) + 1):
         bits[index] = _next_word(state)
         if index == length >> 6:
@@ -252,9 +239,6 @@ def hossa_rows(rows: Rows, runs: Ints, bits: Words, stack: Ints, state: Words) -
     its first lowest point, a walk of n ups and n + 1 downs is a uniform way to push and pop
     n items. Each position's value is the turn at which it is popped.
     """
-    row: cython.Py_ssize_t
-    run: cython.Py_ssize_t
-    _turn: cython.int
     with cython.nogil:
         for row in range(rows.shape[0]):
             pushed: cython.int = 0

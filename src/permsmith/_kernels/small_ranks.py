@@ -42,15 +42,12 @@ class Ranker:
 
     def unrank(self, rank: cython.longlong, member: Longs) -> None:
         """Fill in the member of a rank that is in range."""
-        position: cython.Py_ssize_t
         self._unrank(rank)
         for position in range(len(member)):
             member[position] = self.row[position]
 
     def rank_rows(self, rows: Rows, ranks: Longs) -> None:
         """Rank each row, or give it -1. The entries may be any numbers."""
-        row: cython.Py_ssize_t
-        position: cython.Py_ssize_t
         steps: cython.longlong = 0
         highest: cython.uint = self.highest
         for row in range(rows.shape[0]):
@@ -63,8 +60,6 @@ class Ranker:
 
     def unrank_rows(self, ranks: Longs, rows: Rows) -> None:
         """Fill in the member of each rank, which is in range."""
-        row: cython.Py_ssize_t
-        position: cython.Py_ssize_t
         steps: cython.longlong = 0
         for row in range(rows.shape[0]):
             steps = heed_signals(steps + rows.shape[1] * rows.shape[1])
@@ -108,7 +103,6 @@ class LexicographicRanker(Ranker):
 def _barred(it: LexicographicRanker, rule: cython.int, position: cython.int) -> cython.int:
     """The value that a position cannot take, or n. It is asked as each is filled, in order."""
     n: cython.int = len(it.row)
-    start: cython.int
     if rule != 2:
         return position if rule else n
     if position == 0:
@@ -128,7 +122,6 @@ def _rank_under(it: LexicographicRanker, rule: cython.int) -> cython.longlong:
     n: cython.int = len(it.row)
     free: cython.int = (1 << n) - 1
     rank: cython.longlong = 0
-    position: cython.int
     for position in range(n):
         value: cython.int = it.row[position]
         barred: cython.int = _barred(it, rule, position)
@@ -155,8 +148,6 @@ def _unrank_under(it: LexicographicRanker, rule: cython.int, rest: cython.ulongl
     """No branch here depends on the rank, so none is mispredicted."""
     n: cython.int = len(it.row)
     free: cython.int = (1 << n) - 1
-    position: cython.int
-    turn: cython.int
     for position in range(n):
         barred: cython.int = _barred(it, rule, position)
         legal: cython.int = free & ~(1 << barred) if rule else free
@@ -181,8 +172,6 @@ def _unrank_under(it: LexicographicRanker, rule: cython.int, rest: cython.ulongl
 
 def mark_permutations(rows: Rows, seen_in: Longs, marks: Bytes) -> None:
     """Mark the rows, with entries below n, that are permutations. `seen_in` starts as n of -1."""
-    row: cython.Py_ssize_t
-    position: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0]):
             marks[row] = 1
@@ -196,7 +185,6 @@ def mark_permutations(rows: Rows, seen_in: Longs, marks: Bytes) -> None:
 
 def mark_single_cycles(rows: Rows, marks: Bytes) -> None:
     """Mark the permutations in which the way from 0 back to 0 has n steps."""
-    row: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0]):
             position: cython.int = rows[row, 0]
@@ -210,8 +198,6 @@ def mark_single_cycles(rows: Rows, marks: Bytes) -> None:
 def as_tuples(rows: Rows) -> Iterator[tuple[int, ...]]:
     """Yield each row as a tuple. Neighbours differ little, so only the changes become new ints."""
     entries: list[int] = [0] * rows.shape[1]
-    row: cython.Py_ssize_t
-    position: cython.Py_ssize_t
     for row in range(rows.shape[0]):
         for position in range(rows.shape[1]):
             if not row or rows[row, position] != rows[row - 1, position]:

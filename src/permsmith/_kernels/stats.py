@@ -26,7 +26,6 @@ def copy_permutation(values: ConstLongs, seen: Bytes, copy: Ints) -> bool:
 def cycles(values: Ints) -> list[tuple[int, ...]]:
     """The cycles, each from its smallest entry. It uses the values up."""
     found: list[tuple[int, ...]] = []
-    start: cython.int
     steps: cython.longlong = 0
     for start in range(len(values)):
         if values[start] >= 0:
@@ -44,8 +43,6 @@ def cycles(values: Ints) -> list[tuple[int, ...]]:
 
 def count_cycles(rows: Rows, seen: Bytes, counts: Longs) -> None:
     """`seen` has n entries."""
-    row: cython.Py_ssize_t
-    start: cython.int
     with cython.nogil:
         for row in range(rows.shape[0]):
             for start in range(rows.shape[1]):
@@ -70,9 +67,6 @@ def count_inversions(rows: Rows, seen: Words, tree: Rows, counts: Longs) -> None
     is_later = cython.declare(cython.int[16][16])
     updated = cython.declare(cython.int[16])
     one: cython.ulonglong = 1
-    row: cython.Py_ssize_t
-    index: cython.Py_ssize_t
-    child: cython.Py_ssize_t
     for index in range(16):
         for child in range(16):
             is_later[index][child] = child > index
@@ -108,8 +102,6 @@ def longest_runs(rows: Rows, sign: cython.int, tops: Ints, lengths: Longs) -> No
 
     `tops[k]` is the least entry that ends one of k + 1.
     """
-    row: cython.Py_ssize_t
-    position: cython.int
     with cython.nogil:
         for row in range(rows.shape[0]):
             longest: cython.int = 0
@@ -140,8 +132,6 @@ class PatternSearch:
     def __init__(self, pattern: str, budget: int) -> None:
         self.k, self.budget = len(pattern), budget
         self.floors = self.ceilings = self.spent = 0
-        entry: cython.int
-        other: cython.int
         for entry in range(self.k):
             under: cython.int = self.k
             over: cython.int = self.k + 1
