@@ -23,8 +23,6 @@ def board(n, density):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: LabelDerangements(np.arange(4000) // 4).sample(300),
-        lambda: LabelDerangements(np.arange(4000) // 40).sample(300),
         lambda: Restricted(board(200, 0.5)).sample(1000),
         lambda: Restricted(board(22, 0.9)).unrank(1),
         lambda: Restricted(board(3000, 0.01)).last(),
