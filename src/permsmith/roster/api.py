@@ -18,7 +18,7 @@ from permsmith.roster.checker import faults
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing
 from permsmith.roster.delivery.messages import sender_in
-from permsmith.roster.delivery.sent import replacement_doubts
+from permsmith.roster.delivery.sent import SentRecord, replacement_doubts
 from permsmith.roster.delivery.slips import Delivery, Slips, accepted
 from permsmith.roster.delivery.smtp import Server, Session
 from permsmith.roster.lineage import kept_in
@@ -202,6 +202,8 @@ class Draw:
             doubts += revision.list_doubts(before, listed, after.plan, gone.values())
         doubts += revision.joiner_doubts(after.plan, () if homes else joiners)
         notes += accepted(doubts, accept)
+        if self._sent().undoing():
+            notes.append("A later amendment than this file has been mailed. This one lacks it.")
         record = draws.amend_record(before, after, names_in(lock, option("lock")), rng, time_limit)
         readdressed = [name for name in dict(given) if name not in joiners]
         return Draw(record, notes + draws.amendment_notes(record, readdressed))
@@ -242,7 +244,7 @@ class Draw:
             force: Whether to replace files, and to remove slips that are not true of this draw.
         """
         slips = Slips(self._record, show, message, only, except_, changed)
-        slips.say(*accepted(slips.doubts, accept))
+        slips.say(*accepted(slips.doubts + self._sent().undoing(), accept))
         files = pages.slip_files(slips) if slips.chosen else {}
         pages.write_folder(slips, directory, files, force, self._inputs(message))
         written = f"{plural(len(slips.chosen), 'page')}, {pages.PRINT_ALL} and {pages.MAIL_MERGE}"
@@ -296,6 +298,7 @@ class Draw:
         slips = Slips(self._record, show, message, only, except_, changed, report)
         server = None if smtp is None else Server.parse(smtp)
         folder = self._folder() if record_in is None else record_in
+        slips.doubts += [] if eml is None else self._sent().undoing()
         if dry_run:
             return Mailing(slips, sender, subject, folder if eml is None else None).rehearse(accept)
         if eml is not None:  # That is no sending, so the record has no part in it.
@@ -316,6 +319,11 @@ class Draw:
             return None
         folder, here = Path(self._path).parent, Path().resolve()
         return folder.relative_to(here) if folder.is_relative_to(here) else folder
+
+    def _sent(self) -> SentRecord:
+        """Return the record of mail beside its file, or else wherever there is one."""
+        sent = SentRecord(self._record, self._folder())
+        return sent if sent.entries else sent.elsewhere() or sent
 
     def _inputs(self, message: File | None) -> list[StrPath | None]:
         """Return the files that no slip may replace."""

@@ -19,7 +19,7 @@ from permsmith.roster import api, draws, store
 from permsmith.roster.api import TIME_LIMIT, Draw
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing, Preview
-from permsmith.roster.delivery.sent import SentRecord, State, replacement_doubts
+from permsmith.roster.delivery.sent import State, replacement_doubts
 from permsmith.roster.delivery.slips import Say, Slips, accepted
 from permsmith.roster.model import SET_KINDS, Plan
 from permsmith.roster.read import People
@@ -155,7 +155,7 @@ class Status(NamedTuple):
 def status(saved: Draw) -> Status:
     """Return the status of a draw, by the record of mail beside its file."""
     record = saved._record
-    slips, sent = Slips(record), SentRecord(record, saved._folder())
+    slips, sent = Slips(record), saved._sent()
     return Status(
         [Giver(s.giver.name, s.giver.email, sent.state(s)) for s in slips.all],
         [person.name for person in record.plan.sitting_out],
@@ -191,5 +191,5 @@ def preview(saved: Draw, sender: str, subject: str | None = None, **options: Any
 def slip_files(saved: Draw, accept: Accept = (), **options: Any) -> dict[str, bytes]:
     """Return, by name, the files that `Draw.write_slips` would write with these options."""
     slips = Slips(saved._record, **options)
-    accepted(slips.doubts, accept)
+    accepted(slips.doubts + saved._sent().undoing(), accept)
     return pages.slip_files(slips)

@@ -46,7 +46,9 @@ def test_a_mailed_amendment_is_not_undone_by_another_branch(run, mail, box, step
     for _ in range(steps):
         run("amend", "other.json", "--address=Cy Novak=cy@example.com", "-oother.json", "--force")
     assert "undo an amendment" in leave(run, "Di Rask", "other.json", "new.json", status=2)
-    leave(run, "Di Rask", "other.json", "third.json")
+    assert "This one lacks it" in leave(run, "Di Rask", "other.json", "third.json")
+    run("slips", "third.json", "out", status=2)
+    run("mail", "third.json", *FROM, "--eml", "out", status=2)
     assert "would undo it" in mail(box, file="third.json", status=2)
     assert "would undo it" in mail(box, "--only", "Eli Vik", file="third.json", status=2)
     assert len(box.recipients) == 4
@@ -76,6 +78,7 @@ def test_a_draw_in_another_folder_does_not_mail_everybody_again(run, cli, mail, 
         text = Path("draw.json").read_text()
         cli("roster", "amend", "--leave", "Eli Vik", "-o", "b/new.json", stdin=text)
     assert "mailed from another folder" in mail(box, file="b/new.json", status=2)
+    assert "not mailed" not in run("status", "b/new.json").out
     assert box.recipients == ADDRESSES
     shutil.move(*Path().glob("sent-*"), "b")
     mail(box, file="b/new.json")

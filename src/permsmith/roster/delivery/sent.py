@@ -67,9 +67,7 @@ class SentRecord:
         unasked = [slip for slip in due if slip.giver.name not in slips.named]
         if self._is_kept and not self.entries and (unasked or len(due) == len(slips.all)):
             yield from (Doubt("mailed", sentence) for sentence in self._other_mailings())
-        if not descends(self._record, self.step) and not all(self.holds(slips, s) for s in due):
-            sentence = "A later amendment of this draw has been mailed, and this would undo it."
-            yield Doubt("mailed", sentence, "the draw that was mailed last")
+        yield from self.undoing() if due else ()
         if count := self._outdated_by_options(slips, unasked):
             who, flags = plural(count, "giver"), f"{option('message=')} or {option('show=')}"
             sentence = f"{who} would get a second message only because {flags} differs."
@@ -82,14 +80,24 @@ class SentRecord:
                 "said something else, or went to another address. Without it, they get a new one.",
             )
 
+    def undoing(self) -> list[Doubt]:
+        """Return the doubt about delivering a draw that an amendment has overtaken."""
+        sentence = "A later amendment of this draw has been mailed, and this would undo it."
+        doubt = Doubt("mailed", sentence, "the draw that was mailed last")
+        return [] if descends(self._record, self.step) else [doubt]
+
+    def elsewhere(self) -> "SentRecord | None":
+        """Return a record with entries from any folder in which the draw has been kept."""
+        records = (SentRecord(self._record, f) for f in self._record.lineage.folders if f)
+        return next((record for record in records if record.entries), None)
+
     def _other_mailings(self) -> Iterator[str]:
         """Yield a sign that the people were mailed before, though this record is empty."""
         lineage = self._record.lineage
-        others = (SentRecord(self._record, folder) for folder in lineage.folders if folder)
         is_traced = len(lineage.marks) == lineage.amendments
         is_traced &= all(map(os.path.isdir, lineage.folders))
         again = "beside it, everybody gets a message again."
-        if other := next((other for other in others if other.entries), None):
+        if other := self.elsewhere():
             yield f"This draw was mailed from another folder. Unless you move {other.path} {again}"
         elif lineage.amendments and not is_traced:
             yield f"This amended draw may have been mailed. Unless {self.path.name} is put {again}"
