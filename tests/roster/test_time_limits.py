@@ -13,10 +13,9 @@ from permsmith import Undecided, roster
 from permsmith.assignment import cpsat, flows, mixing
 from permsmith.assignment.counting import by_counting
 from permsmith.assignment.edges import NO_EDGES
-from permsmith.assignment.forced import propagated
 from permsmith.assignment.instance import Clock, OutOfTime
 from permsmith.assignment.rejection import by_shuffling
-from permsmith.assignment.search import closed_set, find, repaired
+from permsmith.assignment.search import closed_set, find, propagated, repaired
 from permsmith.roster import Rules
 from tests.roster.brute import chunks, crowd, instance_for
 

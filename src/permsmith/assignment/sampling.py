@@ -8,11 +8,10 @@ import numpy as np
 
 from permsmith.assignment.counting import ALWAYS_COUNTED, by_counting
 from permsmith.assignment.edges import Ints, Rng
-from permsmith.assignment.forced import propagated
 from permsmith.assignment.instance import EXACT_SHARE, OPTIONAL_SHARE, Impossible, Instance
 from permsmith.assignment.mixing import mix
 from permsmith.assignment.rejection import by_labels, by_matrix, by_shuffling
-from permsmith.assignment.search import find
+from permsmith.assignment.search import find, propagated
 
 BRIEF_REJECTION, PATIENT_REJECTION = 30_000, 60_000_000  # In stubs shuffled.
 BRIEF_RING_TRIES = 300  # The other proposals are seldom rings, so shuffling gets longer.

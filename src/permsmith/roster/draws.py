@@ -16,10 +16,9 @@ from permsmith._core.extras import require_extra
 from permsmith._core.spelling import listing, shown
 from permsmith.assignment.amending import amended
 from permsmith.assignment.edges import Ints, Rng, degrees
-from permsmith.assignment.forced import forced_edges
 from permsmith.assignment.instance import Clock, Impossible, Instance, OutOfTime, Stopped, TooLarge
 from permsmith.assignment.sampling import Fairness, sample
-from permsmith.assignment.search import find
+from permsmith.assignment.search import find, forced_edges
 from permsmith.roster.checker import faults
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import descended

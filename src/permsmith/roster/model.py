@@ -207,6 +207,10 @@ class Plan:
             *(r for r in pairs if r.people[0] in self.places and self.meant(r.people[1])),
         ]
 
+    def of_kind(self, *kinds: Kind) -> list[Rule]:
+        """Return the rules in force of these kinds."""
+        return [rule for rule in self.in_force if rule.kind in kinds]
+
     @cached_property
     def directory(self) -> Directory:
         """Finds everybody on the list."""

@@ -15,7 +15,7 @@ from permsmith.assignment.flows import HallViolators, b_matching
 from permsmith.assignment.instance import Clock, Impossible, Instance, Stopped, in_batches
 from permsmith.assignment.search import closed_set, find, low_degree_node
 from permsmith.roster.model import SET_KINDS, Kind, Person, Plan, Rule
-from permsmith.roster.translation import Translation, Unpoolable, of_kind, pools_of
+from permsmith.roster.translation import Translation, Unpoolable, pools_of
 
 _SECONDS = 5.0  # For the reason, and again for the way out.
 _MAX_SHOWN = 8
@@ -43,10 +43,12 @@ def explained(
         rules = tuple(rule for part in pools_of(plan) for rule in part.in_force)
         people = tuple(sorted(plan.people, key=lambda person: person.name not in pool.places))
         plan = replace(plan, people=people, rules=rules)
-        text, blamed = reason(pool, rng, Clock(seconds))
-        text = "".join(f"in {described(rule)}, " for rule in of_kind(pool, "pool")) + text
+        text, blamed = _reason(pool, rng, Clock(seconds))
+        text = "".join(f"in {_described(rule)}, " for rule in pool.of_kind("pool")) + text
     except Unpoolable as error:
-        text, blamed = unpoolable(error.rule)
+        why = "cannot hold: everybody draws inside their own pool"
+        why = "has no team to review" if error.rule.kind == "pool" else why
+        text, blamed = f"{_described(error.rule)} {why}", [error.rule]
     lines = [f"impossible: {text}."]
     if involved := _summary(blamed):
         lines += ["Rules involved:", *(f"  {line}" for line in involved)]
@@ -65,7 +67,7 @@ def _summary(rules: Sequence[Rule]) -> list[str]:
     avoided = Counter(rule.source for rule in rules if rule.kind == "avoid")
     lines = [f"{source} ({plural(count, 'pair')})" for source, count in avoided.items()]
     rest = sorted((r for r in rules if r.kind != "avoid"), key=lambda r: -len(r.people))
-    lines += dict.fromkeys(map(described, rest[:_MAX_SHOWN]))
+    lines += dict.fromkeys(map(_described, rest[:_MAX_SHOWN]))
     if len(rest) > _MAX_SHOWN:
         lines.append(f"and {len(rest) - _MAX_SHOWN:,} more")
     return lines
@@ -73,29 +75,21 @@ def _summary(rules: Sequence[Rule]) -> list[str]:
 
 def _changes(plan: Plan, pool: Plan, blamed: Sequence[Rule]) -> _Changes:
     """Yield changes to try, those that an organiser would miss least coming first."""
-    yield from _less_history(plan)
-    yield from _looser_settings(plan, pool, blamed)
-    yield from _single_changes(plan, pool, blamed)
-    yield from _sweeping_changes(plan)
-
-
-def _less_history(plan: Plan) -> _Changes:
-    avoided = of_kind(plan, "avoid")
+    avoided = plan.of_kind("avoid")
     files = list(dict.fromkeys(rule.source for rule in avoided))
     for chosen in [[file] for file in files] + [files[:n] for n in range(2, len(files) + 1)]:
-        yield f"drop {listing(chosen)}", without(plan, (r for r in avoided if r.source in chosen))
-
-
-def _looser_settings(plan: Plan, pool: Plan, blamed: Sequence[Rule]) -> _Changes:
+        yield f"drop {listing(chosen)}", _without(plan, (r for r in avoided if r.source in chosen))
     for giver in dict.fromkeys(rule.people[0] for rule in blamed if rule.kind == "lock"):
-        locks = (rule for rule in of_kind(plan, "lock") if rule.people[0] == giver)
-        yield f"drop the lock on {giver}", without(plan, locks)
+        locks = (rule for rule in plan.of_kind("lock") if rule.people[0] == giver)
+        yield f"drop the lock on {giver}", _without(plan, locks)
     if plan.ring:
         yield "drop the ring", replace(plan, ring=False)
     if not plan.mutual:
         yield "allow mutual pairs", replace(plan, mutual=True)
     if (fewer := min(plan.each, len(pool.receivers)) - 1) > 0:
         yield f"lower {option('each')} to {fewer:,}", replace(plan, each=fewer)
+    yield from _single_changes(plan, pool, blamed)
+    yield from _sweeping_changes(plan)
 
 
 def _single_changes(plan: Plan, pool: Plan, blamed: Sequence[Rule]) -> _Changes:
@@ -104,11 +98,11 @@ def _single_changes(plan: Plan, pool: Plan, blamed: Sequence[Rule]) -> _Changes:
     singles = singles[: max(_MIN_TRIED, min(_MAX_TRIED, _PEOPLE_TRIED // len(plan.people)))]
     groups = [rule for rule in singles if rule.kind == "group"]
     for rule in singles[: len(singles) - len(groups)]:
-        yield f"drop {described(rule)}", without(plan, [rule])
+        yield f"drop {_described(rule)}", _without(plan, [rule])
     if not plan.teams and len(pool.pools) < 2:
         yield from _more_people(plan, pool, groups)
     for rule in groups:
-        yield f"drop {described(rule)}", without(plan, [rule])
+        yield f"drop {_described(rule)}", _without(plan, [rule])
 
 
 def _more_people(plan: Plan, pool: Plan, groups: Sequence[Rule]) -> _Changes:
@@ -118,7 +112,7 @@ def _more_people(plan: Plan, pool: Plan, groups: Sequence[Rule]) -> _Changes:
     if 0 < (count := max(2 * largest, largest + spread) - n) <= max(2, n // 4):
         stem = max((p.name for p in plan.everybody), key=len)  # Longer than any, so no clash.
         names = tuple(f"{stem}{i}" for i in range(count))
-        home = of_kind(pool, "pool")
+        home = pool.of_kind("pool")
         rules = [r._replace(people=r.people + names) if r in home else r for r in plan.in_force]
         who = "one more person" if count == 1 else f"{count:,} more people"
         where = f"{' from outside the groups' if groups else ''}{' to that pool' if home else ''}"
@@ -130,12 +124,12 @@ def _more_people(plan: Plan, pool: Plan, groups: Sequence[Rule]) -> _Changes:
 def _sweeping_changes(plan: Plan) -> _Changes:
     if plan.each > 2:
         yield f"lower {option('each')} to 1", replace(plan, each=1)
-    rules = of_kind(plan, *_ALL)
+    rules = plan.of_kind(*_ALL)
     for source in dict.fromkeys(rule.source for rule in rules if rule.source):
-        yield f"leave out {source}", without(plan, (r for r in rules if r.source == source))
+        yield f"leave out {source}", _without(plan, (r for r in rules if r.source == source))
     for kind, plural_name in _ALL.items():
-        if rules := of_kind(plan, kind):
-            yield f"drop all {plural_name}", without(plan, rules)
+        if rules := plan.of_kind(kind):
+            yield f"drop all {plural_name}", _without(plan, rules)
     if plan.ring and not plan.mutual:
         yield "drop the ring and allow mutual pairs", replace(plan, ring=False, mutual=True)
 
@@ -147,7 +141,7 @@ class Reason(NamedTuple):
     rules: Sequence[Rule] = ()
 
 
-def reason(plan: Plan, rng: Rng, clock: Clock) -> Reason:
+def _reason(plan: Plan, rng: Rng, clock: Clock) -> Reason:
     """Return the plainest reason that holds."""
     pool = Translation(plan)
     if plan.teams:
@@ -164,14 +158,7 @@ def reason(plan: Plan, rng: Rng, clock: Clock) -> Reason:
     return _conflict(plan, rng, clock)
 
 
-def unpoolable(rule: Rule) -> Reason:
-    """Return why a rule cannot hold within pools."""
-    if rule.kind == "pool":
-        return Reason(f"{described(rule)} has no team to review", [rule])
-    return Reason(f"{described(rule)} cannot hold: everybody draws inside their own pool", [rule])
-
-
-def described(rule: Rule) -> str:
+def _described(rule: Rule) -> str:
     """Return a rule as a noun phrase. A lock does not give away its receiver."""
     source = rule.source and f" ({rule.source})"
     if rule.kind == "team":
@@ -188,7 +175,7 @@ def described(rule: Rule) -> str:
     return f"the rule that {giver} never draws {receiver}{source}"
 
 
-def without(plan: Plan, rules: Iterable[Rule]) -> Plan:
+def _without(plan: Plan, rules: Iterable[Rule]) -> Plan:
     """Return the plan with some of the rules in force dropped."""
     dropped = set(rules)
     return replace(plan, rules=tuple(rule for rule in plan.in_force if rule not in dropped))
@@ -213,9 +200,9 @@ def _too_few(plan: Plan) -> Reason | None:
 
 def _clashing_pins(pool: Translation) -> Reason | None:
     plan = pool.plan
-    pins = {pool.pairs_meant(rule)[0]: rule for rule in of_kind(plan, "pin", "lock")}
-    bans = {pair: r for r in of_kind(plan, "never", "avoid") for pair in pool.pairs_meant(r)}
-    groups = of_kind(plan, "team", "group")
+    pins = {pool.pairs_meant(rule)[0]: rule for rule in plan.of_kind("pin", "lock")}
+    bans = {pair: r for r in plan.of_kind("never", "avoid") for pair in pool.pairs_meant(r)}
+    groups = plan.of_kind("team", "group")
     groups_of: dict[int, set[int]] = defaultdict(set)
     for number, group in enumerate(groups):
         for node in pool.nodes(group):
@@ -223,14 +210,14 @@ def _clashing_pins(pool: Translation) -> Reason | None:
     by_node: dict[tuple[str, int], list[Rule]] = defaultdict(list)
     verbs = ["review"] if plan.teams else ["give", "receive"]
     for (giver, receiver), pin in pins.items():
-        this = described(pin)
+        this = _described(pin)
         if giver == receiver:
             return Reason(f"{this} cannot hold: nobody gives to themself", [pin])
         shared = [groups[number] for number in sorted(groups_of[giver] & groups_of[receiver])]
         if against := [*filter(None, [bans.get((giver, receiver))]), *shared]:
-            return Reason(f"{this} contradicts {described(against[0])}", [pin, *against])
+            return Reason(f"{this} contradicts {_described(against[0])}", [pin, *against])
         if not plan.mutual and (back := pins.get((receiver, giver))):
-            both = f"{this} and {described(back)}"
+            both = f"{this} and {_described(back)}"
             return Reason(f"{both} contradict the rule against mutual pairs", [pin, back])
         for verb, node in zip(verbs, (giver, receiver), strict=False):
             (same := by_node[verb, node]).append(pin)
@@ -257,7 +244,7 @@ def _few_teams(pool: Translation, clock: Clock) -> Reason | None:
 
 
 def _uneven(plan: Plan, rng: Rng, clock: Clock) -> Reason:
-    locks = _irreducible(plan, of_kind(plan, "lock"), rng, clock)
+    locks = _irreducible(plan, plan.of_kind("lock"), rng, clock)
     givers = listing(list(dict.fromkeys(lock.people[0] for lock in locks)))
     return Reason(
         f"with {givers} locked, the teams' loads cannot be as even as the rules allow", locks
@@ -265,7 +252,7 @@ def _uneven(plan: Plan, rng: Rng, clock: Clock) -> Reason:
 
 
 def _short_loop(plan: Plan) -> Reason | None:
-    onward = {pin.people[0]: pin for pin in of_kind(plan, "lock", "pin") if plan.ring}
+    onward = {pin.people[0]: pin for pin in plan.of_kind("lock", "pin") if plan.ring}
     while onward:
         start, pin = onward.popitem()
         path = [pin]
@@ -332,7 +319,7 @@ def _closed_circle(pool: Translation, instance: Instance, rng: Rng) -> Reason | 
     if (paths := closed_set(instance, rng)) is None:
         return None
     plan = pool.plan
-    pinned_to = {pin.people[0]: pin.people[1] for pin in of_kind(plan, "pin", "lock")}
+    pinned_to = {pin.people[0]: pin.people[1] for pin in plan.of_kind("pin", "lock")}
     circle = pool.named(instance.receivers[paths])
     for person in circle:
         if person in pinned_to:
@@ -369,7 +356,7 @@ def _irreducible(plan: Plan, rules: list[Rule], rng: Rng, clock: Clock) -> list[
     with suppress(Stopped, ImportError):
         while batches:
             clock.left()
-            looser = without(plan, batch := batches.pop())
+            looser = _without(plan, batch := batches.pop())
             try:
                 find(Translation(looser).instance(rng, clock), rng)
             except Impossible:

@@ -136,14 +136,10 @@ def planned(plan: Plan, given: Rules) -> Plan:
 
 def rules_of(plan: Plan) -> Rules:
     """Return the rules in force, without their sources."""
-
-    def of_kind(*kinds: Kind) -> list[tuple[str, ...]]:
-        return [rule.people for rule in plan.in_force if rule.kind in kinds]
-
     return Rules(
-        groups=of_kind("group"),
-        pins=of_kind("pin"),
-        never=of_kind("never", "avoid"),
+        groups=[rule.people for rule in plan.of_kind("group")],
+        pins=[rule.people for rule in plan.of_kind("pin")],
+        never=[rule.people for rule in plan.of_kind("never", "avoid")],
         ring=plan.ring,
         mutual=plan.mutual,
         each=plan.each,

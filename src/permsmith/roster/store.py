@@ -1,8 +1,9 @@
 """The JSON file that holds a draw. docs/draw-format.md describes it."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 
 import msgspec
@@ -18,7 +19,6 @@ from permsmith.roster.model import (
     MAX_PEOPLE,
     SET_KINDS,
     Columns,
-    Kind,
     Lineage,
     Pair,
     Person,
@@ -37,11 +37,6 @@ _Times = Annotated[int, Meta(ge=1, le=MAX_PEOPLE)]
 _FORMAT, _VERSION = "permsmith-draw", 2
 _MAX_PROBLEM = 1000  # msgspec quotes a wrong value whole.
 _ROLES = {**CHOICES, "team": Role.TEAM, "pool": Role.POOL}
-# The field of version 1's `rules` for each kind and column.
-_FROM_COLUMNS: dict[tuple[Kind, str], str] = {
-    ("pin", "Gives to"): "gives_to",
-    ("never", "Not to"): "not_to",
-}
 
 
 class _Person(Struct):
@@ -196,16 +191,13 @@ def _without_repeats(items: list[tuple[str, object]]) -> dict[str, object]:
     return {name: value for name, value in entry.items() if value is not None}
 
 
-def _people(entries: Sequence[_Person], place: str) -> tuple[Person, ...]:
-    return tuple(Person(checked_name(p.name, place), p.email, p.id, p.columns) for p in entries)
-
-
 def _record(document: _Version1 | _Version2) -> Record:
-    bare = Plan(
-        _people(document.people, "people"),
-        sitting_out=_people(document.sitting_out, "sitting_out"),
-        columns=Columns(name=document.name_column or None, default_groups=document.default_groups),
+    people, sitting_out = (
+        tuple(Person(checked_name(p.name, "people"), p.email, p.id, p.columns) for p in entries)
+        for entries in (document.people, document.sitting_out)
     )
+    columns = Columns(name=document.name_column or None, default_groups=document.default_groups)
+    bare = Plan(people, sitting_out=sitting_out, columns=columns)
     distinct(bare.everybody)
     if isinstance(document, _Version1):
         plan = _plan_of_version_1(document, bare)
@@ -284,10 +276,9 @@ def _plan_of_version_1(document: _Version1, bare: Plan) -> Plan:
     groups = dict.fromkeys(saved.group_columns, Role.GROUP)
     columns = bare.columns._replace(roles=groups | roles | groups)
     rules = list(sets_in_cells(bare.everybody, columns))
-    find, spelled = bare.directory.find, bare.directory.spelled
-    for (kind, column), name in _FROM_COLUMNS.items():
-        pairs = getattr(saved, name)
-        rules += (Rule(kind, (find(a, name), find(b, name)), column) for a, b in pairs)
+    find, spelled = partial(bare.directory.find, place="rules"), bare.directory.spelled
+    rules += (Rule("pin", (find(a), find(b)), "Gives to") for a, b in saved.gives_to)
+    rules += (Rule("never", (find(a), find(b)), "Not to") for a, b in saved.not_to)
     for avoided in saved.avoid:
         file, pairs = avoided.source or "?", pairs_in(avoided.pairs, "avoid")
         rules += (Rule("avoid", (spelled(a), spelled(b)), file=file) for a, b in pairs)

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -15,11 +16,6 @@ from permsmith.assignment.balancing import balanced
 from permsmith.assignment.edges import Bans, Ints, Rng, from_pairs, to_pairs
 from permsmith.assignment.instance import Clock, Impossible, Instance
 from permsmith.roster.model import SET_KINDS, Kind, Pair, Person, Plan, Rule
-
-
-def of_kind(plan: Plan, *kinds: Kind) -> list[Rule]:
-    """Return the rules in force of these kinds."""
-    return [rule for rule in plan.in_force if rule.kind in kinds]
 
 
 class Unpoolable(Impossible):
@@ -35,7 +31,7 @@ def pools_of(plan: Plan) -> list[Plan]:
         return [plan]
     pool_of = {name: number for number, pool in enumerate(plan.pools) for name in pool}
     receiver_pool = {team: pool_of[members[0]] for team, members in plan.teams.items()} or pool_of
-    served = set(receiver_pool.values())
+    served, home = set(receiver_pool.values()), pool_of.__getitem__
     people: dict[int, list[Person]] = defaultdict(list)
     rules: dict[int, list[Rule]] = defaultdict(list)
     for person in plan.people:
@@ -45,7 +41,7 @@ def pools_of(plan: Plan) -> list[Plan]:
         if rule.kind == "pool" and number not in served:
             raise Unpoolable(rule)
         if rule.kind in SET_KINDS:
-            for number, names in _by_pool(rule.people, pool_of).items():
+            for number, names in groupby(sorted(rule.people, key=home), home):
                 rules[number].append(rule._replace(people=tuple(names)))
         elif receiver_pool[plan.meant(rule.people[1])[0]] == number:
             rules[number].append(rule)
@@ -55,13 +51,6 @@ def pools_of(plan: Plan) -> list[Plan]:
         replace(plan, people=tuple(members), rules=tuple(rules[number]), sitting_out=())
         for number, members in people.items()
     ]
-
-
-def _by_pool(names: Iterable[str], pool_of: dict[str, int]) -> dict[int, list[str]]:
-    parts = defaultdict(list)
-    for name in names:
-        parts[pool_of[name]].append(name)
-    return parts
 
 
 class Translation:
@@ -75,7 +64,7 @@ class Translation:
     @cached_property
     def bans(self) -> Bans:
         """What groups, teams and one-way rules forbid."""
-        groups = map(self.nodes, of_kind(self.plan, "group", "team"))
+        groups = map(self.nodes, self.plan.of_kind("group", "team"))
         return Bans(len(self.names), groups, self._edges_of_kind("never", "avoid"))
 
     def instance(self, rng: Rng, clock: Clock) -> Instance:
@@ -121,5 +110,5 @@ class Translation:
         return [self.names[node] for node in nodes.tolist()]
 
     def _edges_of_kind(self, *kinds: Kind) -> Ints:
-        rules = of_kind(self.plan, *kinds)
+        rules = self.plan.of_kind(*kinds)
         return from_pairs([pair for rule in rules for pair in self.pairs_meant(rule)])
