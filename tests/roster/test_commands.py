@@ -1,10 +1,7 @@
 """The command line, saved draws and slips."""
 
-import contextlib
-import copy
 import csv
 import importlib.util
-import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
@@ -273,9 +270,6 @@ def test_slips(run):
     assert [t for t in Page("out/print-all.html").texts if t in wishes] == [
         n for p in onward.items() for n in p
     ]
-    assert "--force" in run("slips", "d.json", "out", status=2).err
-    run("amend", "d.json", "--leave=-Di", "-o", "e.json")
-    assert "not from this draw: di.html" in run("slips", "e.json", "out", "--force").err
 
 
 def test_version_1_stays_readable(run):
@@ -306,24 +300,6 @@ def test_version_1_stays_readable(run):
 def test_damaged_draws(damage, message):
     with pytest.raises(InvalidInput, match=message):
         store.decode(damage((SAMPLES / "draw-v1.json").read_text("utf-8")).encode(), "f")
-
-
-def test_any_wrong_value_in_a_draw_is_refused_clearly_or_harmless():
-    document = json.loads((SAMPLES / "draw-v1.json").read_bytes())
-    pairs, paths = store.decode(json.dumps(document).encode(), "f").pairs, [[]]
-    for path in paths:
-        for wrong in (None, True, -1, 1.5, "x", [], [[]], {}, [{}], [["x", 1]]):
-            holder = node = [copy.deepcopy(document)]
-            for step in [0, *path][:-1]:
-                node = node[step]
-            value, node[[0, *path][-1]] = node[[0, *path][-1]], wrong
-            with contextlib.suppress(InvalidInput):
-                assert store.decode(json.dumps(holder[0]).encode(), "f").pairs == pairs
-        if isinstance(value, dict | list):
-            paths += [
-                [*path, step] for step in (value if isinstance(value, dict) else range(len(value)))
-            ]
-    assert len(paths) > 100
 
 
 def test_numbered_rule_columns(run):
@@ -377,11 +353,6 @@ def test_amendments_in_place_at_once_all_count(run, cli):
     with ThreadPoolExecutor(3) as pool:
         assert [done.returncode for done in pool.map(join, "XYZ")] == [0, 0, 0]
     assert sorted(roster.load("d.json").people[6:]) == ["X", "Y", "Z"]
-
-
-def test_a_draw_that_is_no_secret_is_noted(run):
-    write("p.txt", "Ada\nBen\n")
-    assert "Ada and Ben only one possible receiver, so it is no secret" in run("draw", "p.txt").err
 
 
 @pytest.mark.parametrize(

@@ -135,12 +135,13 @@ def test_damage_to_version_2(run, old, new, message):
         store.decode(json.dumps(document("d.json")).replace(old, new).encode(), "f")
 
 
-def test_any_wrong_value_in_version_2_is_refused_clearly_or_harmless(run):
+@pytest.mark.parametrize("name", ["draw-v1.json", "e.json"])
+def test_any_wrong_value_is_refused_clearly_or_harmless(run, name):
     run("draw", "teams.csv", "--review", "Team", "--apart-file", "couples.csv", "-o", "d.json")
     run("amend", "d.json", "--join", "Gus", "--into", "pink", "--leave", "Ben", "-o", "e.json")
-    whole, paths = document("e.json"), [[0]]
+    whole, paths = document(name), [[0]]
     for path in paths:
-        for wrong in (None, True, -1, "x", "", [], [[]], {}, [{}], [["x", 1]]):
+        for wrong in (None, True, -1, 1.5, "x", "", [], [[]], {}, [{}], [["x", 1]]):
             holder = node = [copy.deepcopy(whole)]
             for step in path[:-1]:
                 node = node[step]
