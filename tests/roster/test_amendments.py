@@ -1,6 +1,7 @@
 """Correcting an address, and lists that would undo an amendment."""
 
 import io
+import json
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,14 @@ def test_an_old_list_that_brings_a_leaver_back_is_a_doubt(run, rules, later):
     assert roster.load("d.json").amend(people="p.csv", accept="people").joined == ["Hal Berg"]
     run("amend", "d.json", "--join", "Hal Berg", *IN_PLACE)
     run(*OLD_LIST)
+
+
+def test_an_earlier_joiner_of_1_2_is_remembered():
+    document = json.loads((Path(__file__).parent / "released/1.2/amended.json").read_bytes())
+    document["joined"], document["lineage"]["amendments"] = [], 2
+    amended = roster.load(io.BytesIO(json.dumps(document).encode()))
+    with pytest.raises(Ambiguous, match="lacks Fay Berg"):
+        amended.amend(people=io.BytesIO("\n".join(amended.people[:-1]).encode()))
 
 
 def test_a_leaver_of_1_1_is_remembered():

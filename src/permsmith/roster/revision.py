@@ -269,6 +269,8 @@ def list_doubts(
     newcomers = [name for name in new_list.plan.names if name not in known and name in after.places]
     missing = [name for name in plan.names if name not in new_list.names and name not in leavers]
     joiners = {*before.lineage.joiners, *before.joined}
+    if before.lineage.amendments > len(before.lineage.marks) and plan.headings:
+        joiners.update(p.name for p in plan.people if not p.columns)  # Old releases kept no list.
     # Whoever has no other cell joined by name, so that even the newest list may lack them.
     given = {*plan.columns.having(*SETS), REPLACED_ADDRESS}
     dropped = [

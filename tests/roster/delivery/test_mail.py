@@ -181,6 +181,8 @@ def test_a_signal_loses_no_place(mail, serve, command, stop, status):
     process = subprocess.Popen([*COMMAND, box.place], stderr=subprocess.PIPE)
     assert (process.communicate(timeout=50)[1], process.returncode) == (b"", status)
     ended.set()
+    if stop == "SIGINT":  # The record is tidied, so that its order tells nothing.
+        assert len(record().read_text().splitlines()) == 3 + (command == "DATA")
     assert ("Cy Novak is in doubt" in mail(box)) == (command == "DATA")
     assert sorted(box.recipients) == ADDRESSES
 

@@ -15,6 +15,7 @@ import msgspec
 from permsmith._core.doubts import Doubt
 from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.files import StrPath, write_whole
+from permsmith._core.signals import cleaning_up
 from permsmith.roster import store
 from permsmith.roster.delivery.slips import Slip, Slips
 from permsmith.roster.lineage import Step, descends, origin, step
@@ -167,15 +168,10 @@ class SentRecord:
 
         return sum(map(is_outdated, due))
 
-    @contextlib.contextmanager
-    def recording(self) -> Iterator[None]:
-        """Make the file ready for `note`, and tidy it afterwards."""
+    def recording(self) -> contextlib.AbstractContextManager[None]:
+        """Make the file ready for `note`, and tidy it at the end of the block, even on Ctrl-C."""
         self._rewrite()
-        try:
-            yield
-        finally:
-            with contextlib.suppress(OSError):  # It is true as it stands.
-                self._rewrite()
+        return cleaning_up(self._tidy)
 
     def note(self, entry: SentMessage) -> None:
         """Put an entry on the disk before returning."""
@@ -191,6 +187,10 @@ class SentRecord:
     def _rewrite(self) -> None:
         with write_whole(self.path, force=True, private=True) as file:
             file.write(encode(self.step, self.entries))
+
+    def _tidy(self) -> None:
+        with contextlib.suppress(OSError):  # It is true as it stands.
+            self._rewrite()
 
     def _to_same_address(self, slip: Slip) -> SentMessage | None:
         entry = self.entries.get(slip.giver.name)
