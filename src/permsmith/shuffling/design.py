@@ -289,7 +289,7 @@ def _known_label(text: str, labels: Labels, place: str) -> Any:
 
 
 def _folded(label: str) -> object:
-    """What labels share that differ only in case, spacing, a full stop or the spelling of a number."""
+    """What labels share that differ only in case, spacing, a full stop or a number's spelling."""
     if (number := number_in(label)) is not None:
         return number
     return re.sub(r"(?<=\D) | (?=\D)|(?<=[^\W\d])[_-](?=[^\W\d])|\b[.,;]$", "", key(label))
