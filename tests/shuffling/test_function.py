@@ -150,6 +150,18 @@ def test_tables_of_three_libraries_with_missing_labels(kind):
     assert type(column) is type(table["colour"]) and set(np.array(column)[::2]) == {"r"}
 
 
+def test_a_series_of_labels_is_matched_by_its_index():
+    frame = pd.DataFrame({"kind": list("ababa")})
+    rule = max_run(1, frame.kind.sort_values())
+    for seed in range(5):
+        assert "".join(shuffle(frame, rule, rng=seed).kind) == "ababa"
+        assert "".join(shuffle(frame.kind[::-1], rule, rng=seed)) == "ababa"
+        assert "".join(shuffle(frame[2:], rule, rng=seed).kind) == "aba"
+    for items in list("ababa"), pl.Series(list("ababa")), frame.set_axis(range(1, 6)):
+        with pytest.raises(InvalidInput, match="to_numpy"):
+            shuffle(items, rule)
+
+
 @pytest.mark.parametrize("n", range(1, 10))
 def test_a_latin_square_balances_places_and_neighbours(n):
     rows = latin_square(n, rng=n).tolist()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import InvalidInput
 from permsmith.engine.arrays import Seed
-from permsmith.families.arguments import bounded
+from permsmith.families.arguments import bounded, refuse_reordered
 from permsmith.families.family import Family
 from permsmith.families.labels import (
     MAX_LABELS,
@@ -114,7 +114,7 @@ def _length(items: Any) -> int:
 def _labels(items: Any, source: Column | Labels | None) -> Any:
     """Return the labels that a rule asks for, in a form that the rule can read."""
     if isinstance(source, Labels):
-        return _aligned(source, nw.to_native(items, pass_through=True))
+        return _aligned(source, items)
     if source is not None:
         return _column(items, source.name)
     if isinstance(items, nw.DataFrame):
@@ -131,19 +131,20 @@ def _labels(items: Any, source: Column | Labels | None) -> Any:
 
 
 def _aligned(labels: Labels, items: Any) -> Labels:
-    """Match a pandas Series of labels to pandas items by its index."""
-    if (
-        labels.series is None
-        or not hasattr(items, "iloc")
-        or items.index.equals(labels.series.index)
-    ):
+    """Match a pandas Series of labels to the items by its index."""
+    series = labels.series
+    index = nw.maybe_get_index(items) if isinstance(items, nw.DataFrame | nw.Series) else None
+    if series is None or index is None:
+        refuse_reordered(series)
         return labels
-    if not labels.series.index.is_unique or not items.index.isin(labels.series.index).all():
+    if index.equals(series.index):
+        return labels
+    if not series.index.is_unique or not index.isin(series.index).all():
         raise InvalidInput(
             "the Series of labels must have each index of the items once; "
             "to match by position, give labels.to_numpy()"
         )
-    return read_labels(labels.series.reindex(items.index))
+    return read_labels(series.reindex(index))
 
 
 def _column(items: Any, name: Any) -> Any:
