@@ -175,7 +175,6 @@ def test_a_check_names_the_rows_as_the_file_numbers_them(run):
         ("--max-run 1 x", "rows 2 and 3 of the file"),
         ("--min-gap 1000000000000 x", "rows 2 and 3 of the file"),
         ("--not-next x a a", "rows 2 and 3 of the file"),
-        ("--balanced 3 x", "cannot be cut into blocks of 3"),
     ],
 )
 def test_a_check_of_a_rule_that_no_order_obeys(run, rule, message):

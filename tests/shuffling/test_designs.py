@@ -122,7 +122,7 @@ def test_counterbalanced_lists(blocks, period):
     assert "The balance is complete" in found.draw().summary[0]
     if period > 1:
         summary = job(rows, lists=period + 1, **more).draw().summary[0]
-        assert f"not complete: that takes --lists {2 * period}" in summary
+        assert f"would be complete with --lists {2 * period}" in summary
 
 
 def test_counterbalanced_lists_are_uniform():

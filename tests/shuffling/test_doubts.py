@@ -147,13 +147,14 @@ def test_labels_that_are_plainly_different(labels):
         ("a,b\n" + "x,2\n" * 9 + "The end\n", "--max-run 9 b", "rows", (11,)),
         ("a,b\n" + "x,2\n" * 9 + "Sum,18\n", "--max-run 9 b", "rows", (11,)),
         ("a,b\nname,(ms)\n" + "x,2\n" * 9, "--max-run 9 b", "rows", (2,)),
+        ("q,a\n1,x\n,y\n,z\n2,x\n,y\n", "--together q", "column", (3, 4, 6)),
         ("a,b\n1,\n2,\n", "--together b", "column", ()),
         ("q\nWho?\nAda\n\nWhen?\nNow\n", "--together q", "rows", (3, 6)),
         (workbook(["a", "b"], ["x", "#REF!"]), "--together a", "formula", (2,)),
         (workbook(["a", "b"], ["x", 1], ["=1+1", 2]), "--together a", "formula", (3,)),
         (workbook(["a", "key"], ["x", 1], hide="B"), "--together a", "column", (1,)),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_other_doubts(content, rule, kind, rows):
     (doubt,) = job(content, rule).doubts

@@ -11,7 +11,7 @@ import numpy as np
 from permsmith._core.doubts import Doubt
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.spelling import commonest, key, listing, shown
-from permsmith.families.labels import Labels, suggestion
+from permsmith.families.labels import Labels, crossed, looked_up, read_labels, suggestion
 from permsmith.rules import FLAGS
 from permsmith.rules.rule import Flag, Rule, titled
 from permsmith.shuffling.items import MAX_ROWS, Items, guess, label_in, number_in
@@ -182,7 +182,7 @@ class Design:
             arguments["cyclic"] = self._request.cyclic
         return arguments
 
-    def _keys(self, word: str, flag: str) -> list[Any]:
+    def _keys(self, word: str, flag: str) -> Labels:
         """Return what to order the entries by: numbers if all cells are, and otherwise text."""
         columns, value = self._items.find(word, flag)
         if value is not None:
@@ -194,10 +194,8 @@ class Design:
             if None in (keys := list(map(number_in, texts))):
                 keys = texts
                 self.doubts += self._order_doubts(column, sorted(texts))
-            parts.append(np.array([None, *keys], object)[labels.codes[self.item_of]].tolist())
-        if len(parts) == 1:
-            return list(parts[0])
-        return [None if None in keys else keys for keys in zip(*parts, strict=True)]
+            parts.append(read_labels(np.array([None, *keys], object)[labels.codes[self.item_of]]))
+        return _crossed(parts)
 
     def _blocks(self, word: str) -> Labels:
         """A row that keeps its place belongs to no block."""
@@ -227,6 +225,15 @@ class Design:
         if not counts:
             sentence = f"The {title} is empty, so its rules change nothing."
             yield guess("column", sentence, "Go on without them", [])
+        elif None in watched and self._read[column].codes[0]:
+            blank = np.flatnonzero(self._read[column].codes == 0)
+            if len(blank) > len(counts) == counts.total() > 1:
+                sentence = (
+                    f"In {title}, each label stands once, above empty cells. An empty cell has no "
+                    'label. If it means "the same as above", fill it in.'
+                )
+                rows = self._items.numbers[blank[:8]].tolist()
+                yield guess("column", sentence, "They have no label", rows)
         groups = [g for g in _alike(counts) if None in watched or not watched.isdisjoint(g)]
         for labels in groups[:10]:
             labels.sort(key=counts.__getitem__)
@@ -264,14 +271,7 @@ def _column_word(typed: Sequence[str]) -> str:
 
 
 def _crossed(parts: list[Labels]) -> Labels:
-    """The label is the tuple of the parts, and is missing if one of them is."""
-    if len(parts) == 1:
-        return parts[0]
-    codes = np.column_stack([np.append(0, part.codes) for part in parts])
-    found, inverse = np.unique(codes * codes.all(1, keepdims=True), axis=0, return_inverse=True)
-    tuples = zip(*(part.names[found[1:, i]] for i, part in enumerate(parts)), strict=True)
-    names = np.fromiter([None, *tuples], object)
-    return Labels(inverse.ravel()[1:].astype(np.int32), names, "+".join(p.column for p in parts))
+    return parts[0] if len(parts) == 1 else looked_up(crossed(*parts), lambda part: part)
 
 
 def _has(labels: Labels, named: Iterable[Any]) -> np.ndarray:

@@ -98,10 +98,10 @@ class Job:
             summary = [f"{what} {_fairness(uniform)}"]
         else:
             orders, uniform, period = self._counterbalanced(size, rng)
-            whole = f"{'complete' if size % period == 0 else 'not complete'}: that takes --lists"
+            complete = f"complete with --lists {-size % period + size}, or any multiple of {period}"
             summary = [
                 f"The order of the blocks is counterbalanced over {plural(size, 'list')}. The "
-                f"balance is {whole} {-size % period + size}, or any multiple of {period}.",
+                f"balance {'would be' if size % period else 'is'} {complete}.",
                 f"Given the order of its blocks, each list is {_fairness(uniform)}",
             ]
         return Lists([self.design.item_of[order] for order in orders], uniform, summary)
@@ -233,7 +233,10 @@ class Job:
             return family.sample(size, given=self._given, rng=rng, exact=uniform), uniform
         except Infeasible as error:
             if isinstance(flaw := error.args[0], Flaw) and flaw.kind == BROKEN:
-                raise Infeasible(f"with the rows of --keep, {self._in_rows(flaw)}") from None
+                raise Infeasible(
+                    f"with the rows of --keep, {self._in_rows(flaw)}. To free a row from a rule, "
+                    "empty its cell in that column"
+                ) from None
             raise
 
     def _refuse_too_many(self, size: int) -> None:
