@@ -52,7 +52,7 @@ def workbook(*rows, hide=""):
         ("ms\n250\n500\n", 1),
         ("who,face\nAda,a.png\nBen,b.png\nCy,c.png\nDi,d.png\n", 1),
         ("go\ngo\ngo\nstop\nstop\n", None),
-        ("sun,red\nsea,blue\nsky,red\n", None),
+        ("w1,red\nw2,blue\nw3,red\n", None),
         ("3\n1\n2\n", None),
         ("face1.png\nface2.png\nhouse1.png\n", None),
         ("Why is the sky blue?\nWho wrote it?\nWhen?\n", None),
@@ -74,6 +74,10 @@ def test_a_clear_first_row(content, header):
         "Ada,1\nBen,2\nCy,3\n",
         "name,2025,2026\nAda,1,2\nBen,2,2\n",
         "w0,practice\n" + "".join(f"w{i},{'ab'[i % 2]}\n" for i in range(1, 20)),
+        "stimulus,target\ncat,target\ndog,other\nowl,other\n",
+        "item\nitem1\nitem2\n",
+        "0,1,2\n5,3,1\n2,2,7\n",
+        "stim1,stim2\na1,b2\na3,b4\n",
         "Title,Artist\nDawn,Ada\nRain,Ben\n",
     ],
 )
@@ -188,7 +192,7 @@ def test_a_playlist_keeps_each_title_with_its_file():
     "first", ['"Run away', "[[Main Page]]", "<table>", "Earth, Wind & Fire", '"Hi," she said', "{}"]
 )
 def test_a_plain_list_is_lines(first, name):
-    lines = [first, "plain one", "plain two"]
+    lines = [first, "plain one", "Crosby, Stills & Nash"]
     content = "\n".join(lines)
     assert sorted(result(job(content, name=name, header=False)).decode().splitlines()) == sorted(
         lines

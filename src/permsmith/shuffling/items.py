@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress, islice
+from itertools import compress, islice, pairwise
 
 import numpy as np
 
@@ -172,11 +172,13 @@ class Items:
         rows = self.table.rows
         start = next((i for i, row in enumerate(rows[:HEADER_WITHIN]) if _filled(row.cells) > 1), 0)
         is_title = all(_filled(row.cells) > 1 for row in rows[start : start + 3])
-        if not is_title or _is_header(rows[start:]) is False:
+        if not is_title or (start and _is_header(rows[start:]) is False):
             start = 0
         row, verdict = rows[start], is_declared or _is_header(rows[start:])
         if verdict is None:
-            verdict = _filled(row.cells) > 1 and not any(map(_NUMBER.fullmatch, row.cells))
+            below = {cell for other in rows[start + 1 :] for cell in other.cells if cell}
+            is_like_data = any(cell in below or _NUMBER.fullmatch(cell) for cell in row.cells)
+            verdict = _filled(row.cells) > 1 and not is_like_data
             sentence = (
                 f"Row {row.number:,}, {shown(self.table.line(row))}, may be a header or an item. "
                 f"The guess is {'a header, which stays on top' if verdict else 'an item'}."
@@ -275,27 +277,30 @@ def _is_header(rows: list[Row]) -> bool | None:
     first, *others = rows
     is_list = len(first.cells) == 1
     below = [row for row in others if is_list or row.cells != first.cells]
-    votes = []  # True for each cell that is unlike those below it, and False for each like them.
-    for column, cell in enumerate(first.cells):
-        cells = Counter(filter(None, (row.cell(column) for row in below)))
-        marks = Counter(mark for other in cells.elements() for mark in _marks(other))
-        usual = {mark for mark, times in marks.items() if times >= max(2, 0.9 * cells.total())}
-        is_word = any(map(str.isalpha, cell)) and number_in(cell) is None
-        if cell in cells and is_word:
-            votes.append("repeats")
-        elif is_word and "number" in usual:
-            votes.append("unlike")
-        elif usual and usual <= _marks(cell):
-            votes.append("like")
-        elif is_word and not is_list and cells.total() > 3:
-            # Such as a word above file names, or a new word above a few labels that all repeat.
-            is_new = cells.total() > 5 and min(cells.values()) > 1
-            votes.append("unlike" if is_new or (usual and not usual & _marks(cell)) else "")
-        elif cell:
-            votes.append("")
-    if "unlike" in votes:
-        return None if {"like", "repeats"} & set(votes) else True
-    return False if "repeats" in votes or set(votes) == {"like"} else None
+    verdicts = {
+        _is_heading(cell, Counter(filter(None, (row.cell(column) for row in below))), is_list)
+        for column, cell in enumerate(first.cells)
+        if cell
+    }
+    steps = {(b or 0) - (a or 0) for a, b in pairwise(map(number_in, first.cells))}
+    if verdicts == {False}:
+        return None if steps == {1} else False  # Columns may be headed 0, 1, 2.
+    return True if verdicts - {None} == {True} else None
+
+
+def _is_heading(cell: str, below: Counter[str], is_list: bool) -> bool | None:
+    """Say whether a cell is unlike those below it, or like them. Else return None."""
+    own, marks = _marks(cell), Counter(mark for other in below.elements() for mark in _marks(other))
+    usual = {mark for mark, times in marks.items() if times >= max(2, 0.9 * below.total())}
+    is_word = any(map(str.isalpha, cell)) and "number" not in own
+    if is_word and re.sub(r"\d+", "0", cell) in {re.sub(r"\d+", "0", other) for other in below}:
+        return False
+    if usual <= own and usual - {"digit", "_"}:  # Those two are common in headings.
+        return False
+    # A word above file names, or above a few labels that all repeat. In a list it may be an item.
+    is_new = below.total() > 5 and min(below.values()) > 1
+    stands_out = is_new or (usual and not usual & own and below.total() > 3)
+    return True if is_word and ("number" in usual or (stands_out and not is_list)) else None
 
 
 def _marks(cell: str) -> set[str]:

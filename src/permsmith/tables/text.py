@@ -111,7 +111,7 @@ def read_text(
     is_quoted = text.startswith('"') or any(f'{before}"' in text for before in f"{separator}\r\n")
     if is_playlist:
         records, is_quoted = _tracks(records, source), False
-    elif may_be_list and not top[2] and _is_a_list(records, separator, is_heading):
+    elif may_be_list and not top[2] and _is_a_list(records, separator, is_heading, source):
         # It may still be CSV with one column. If not, a quotation mark is like any other letter.
         lines, is_quoted = records, is_quoted and not source.lower().endswith(".txt")
         try:
@@ -211,12 +211,15 @@ def _first_rows(lines: Iterable[str], separator: str) -> list[list[str]]:
     return []
 
 
-def _is_a_list(lines: list[str], separator: str, is_heading: IsHeading) -> bool:
+def _is_a_list(lines: list[str], separator: str, is_heading: IsHeading, source: str) -> bool:
     """In a list, a comma is part of an item, as in "Earth, Wind & Fire"."""
     rows = _first_rows(lines, separator)
     if headers := [cells for cells in rows[:HEADER_WITHIN] if any(map(is_heading, cells[:50]))]:
         return len(headers[0]) == 1 and max(map(len, headers)) == 1
-    return 2 * sum(len(cells) == 1 for cells in rows) >= len(rows)
+    singles = [len(cells) == 1 for cells in rows]
+    is_prose = separator == "," and not source.lower().endswith(".csv")
+    is_prose = is_prose and not re.search(r",\S", "".join(lines[:200]))
+    return 2 * sum(singles) >= len(rows) or (is_prose and any(singles[1:]))
 
 
 class TextWriter:
