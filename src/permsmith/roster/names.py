@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from os.path import commonprefix
 
 from permsmith._core.errors import InvalidInput
 from permsmith._core.spelling import key, listing, nearest, shown, tidy, words_in
@@ -29,6 +30,13 @@ def looks_like_a_name(cell: str) -> bool:
 def slips(word: str) -> set[str]:
     """Two words share one of these if a letter is added, missing, wrong or swapped in one."""
     return {word, *(word[:i] + word[i + 1 :] for i in range(min(len(word), _MAX_ALIKE)))}
+
+
+def _is_like(word: str, other: str) -> bool:
+    """One begins the other, or they differ by a single slip."""
+    start = len(commonprefix([word, other]))
+    a, b = word[start:], other[start:]
+    return not (a and b) or b[1:] in (a, a[1:]) or b in (a[1:], a[1::-1] + a[2:])
 
 
 def checked_name(name: object, place: str) -> str:
@@ -93,7 +101,7 @@ class Directory:
     def _by_slip(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for word in filter(str.isalpha, self._by_word):
-            for slip in (f"{word[:3]}-", *slips(word)) if len(word) > 2 else ():
+            for slip in (f"{word[:3]}-", *slips(word)) if len(word) > 1 else ():
                 index[slip].append(word)
         return index
 
@@ -102,21 +110,14 @@ class Directory:
         words = words_in(_REMARK.sub("", text[:_MAX_NAME_LENGTH]))[:_MAX_ALIKE]
         holders = []
         for word in words:
-            like = {other for slip in slips(word) for other in self._by_slip.get(slip, ())}
-            if (
-                len(words) == 1 and len(word) < 4
-            ):  # Alone, "Tim" is too short to be taken for "Kim".
+            keys = (f"{word[:3]}-", *slips(word)) if word.isalpha() else ()
+            others = {other for slip in keys for other in self._by_slip.get(slip, ())} - {*words}
+            like = {word, *(other for other in others if _is_like(word, other))}
+            if len(words) == 1 and len(word) < 4:  # Alone, "Tim" is too short to pass for "Kim".
                 like = {other for other in like if other[0] == word[0]}
-            begun = self._by_slip.get(f"{word[:3]}-", ())
-            like.update(
-                other for other in begun if word.startswith(other) or other.startswith(word)
-            )
-            like = {word, *like} if word.isalpha() else {word}
             holders.append({name for other in like for name in self._by_word.get(other, ())})
-        some = sorted(set().union(*holders))
-        return [n for n in some if " " not in n or all(n in names for names in holders)][
-            :_MAX_ALIKE
-        ]
+        whole = (n for n in set().union(*holders) if " " not in n or all(n in h for h in holders))
+        return sorted(whole)[:_MAX_ALIKE]
 
     def spelled(self, text: str) -> str:
         """Return a name as the list spells it, or as it is if it is not there."""

@@ -14,7 +14,7 @@ from permsmith.roster.read.shape import ADDRESS
 from permsmith.roster.read.summary import Summary, about
 from permsmith.roster.vocabulary import BETWEEN_NAMES, NOBODY
 
-_FEW_STRANGERS = 3
+_FEW_STRANGERS = 2  # Among more, some share a name with a newcomer by chance.
 _PARTS, _WORD = re.compile("[,;|\n]"), re.compile(r"([^\W_]+)(?= ([^\W_]+)|)")
 _JOINING = re.compile(BETWEEN_NAMES)
 

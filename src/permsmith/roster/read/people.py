@@ -220,7 +220,8 @@ def misplaced(people: Sequence[Person]) -> dict[str, str]:
     for person, _ in misfits:
         words = words_in(person.email.partition("@")[0].rstrip("0123456789"))
         owner = owners.get("".join(words)) or owners.get("".join(words[:1]))
-        if person.email and owner and key(owner.email) != key(person.email):
+        is_foreign = owner and words[0] not in words_in(person.name)  # "Thomas" may be a surname.
+        if owner and is_foreign and key(owner.email) != key(person.email):
             found.append((person, owner))
     # A surname or initials say less, so they count only if several fit the next row alike.
     for order in (top := people[:ENOUGH], top[::-1]) if len(misfits) > 1 else ():
