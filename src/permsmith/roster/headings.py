@@ -54,7 +54,7 @@ _USUAL = {
 @lru_cache(maxsize=4096)
 def role(heading: str) -> Role | None:
     """Return the role that a heading suggests."""
-    found = _matched(_USUAL, heading, _spaced(heading))
+    found = _matched(_USUAL, heading, _spaced(heading), heading.partition("[")[0])
     # One column may hold both, as in "Ada <ada@example.org>".
     has_both = not found and " " in heading and vocabulary.EMAIL.occur_in(heading)
     return _matched({Role.NAME: vocabulary.NAME_AND_EMAIL}, heading) if has_both else found
@@ -95,7 +95,7 @@ def _matched(roles: dict[Role, vocabulary.HeadingWords], heading: str, *others: 
     if len(heading) > 200 or "@" in heading:
         return None
     # A closing remark in brackets, such as "(required)", may be ignored.
-    for spelling in dict.fromkeys((heading, *others, re.sub(r"[(\[].*[)\]]\W*$", "", heading))):
+    for spelling in dict.fromkeys((heading, *others, re.sub(r"\(.*\)\W*$", "", heading))):
         for kind, words in roles.items():
             if words.match(spelling):
                 return kind

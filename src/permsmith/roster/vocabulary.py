@@ -52,7 +52,7 @@ _OWNER = rf"{_PLEASE}({_WHO}( s)? )?"
 _MAIL = (
     "((e ?)?mail(add?ress?e?|adres|id)?|gmail|courriel|mel|mejl|correo|correio|e ?post(adresse?)?"
     "|e? ?posta|poczta|sahkoposti(osoite)?|netfang|почта|почты|пошта|имейл|имэйл"
-    "|メール(アドレス)?|eメール|(电子)?(邮箱|邮件)(地址)?|電子郵件|이메일|อีเมล)"
+    "|メール(アドレス)?|eメール|(电子)?(邮箱|邮件)(地址)?|電子郵件|이메일|อีเมล|البريد.*)"
 )
 # Words that may stand beside one for e-mail, and do not make the address somebody else's.
 _ADDRESS_WORD = (
@@ -79,7 +79,7 @@ NAME = HeadingWords(
     r"|(studentname|who are you|naam|namn|navn|nom|nombre|nome|noms|nombres|namen"
     r"|имя|фио|nom complet|nombre completo|nome completo|imie i nazwisko|vor und nachname"
     r"|nom et prenom|nombre y apellidos?|nome e cognome|ad soyad"
-    r"|ονομα|名前|氏名|姓名|이름)"
+    r"|nama|الاسم|שם|ονομα|名前|氏名|姓名|이름)"
 )
 PERSON = HeadingWords(
     rf"{_WHO}s?( list)?|people|who|teilnehmer|teilnehmende|deelnemers?|participantes?"

@@ -30,12 +30,6 @@ class People:
 
     `read_people` and `Draw.read_export` make one, and it never changes. Iterating gives the names
     of those who take part, and `len` their number.
-
-    Examples:
-        >>> import io
-        >>> people = read_people(io.BytesIO(b"Name,Team\\nAda,red\\nBen,red\\nCy,blue\\n"))
-        >>> list(people), people.rules.groups
-        (['Ada', 'Ben', 'Cy'], (('Ada', 'Ben'),))
     """
 
     __module__ = "permsmith.roster"

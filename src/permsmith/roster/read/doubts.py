@@ -26,6 +26,7 @@ _MAX_HOUSEHOLD = 8
 _DATE = re.compile(r"\d{1,4}[-./年] ?\d\d?[-./月] ?\d|\d\d?\W{0,2}[^\W\d]{3}|[^\W\d]{3}\W{1,2}\d")
 _NO_DATE = re.compile(r"(9999|2099|0000)-|[./](9999|2099)$")
 _PHRASE = re.compile(r" \d\d[^)]*$| [a-z]{3,} [a-z]+$")
+_COUNT = re.compile("[1-9][0-9]{0,8}")
 _CHOICE = re.compile("(?i)^(wh|how)| or ")
 _ANSWERS = {"yes", "no", "blank", "date"}
 _SUBHEADINGS = Answer("They are not groups", "groups", [])
@@ -112,6 +113,7 @@ class _Inspection:
             (struck, "name is struck through"),
             (() if self.layout.header else outdented(table), "line may be a title or a subheading"),
             (self._bare_rows(), "row may be a subheading or a remark"),
+            ({self.rows[p.name] for p in others[-1:] if _is_a_total(self.people)}, "row is a sum"),
         ):
             marked = [person for person in self.people if self.rows[person.name] in rows]
             claim = f"Somebody is in the draw, though their {what}"
@@ -289,6 +291,15 @@ def _sit_out(people: Sequence[Person]) -> Answer:
     return Answer(f"Leave out {listing(names, 5)}", "sit_out", names)
 
 
+def _is_a_total(people: Sequence[Person]) -> bool:
+    """The last row has no address, and a number that is the sum of several above it."""
+    for heading, cell in () if people[-1].email else people[-1].columns.items():
+        numbers = [int(c) for p in people if _COUNT.fullmatch(c := p.columns.get(heading, ""))]
+        if len(numbers) > 3 and _COUNT.fullmatch(cell) and sum(numbers) == 2 * int(cell) > 40:
+            return True
+    return False
+
+
 def _is_plain(name: str) -> bool:
     """One word, or two with capitals, raise no doubt."""
     return name.isalnum() or (name.istitle() and name.replace(" ", "", 1).isalnum())
@@ -344,13 +355,14 @@ def _set_apart(heading: str, counts: Counter[str], is_a_fact: bool) -> set[str]:
         return gone
     if vocabulary.NOT_TAKING_PART.occur_in(heading) and not is_a_fact:
         return gone | meanings["yes"] | meanings["date"]
-    if vocabulary.TAKING_PART.occur_in(heading) and sizes.keys() & {"yes", "no"}:
+    if (is_asked := vocabulary.TAKING_PART.occur_in(heading)) and sizes.keys() & {"yes", "no"}:
         return set(counts) - meanings["yes"] if "yes" in sizes else meanings["no"]
-    is_a_status = vocabulary.STATUS.occur_in(heading) and not is_a_fact
-    if vocabulary.IN.match(usual) or is_a_status:
+    is_two_way = len(sizes) == 2 and usual not in _ANSWERS and not _CHOICE.search(heading)
+    is_a_status = vocabulary.STATUS.occur_in(heading) or (is_asked and is_two_way)
+    if vocabulary.IN.match(usual) or (is_a_status and not is_a_fact):
         unclear = few if not vocabulary.IN.match(usual) else others
         return gone | {cell for cell in unclear if not vocabulary.ALSO_IN.match(cell)}
     is_a_flag = usual == "yes" or (usual != "date" and sizes.keys() <= _ANSWERS)
     if heading.endswith("?") and "yes" not in sizes:  # It is open, or "yes" is an unknown word.
-        is_a_flag = len(sizes) == 2 and usual not in _ANSWERS and not _CHOICE.search(heading)
+        is_a_flag = is_two_way
     return gone | few if is_a_flag and not is_a_fact else gone

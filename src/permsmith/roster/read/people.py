@@ -75,7 +75,7 @@ def _sorted_out(layout: Layout) -> tuple[list[Row], list[Skip]]:
 
     def reason(place: int, row: Row) -> str | None:
         name = key(layout.name(row))
-        if not name.strip("-—?") or ("#" in name and ERROR.search(layout.name(row))):
+        if not name.strip("-—?:") or ("#" in name and ERROR.search(layout.name(row))):
             return _NAMELESS
         if key(row.cell(layout.names[0])) in header and list(map(key, row.cells)) == header:
             return "repeats the header"
