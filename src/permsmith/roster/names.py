@@ -34,7 +34,7 @@ def slips(word: str) -> set[str]:
 
 def _is_like(word: str, other: str) -> bool:
     """One begins the other, or they differ by a single slip."""
-    start = len(commonprefix([word, other]))
+    start = len(commonprefix([word, other]))  # noqa: RUF071 (these are not paths)
     a, b = word[start:], other[start:]
     return not (a and b) or b[1:] in (a, a[1:]) or b in (a[1:], a[1::-1] + a[2:])
 
