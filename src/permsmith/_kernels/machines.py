@@ -70,12 +70,12 @@ class Machine:
         """Go on from what `remember` gave for each label, which is in `own`."""
 
     def find_faults(self, rows: Rows, faults: Ints) -> None:
-        """Give each row the first place at which this one rule fails, or n."""
+        """Give each row the first place at which this one rule fails, or the row's length."""
         row: cython.Py_ssize_t
         with cython.nogil:
             for row in range(rows.shape[0]):
                 place: cython.int = 0
-                while place < self.n and self.allows(place, self.labels[rows[row, place]]):
+                while place < rows.shape[1] and self.allows(place, self.labels[rows[row, place]]):
                     record(self, place, self.labels[rows[row, place]])
                     place += 1
                 faults[row] = place

@@ -1,11 +1,15 @@
 """Sequences of labels, and the orders that have them."""
 
+from typing import Any
+
 import cython
 import numpy as np
 
 if not cython.compiled:
-    from permsmith._kernels._views import Bytes, Ints, Rows, Words
-    from permsmith._kernels.sampling import below
+    from permsmith._kernels._views import Bytes, Flags, Ints, Rows, WordRows, Words
+    from permsmith._kernels.sampling import below, next_word
+
+_MAX_TRIES = cython.declare(cython.int, 100_000)  # For one column, before all start again.
 
 
 class Dealer:
@@ -137,3 +141,157 @@ def _list_successors(
         chosen = chosen + 1 if below(state, lows[label, other] + 1) <= least else 0
         steps += 2
     return steps
+
+
+class ColumnWalk:
+    """Walks one column by the tables of engine/automata.py. Other columns are `following`.
+
+    `sizes` counts the combinations of this column with those before it. Threads may share it.
+    """
+
+    def __init__(self, tables: Any, sizes: Ints, following: "ColumnWalk | None") -> None:
+        self.sizes, self.following = sizes, following
+        self.turns: Ints = tables.turns
+        self.targets: Ints = np.maximum(tables.targets, 0) * np.int32(tables.width)
+        self.marks: Words = tables.marks
+        self.labels: Flags = tables.labels
+        self.shares: WordRows = tables.shares
+        self.count, self.width, self.goal = tables.count, tables.width, tables.goal
+        _make_aliases((aliases := tables.shares.copy()).reshape(-1, self.width))
+        self.aliases: WordRows = aliases
+        # The last stride must bring the counts that are lacking. No such group has over this share.
+        is_first = np.diff(tables.marks.reshape(-1, self.width), prepend=np.uint64(1)) != 0
+        last_shares = tables.shares[self.turns[len(self.turns) - 1]] * (tables.targets >= 0)
+        groups = np.add.reduceat(last_shares, np.flatnonzero(is_first))
+        self.last_shift = 64 - int(groups.max()).bit_length()
+
+    def draw(
+        self, rows: Rows, shares: WordRows, effort: cython.longlong, state: Words
+    ) -> tuple[int, int]:
+        """Fill rows with combinations that have the right counts, and `shares` with their strides'.
+
+        Returns the rows that were filled and the steps that were taken, about `effort`.
+        """
+        strides: Ints = np.empty(shares.shape[1], np.int32)
+        left: Ints = np.empty(len(self.sizes), np.int32)
+        filled: cython.Py_ssize_t = 0
+        steps: cython.longlong = 0
+        with cython.nogil:
+            while filled < rows.shape[0] and steps < effort:
+                steps += 2 * len(self.turns) + 8
+                if _walk(self, strides, state):
+                    work: cython.longlong = _join(
+                        self, rows, shares, filled, 0, strides, left, state
+                    )
+                    filled += work > 0
+                    steps += abs(work)
+        return filled, steps
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _walk(it: ColumnWalk, strides: Ints, state: Words) -> cython.bint:
+    """Try one walk. The last stride is drawn only among those that would end it well."""
+    last: cython.int = len(it.turns) - 1
+    start: cython.int = len(it.marks) - it.width
+    lacking: cython.ulonglong = it.goal
+    turn: cython.int
+    for turn in range(last):
+        word: cython.ulonglong = next_word(state)
+        slot: cython.int = word & (it.width - 1)
+        cell: cython.ulonglong = it.aliases[it.turns[turn], start + slot]
+        is_own: cython.int = word >> 32 < cell >> 16
+        slot = start + (slot & -is_own | cython.cast(cython.ushort, cell) & (is_own - 1))
+        strides[turn], start = slot, it.targets[slot]
+        lacking -= it.marks[slot]
+    stop: cython.int = start + it.width
+    half: cython.int = it.width >> 1
+    while half:
+        start += half * (it.marks[start + half - 1] < lacking)
+        half >>= 1
+    rest: cython.ulonglong = next_word(state) >> it.last_shift
+    while start < stop and it.marks[start] == lacking:
+        if rest < it.shares[it.turns[last], start]:
+            strides[last] = start
+            return True
+        rest -= it.shares[it.turns[last], start]
+        start += 1
+    return False
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _join(
+    it: ColumnWalk,
+    rows: Rows,
+    shares: WordRows,
+    row: cython.Py_ssize_t,
+    turns_before: cython.int,
+    strides: Ints,
+    left: Ints,
+    state: Words,
+) -> cython.longlong:
+    """Add a walk to the row, and walk the other columns. Return the steps, below 0 if it fails."""
+    n: cython.int = rows.shape[1]
+    length: cython.int = it.labels.shape[1]
+    place: cython.int = n - len(it.turns) * length
+    radix: cython.int = it.count if turns_before else 0
+    turn: cython.int
+    index: cython.int
+    for index in range(len(left)):
+        left[index] = it.sizes[index]
+    for turn in range(len(it.turns)):
+        shares[row, turns_before + turn] = it.shares[it.turns[turn], strides[turn]]
+        for index in range(max(0, -place), length):
+            combination: cython.int = (
+                rows[row, place + index] * radix + it.labels[strides[turn], index]
+            )
+            rows[row, place + index] = combination
+            left[combination] -= 1
+        place += length
+    steps: cython.longlong = n // 2 + 8
+    for index in range(len(left)):
+        if left[index]:
+            return -steps
+    if it.following is None:
+        return steps
+    tries: cython.int = 1
+    while not _walk(it.following, strides, state) and tries < _MAX_TRIES:
+        tries += 1
+    steps += tries * (2 * len(it.following.turns) + 8)
+    if tries == _MAX_TRIES:
+        return -steps
+    turns_before += len(it.turns)
+    later: cython.longlong = _join(
+        it.following, rows, shares, row, turns_before, strides, left, state
+    )
+    return later + steps if later > 0 else later - steps
+
+
+def _make_aliases(tables: WordRows) -> None:
+    """Turn each row of shares, which average 2^32, into an alias table.
+
+    A cell holds its own share above 16 bits, and below them the slot that gets the rest of 2^32.
+    """
+    unit: cython.ulonglong = cython.cast(cython.ulonglong, 1) << 32
+    width: cython.int = tables.shape[1]
+    aliases: Ints = np.empty(width, np.int32)
+    row: cython.Py_ssize_t
+    slot: cython.int
+    for row in range(tables.shape[0]):
+        large: cython.int = 0
+        for slot in range(width):
+            aliases[slot] = slot
+        for slot in range(width):
+            small: cython.int = slot
+            # A large share that has become small is served at once, if its turn has passed.
+            while small <= slot and aliases[small] == small and tables[row, small] < unit:
+                while tables[row, large] <= unit:
+                    large += 1
+                aliases[small] = large
+                tables[row, large] -= unit - tables[row, small]
+                small = large
+        for slot in range(width):
+            tables[row, slot] = tables[row, slot] << 16 | aliases[slot]

@@ -150,7 +150,7 @@ class Constraint:
 
 
 def first_faults(machine: Machine, rows: Array) -> Array:
-    """Return the first place at which each row breaks the machine's rule, or n."""
+    """Return the first place at which each row breaks the machine's rule, or its length."""
     faults = np.empty(len(rows), np.int32)
     machine.find_faults(np.require(rows, np.int32, ["C", "W"]), faults)
     return faults

@@ -15,6 +15,7 @@ from permsmith._kernels.machines import shuffle_until_valid
 from permsmith._kernels.sequences import Dealer
 from permsmith.engine import splitting
 from permsmith.engine.arrays import Array, Draw, State, empty_rows, unused_values
+from permsmith.engine.automata import Walks, ways_to_walk
 from permsmith.engine.chain import ChainSampler
 from permsmith.engine.constraints import (
     Constraint,
@@ -210,6 +211,7 @@ class Orders:
         setup = _UNAVOIDABLE_STEPS * self.n
         partial = [
             *map(self._from_split, self._splits),
+            *map(self._from_walks, ways_to_walk(self.constraints, self.pins)),
             *(lazy(functools.partial(self._from_own, each), setup) for each in self.constraints),
             *(
                 lazy(functools.partial(self._from_graph, [each]), setup)
@@ -247,6 +249,10 @@ class Orders:
         checked = [each for each in self.constraints if each is not constraint or each.is_cyclic]
         dealing = self._dealing(method, constraint.labels, checked)
         return dealing if checked else _with_share(dealing, PATIENCE)
+
+    def _from_walks(self, walks: Walks) -> Method[Draw]:
+        checked = [each for each in self.constraints if each not in walks.obeyed]
+        return self._dealing(walks.method, walks.labels, checked)
 
     def _dealing(
         self, method: Method[Draw], labels: Array, checked: Sequence[Constraint]
