@@ -24,7 +24,7 @@ from permsmith.engine.methods import Method, Rejection, lazy
 
 _MAX_LABELS, _MAX_COMBINATIONS = 12, 36  # Of one column, and of all.
 _MAX_ENDINGS = 50_000  # Of sequences, that the rules can tell apart at first sight.
-_MAX_STRIDE, _MAX_STRIDES = 16, 1 << 14  # Labels in one, and strides in one table.
+_MAX_STRIDE, _MAX_STRIDES = 16, 1 << 13  # Labels in one, and strides in one table.
 _MAX_CELLS = 1 << 22  # In all tables.
 _MAX_ENTRIES = 20_000
 _SETUP_STEPS = 1e6

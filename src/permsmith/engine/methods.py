@@ -10,7 +10,7 @@ import itertools
 import math
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from permsmith._core.errors import Undecided
@@ -67,12 +67,13 @@ def cheapest(
     All get a small allowance, and then twice as much, until a better plan could not save what
     the search for it costs. No plan is much cheaper than `unavoidable`.
     """
-    best: Plan[_Work] | None = None
+    best, plans = None, dict[Method[_Work], Plan[_Work]]()
     doublings = max(0, int(math.log2(most / _FIRST_ALLOWANCE)))
     for halvings, method in itertools.product(range(doublings, -1, -1), methods):
         allowance = most / 2**halvings
-        if (plan := method(allowance)) and (not best or plan.steps < best.steps):
-            best = plan
+        if plan := method(allowance):
+            plans[method] = plan  # A larger allowance gives a better estimate.
+            best = min(plans.values(), key=lambda plan: plan.steps)
         if best and (best.steps - unavoidable) * uses <= allowance:
             break
     return best
@@ -119,8 +120,20 @@ class Rejection:
 
     def _draw(self, price: float, rows: Array, state: State) -> None:
         filled, barren = 0, 0.0
+
+        def propose(state: State, wanted: int) -> tuple[Array, float]:
+            return self._propose(wanted, min(price * (wanted + 1), _CHUNK), state)
+
+        if price * len(rows) < _WORTH_THREADS or self._try_steps > _WORTH_THREADS / 2:
+            batches = (propose(state, len(rows) - filled) for _ in itertools.count())
+        else:
+            key = state.tolist()
+            state[:] = generator_state(key)
+            batches = map_chunks(
+                lambda chunk: propose(generator_state([chunk + 1, *key]), len(rows)), sys.maxsize
+            )
         with (
-            contextlib.closing(self._batches(price, len(rows), state)) as batches,
+            contextlib.closing(batches),
             progress("drawing", len(rows), "orders") as advance,
         ):
             for batch, steps in batches:
@@ -133,19 +146,6 @@ class Rejection:
                 if barren > max(MAX_STEPS, _OVERRUN * price):
                     break
         raise too_slow_to_draw(rows.shape[1])
-
-    def _batches(
-        self, price: float, wanted: int, state: State
-    ) -> Generator[tuple[Array, float], None, None]:
-        effort = min(price * (wanted + 1), _CHUNK)
-        while price * wanted < _WORTH_THREADS or self._try_steps > _WORTH_THREADS / 2:
-            yield self._propose(wanted, effort, state)
-        key = state.tolist()
-        state[:] = generator_state(key)
-        yield from map_chunks(
-            lambda chunk: self._propose(wanted, effort, generator_state([chunk + 1, *key])),
-            sys.maxsize,
-        )
 
 
 def too_slow_to_draw(open_count: int) -> Undecided:

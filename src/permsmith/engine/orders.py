@@ -298,7 +298,7 @@ class Orders:
             steps = plan.steps + checking_steps(checked, self.n)
 
             def propose(most: int, effort: float, state: State) -> tuple[Array, float]:
-                rows = empty_rows(int(effort // steps) + 1, self.n)
+                rows = empty_rows(max(1, int(effort // steps)), self.n)
                 return rows[: plan.work(rows, state)], len(rows) * steps
 
             return rejections.setdefault(steps, Rejection(propose, steps, keep))(allowance)
@@ -321,7 +321,7 @@ class Orders:
         rejection = Rejection(propose, row_steps, functools.partial(passing, self._filters))
 
         def paths(allowance: float) -> Plan[Draw] | None:
-            if not graph.grow(allowance / 4 if others else allowance):
+            if not graph.grow(allowance):
                 return None
             if graph.is_empty():
                 raise no_order(inside, self.pins, self._where)
