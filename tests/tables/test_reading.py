@@ -73,6 +73,7 @@ def marked_xlsx(is_rich=False):
         sheet["A3"] = CellRichText(TextBlock(InlineFont(strike=True), "Olaf"))
     else:
         sheet["A3"].font, sheet["A2"].font = Font(strike=True), Font(strike=False)
+    sheet["D2"].font = Font(strike=True)  # An empty cell.
     sheet.row_dimensions[4].hidden = sheet.column_dimensions["B"].hidden = True
     return book
 

@@ -18,7 +18,7 @@ from permsmith.tables.reading import chosen_sheet, read_tables
 from permsmith.tables.table import ERROR, HEADER_WITHIN, Row, columns_headed
 
 MAX_ROWS = 1_000_000
-_ENOUGH = 500  # Rows to judge a table's shape by.
+_ENOUGH, _ENOUGH_COLUMNS = 500, 100  # To judge a table's shape by.
 _COLUMN_NUMBER = re.compile("[0-9]{1,5}")
 _NUMBER = re.compile(r"[-+]?(\d{1,99}[.,]?\d{0,99}|[.,]\d{1,99})([eE][-+]?\d{1,2})?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -224,7 +224,7 @@ class Items:
         if (4 if width > 2 else 8) * len(lone) <= len(rows):
             odd += lone if width > 2 else [i for i in lone if i == last]
         firsts = []  # The first item's cells in the columns of numbers.
-        for column in range(width if 4 < last < 10_000 else 0):
+        for column in range(min(width, _ENOUGH_COLUMNS) if 4 < last < 20 * _ENOUGH else 0):
             first, *cells = self.cells(column)
             numbers = [n for cell in cells if cell and (n := number_in(cell)) is not None]
             if len(numbers) == _filled(cells) > 3:
@@ -279,7 +279,7 @@ def _is_header(rows: list[Row]) -> bool | None:
     below = [row for row in others if is_list or row.cells != first.cells]
     verdicts = {
         _is_heading(cell, Counter(filter(None, (row.cell(column) for row in below))), is_list)
-        for column, cell in enumerate(first.cells)
+        for column, cell in enumerate(first.cells[:_ENOUGH_COLUMNS])
         if cell
     }
     steps = {(b or 0) - (a or 0) for a, b in pairwise(map(number_in, first.cells))}

@@ -111,7 +111,7 @@ def _mark_xlsx_row(
             marks.formats[number, column] = number_format
         if kind == "inlineStr" and len(cell) and cell[-1].find(space + "r") is not None:
             is_struck = is_struck or _is_struck_text(cell[-1])
-        if is_struck or (kind == "s" and value in struck_texts):
+        if (is_struck and len(cell)) or (kind == "s" and value in struck_texts):
             marks.struck.add((number, column))
 
 
@@ -136,7 +136,7 @@ def _xls_marks(content: bytes) -> Iterator[tuple[str, _Marks]]:
                     marks.errors[place] = xlrd.error_text_from_code.get(cell.value, "#ERROR!")
                 elif cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
                     marks.formats[place] = book.format_map[style.format_key].format_str
-                if book.font_list[style.font_index].struck_out:
+                if cell.value != "" and book.font_list[style.font_index].struck_out:
                     marks.struck.add(place)
         yield sheet.name, marks
 
