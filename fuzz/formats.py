@@ -41,5 +41,5 @@ def target(data: bytes) -> None:
 
 
 if __name__ == "__main__":
-    item.MOST_VALUES = 2000  # Larger inputs would find nothing more, and take long.
+    item.MAX_INPUT_VALUES = 2000  # Larger inputs would find nothing more, and take long.
     fuzz("formats", target, SEEDS)

@@ -14,7 +14,7 @@ def stress(capfd):
         printed = capfd.readouterr()
         assert printed.out, printed.err
         found = json.loads(printed.out)
-        assert status == (found["verdict"] != "passed")
+        assert status == {"passed": 0, "undecided": 3}.get(found["verdict"], 1)
         return found
 
     return run

@@ -189,7 +189,7 @@ def test_a_reference_that_is_slow_on_large_numbers_still_checks_the_rest(stress,
     reference = awk("ref", "NR == 1 { n = $1 } NR == 2 { while ($1 > 999) {}; print n }")
     options = f"--format n=1..2;k=1..1e9 --reference {reference} {HASTY}"
     assert stress("custom", options, "echo", "1")["input"] == "2\n1\n"
-    assert "four or more digits" in stress("custom", options, "head", "-1")["warnings"][0]
+    assert "on such an input" in stress("custom", options, "head", "-1")["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -253,6 +253,71 @@ def test_limits_are_checked_beyond_a_slow_reference(stress, awk, monkeypatch):
     assert (found["verdict"], found["input"][:3], found["answer"]) == ("crash", "20\n", None)
 
 
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ("--inputs hossas --max-n 3 --reference ./endless", "no answer was compared"),
+        ("--generator echo --min-n 100 --max-n 101 --reference ./endless", "needed over 0.2 s"),
+        ("--inputs hossas --max-n 3 --validator false --reference cat", "refused every input"),
+        ("--format x=1..3 --try 7.in --reference ./slow", "'7.in' was not compared"),
+    ],
+)
+def test_what_was_never_compared_is_undecided(stress, awk, write, monkeypatch, options, reason):
+    monkeypatch.setattr(custom, "_LEAST_REFERENCE_SECONDS", 0.2)
+    awk("endless", "BEGIN { while (1) {} }"), awk("slow", "{ while ($1 == 7) {}; print }")
+    write("7.in", "7")
+    found = stress("custom", f"{options} {HASTY}", "cat")
+    assert found["verdict"] == "undecided" and reason in found["reason"]
+    assert found["compared"] == (3 if "--try" in options else 0)
+
+
+@pytest.mark.parametrize("suffix", ["ans", "out"])
+@pytest.mark.parametrize("reference", ["", "--reference false"])
+def test_the_file_beside_an_input_is_its_answer(stress, write, suffix, reference):
+    write("1.out", "not the jury's"), write(f"1.{suffix}", "8\r\n")
+    options = f"--try {write('1.in', '7')} {reference} {HASTY}"
+    assert stress("custom", options, "echo", "8")["compared"] == 1
+    found = stress("custom", options, "cat")
+    assert (found["verdict"], found["answer"]) == ("wrong-answer", "8\n")
+
+
+@pytest.mark.parametrize("text", ["N=1..1e12", "n=1..1e12", "n=1..9;array(n,1..1e12)"])
+def test_one_slow_input_does_not_end_the_comparison(stress, awk, monkeypatch, text):
+    monkeypatch.setattr(custom, "_LEAST_REFERENCE_SECONDS", 0.2)
+    monkeypatch.setattr(custom, "_REFERENCE_SHARE", 0)
+    monkeypatch.setattr("permsmith.judge.stress.search._RUNS_BEFORE_PROBE", 12)
+    reference = awk("ref", "END { while ($1 > 1e9) {}; print $1 }")
+    found = stress(
+        "custom",
+        f"--format {text} --reference {reference} {PATIENT}",
+        awk("sol", "END { print $1 % 9 }"),
+    )
+    assert found["verdict"] == "wrong-answer" and found["input"].split()[-1] == "9"
+
+
+def test_a_pass_says_what_it_rests_on(capfd, awk):
+    small = awk("small", "NR == 1 { exit $1 > 3 }")
+    options = f"--inputs permutations --max-n 30 --validator {small} --reference cat {HASTY}"
+    assert main(["judge", "stress", "custom", *options.split(), "--", "cat"]) == 0
+    report = capfd.readouterr().out
+    assert re.search(r"compared \d answers, up to n = 3\.", report)
+    assert "the limits were not tested" in report
+
+
+@pytest.mark.parametrize(
+    ("output", "is_hinted"), [("2 1", True), ("2", False), ("no way", False), ("1.00001 2", False)]
+)
+def test_an_output_of_the_right_shape_may_need_a_checker(stress, write, output, is_hinted):
+    write("1.ans", "1 2")
+    found = stress("custom", f"--try {write('1.in', '7')} {HASTY}", "echo", output)
+    assert ("--checker" in found.get("hint", "")) == is_hinted
+
+
+def test_a_tolerance_says_why_it_does_not_cover_integers():
+    assert "must be exact" in mismatch(b"1000001", b"1000000", Leniency(1e-3))[1]
+    assert "must be exact" not in mismatch(b"2", b"1", Leniency(1e-3))[1]
+
+
 def test_a_checker_decides(stress, awk):
     code = 'NR == 2 { split($0, a) } NR == 3 { if ($1 == a[1]) exit 0; print "not first"; exit %d }'
     options = f"--inputs permutations --max-n 3 {PATIENT} --checker"
@@ -274,7 +339,6 @@ def test_a_checker_decides(stress, awk):
         ("--inputs hossas --reference false", "false", "the reference failed"),
         ("--inputs hossas --reference true", "true", "prints nothing for any input"),
         ("--inputs hossas --reference true", "cat", "prints nothing for any input"),
-        ("--inputs hossas --reference ./endless", "cat", "no answer can be compared"),
         ("--inputs hossas --reference ./moody", "cat", "contradicts itself"),
         ("--inputs hossas --reference missing.py", "cat", "--reference: cannot run 'missing.py'"),
         ("--inputs hossas --checker ./fail", "cat", "checker failed: it exited with status 3"),
@@ -282,15 +346,9 @@ def test_a_checker_decides(stress, awk):
         ("--inputs hossas --checker thread.py", "cat", "checker failed: it died of an exception"),
         ("--inputs hossas --reference thread.py", "cat", "reference failed: one of its threads"),
         ("--generator thread.py --reference cat", "cat", "SIZE 1, one of its threads"),
-        (
-            "--generator echo --min-n 100 --max-n 199 --reference ./endless",
-            "cat",
-            "no answer can be compared",
-        ),
         ("--inputs hossas --checker raising.py", "cat", "ZeroDivisionError"),
         ("--inputs hossas --checker false --reference cat", "cat", "the reference's own answer"),
         ("--inputs hossas --checker ./compare", "cat", "no answer was supplied"),
-        ("--inputs hossas --max-n 3 --validator false --reference cat", "cat", "refused every"),
         ("--reference cat", "cat", "custom needs inputs"),
         ("--inputs hossas --format n=1..2 --reference cat", "cat", "leave out --inputs"),
         ("--inputs hossas --sum n=2 --reference cat", "cat", "needs --format"),
@@ -317,12 +375,7 @@ def test_a_checker_decides(stress, awk):
         ),
     ],
 )
-def test_what_is_not_the_solutions_fault(
-    refused, awk, write, monkeypatch, options, solution, message
-):
-    if "endless" in options:
-        monkeypatch.setattr(custom, "_LEAST_REFERENCE_SECONDS", 0.2)
-    awk("endless", "BEGIN { while (1) {} }")
+def test_what_is_not_the_solutions_fault(refused, awk, write, options, solution, message):
     awk("compare", 'BEGIN { exit system("cmp -s " ARGV[2] " " ARGV[3]) }')
     awk("fail", "BEGIN { exit 3 }")
     awk("moody", 'BEGIN { if (system("mkdir once") == 0) print 9 } { print }')

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 
+import networkx as nx
 import pytest
 
 from permsmith import InvalidInput
@@ -94,6 +95,56 @@ LANGUAGES = {
         for k in range(1, min(n, 2) + 1)
         for a in rows(range(1, n + 1), k)
     },
+    "(n=1..3); string(n, ab)": {lines(["".join(w)]) for n in (1, 2, 3) for w in rows("ab", n)},
+    "(h=1..2) n=2*h; permutations(n)": {text for n in (2, 4) for text in cases(n)},
+    '(h=1..2) (n=2*h-1); permutations(n) "end"': {
+        lines([*p, "end"]) for n in (1, 3) for p in members("permutations", n)
+    },
+    'n=1..2 q=1..2; q * { "add" x=1..n | "sum" l=1..n r=l..n }': {
+        lines([n, q], *queries)
+        for n, q in rows((1, 2), 2)
+        for queries in rows(
+            [("add", x) for x in range(1, n + 1)]
+            + [("sum", a, b) for a, b in rows(range(1, n + 1), 2) if a <= b],
+            q,
+        )
+    },
+    'n=1..2 { "L" | "R" k=1..n } x=1..2': {
+        lines([n, *middle, x])
+        for n, x in rows((1, 2), 2)
+        for middle in [["L"], *(["R", k] for k in range(1, n + 1))]
+    },
+    "n=2..5; n-1 * { p=1..# }": {
+        lines([n], *zip(parents))
+        for n in range(2, 6)
+        for parents in itertools.product(*(range(1, i + 1) for i in range(1, n)))
+    },
+    "n=1..3; n * { string(#, ab) }": {
+        lines([n], *(["".join(word)] for word in words))
+        for n in (1, 2, 3)
+        for words in itertools.product(*(rows("ab", i + 1) for i in range(n)))
+    },
+    "n=1..5; n * distinct { x=1..2 y=0..1 }": {
+        lines([n], *points)
+        for n in range(1, 5)
+        for points in itertools.permutations(itertools.product((1, 2), (0, 1)), n)
+    },
+    "n=1..3; n * sorted { x=9..10 string(1, ab) }": {
+        lines([n], *sorted(pairs, key=lambda pair: pair[0]))
+        for n in (1, 2, 3)
+        for pairs in rows(list(itertools.product((9, 10), "ab")), n)
+    },
+    "n=1..3; n * distinct sorted { (k=1..2) string(k, ab) }": {
+        lines([n], *zip(words))
+        for n in (1, 2, 3)
+        for words in itertools.combinations(["a", "aa", "ab", "b", "ba", "bb"], n)
+    },
+    '(t=1..3); t * { x=1..2 }; "0"': {
+        lines(*zip(values), [0]) for t in (1, 2, 3) for values in rows((1, 2), t)
+    },
+    "n=0..2; k=0..n array(k, 1..1) x=1..1": {
+        lines([n], [k, *[1] * k, 1]) for n in range(3) for k in range(n + 1)
+    },
 }
 
 
@@ -181,6 +232,111 @@ def test_trees(first):
         assert fits(inputs, text) == is_tree(text, first)
 
 
+def is_graph(n, edges, traits):
+    arcs = set(edges) if "directed" in traits else {tuple(sorted(edge)) for edge in edges}
+    if len(arcs) < len(edges) or any(u == v or not 1 <= u <= n >= v >= 1 for u, v in edges):
+        return False
+    graph = (nx.DiGraph if "directed" in traits else nx.Graph)(edges)
+    graph.add_nodes_from(range(1, n + 1))
+    has_no_cycle = nx.is_directed_acyclic_graph if "directed" in traits else nx.is_forest
+    return ("connected" not in traits or nx.is_connected(graph.to_undirected())) and (
+        "acyclic" not in traits or has_no_cycle(graph)
+    )
+
+
+def table(case):
+    return [tuple(map(int, line.split())) for line in case.text.splitlines()]
+
+
+TRAITS = [
+    t for k in range(4) for t in itertools.combinations(["connected", "directed", "acyclic"], k)
+]
+
+
+@pytest.mark.parametrize("traits", TRAITS, ids="-".join)
+def test_graphs(traits):
+    call = f"graph({', '.join(['n', 'm', *traits])})"
+    inputs, valid = FormatInputs(f"n=1..3 m=0..9; {call}", {}), set()
+    for n, m in itertools.product((1, 2, 3), range(8)):
+        for edges in itertools.combinations(rows(range(1, n + 1), 2), m):
+            assert fits(inputs, lines([n, m], *edges)) == is_graph(n, edges, traits)
+            if is_graph(n, edges, traits) and (
+                "directed" in traits or all(u < v for u, v in edges)
+            ):
+                valid.add(lines([n, m], *edges))
+    assert {case.text for n in inputs.sizes for case in inputs.every(n)} == valid
+    inputs = FormatInputs(f"n=1..6 m=0..9; {call[:-1]}, weights=-5..n)", {})
+    for case in made(inputs):
+        (n, m), *edges = table(case)
+        assert m == len(edges) and all(-5 <= weight <= n for *_, weight in edges)
+        assert is_graph(n, [edge[:2] for edge in edges], traits)
+
+
+def test_graphs_have_telling_shapes_at_full_size():
+    inputs = FormatInputs("n=2..1000 m=1..1953; graph(n, m)", {})
+    drawn = {
+        shape: [table(inputs.largest(shape, seed))[1:] for seed in range(4)]
+        for shape in inputs.shapes
+    }
+    path, star, cycle, complete, components = (
+        nx.Graph(drawn[shape][0]) for shape in ("path", "star", "cycle", "complete", "components")
+    )
+    assert nx.is_tree(path) and len(path) == 1000 and max(dict(path.degree).values()) == 2
+    assert sorted(dict(star.degree).values())[-2:] == [1, 999]
+    assert len(nx.find_cycle(cycle)) == 1000
+    assert (len(complete), nx.density(complete)) == (63, 1)
+    assert nx.number_connected_components(components) > 150
+    assert any(sum(abs(u - v) == 1 for u, v in edges) < 20 for edges in drawn["path"])
+
+
+def test_all_queries_may_have_one_form():
+    inputs = FormatInputs('q=1..500; q * { "add" x=1..9 | "drop" | "ask" }', {})
+    forms = [set(re.findall(rb"[a-z]+", inputs.largest(shape, 0).text)) for shape in inputs.shapes]
+    assert all(
+        kinds in forms for kinds in ({b"add"}, {b"drop"}, {b"ask"}, {b"add", b"drop", b"ask"})
+    )
+
+
+@pytest.mark.parametrize(
+    "body", ["string(10, a-z)", "permutations(15)", "k=5..9 array(k, 1..99)", '"a" x=1..1e12']
+)
+def test_large_inputs_are_as_varied_as_the_format_allows(body):
+    case = FormatInputs(f"n=1..2e4; n * {{ {body} }}", {}).largest("random", 0)
+    assert len(set(case.text.splitlines())) > 19_990
+
+
+def test_the_density_of_repeated_points_varies():
+    inputs = FormatInputs("n=1..100; n * { x=0..1e9 y=0..1e9 }", {})
+    cases = [inputs.largest(shape, seed) for shape in inputs.shapes for seed in range(8)]
+    assert {(len(set(table(case)[1:])) - 1) // 20 for case in cases} == {0, 1, 2, 3, 4}
+
+
+def test_values_of_every_size_are_drawn():
+    inputs = FormatInputs("a=1..1e12 b=1..1e12", {})
+    pairs = [table(inputs.generate("mixed", 1, seed))[0] for seed in range(1500)]
+    assert {len(str(a)) for a, _ in pairs} == set(range(1, 14))
+    assert {b - a for a, b in pairs if 10**6 < a < 10**11} >= {-1, 0, 1}
+    assert {a for a, _ in pairs} >= {1, 10**12 - 1, 10**12}
+
+
+def test_small_values_come_in_order():
+    listed = itertools.islice(FormatInputs("N=1..1e12", {}).small_values(), 500)
+    assert list(dict.fromkeys(int(case.text) for case in listed))[:100] == list(range(1, 101))
+
+
+def test_a_sum_may_bound_an_expression():
+    inputs = FormatInputs("t=1..9; t * { n=1..400 m=1..400 }", {"n*m": 400})
+    drawn = [table(inputs.largest(shape, seed))[1:] for shape in inputs.shapes for seed in range(9)]
+    assert all(sum(n * m for n, m in cases) <= 400 for cases in drawn)
+    assert all([sides] in drawn for sides in [(1, 400), (20, 20), (400, 1)])
+    assert fits(inputs, b"2 10 20 20 10") and not fits(inputs, b"2 10 20 20 11")
+
+
+def test_no_size_is_above_the_highest_that_was_asked_for():
+    inputs = FormatInputs("(h=1..1e5) n=2*h; permutations(n)", {}, None, 11)
+    assert {inputs.largest(shape, 0).n for shape in inputs.shapes} == {10}
+
+
 @pytest.mark.parametrize(
     "text", ["n=3..3; permutations(n)", "n=2..2; array(n, 1..3, distinct)", "x=5..10"]
 )
@@ -264,7 +420,16 @@ def test_letters(written, letters):
         ("n=1..5; permutations(n, sorted)", 25, "'from=' or 'blank='"),
         ("n=1..5; permutations(n, from=0, blank=0)", 22, "such as -1"),
         ("n=1..5; tree(n, from=n)", 22, "without names"),
-        ("n=5", 4, "as in 1..100 or 5..5"),
+        ("array(2, 5)", 11, "as in 1..100 or 5..5"),
+        ("(n=1..5", 8, "expected ')'"),
+        ("x=1..#", 6, "inside N * { ... }"),
+        ("3 * sorted { x=1..# }", 3, "cannot use #"),
+        ('3 * { "add x=1..2 }', 7, 'as in "add"'),
+        ("3 * { 1 x=1..2 | 2 }", 7, '"word"'),
+        ('{ "a" | }', 9, "expected an item"),
+        ('{ x=1..2 | "b" }; y=x', 21, "no value here"),
+        ("graph(5)", 8, "as in graph(n, m)"),
+        ("tree(5, directed)", 9, "'from=' or 'weights='"),
         ("n=5..1", 3, "lowest value first"),
         ("n=1..2.5", 6, "no integer"),
         ("n=1..5 n=1..5", 8, "already in use"),
@@ -286,12 +451,12 @@ def test_letters(written, letters):
 )
 def test_a_mistake_names_its_column_and_what_is_right(text, column, advice):
     with pytest.raises(InvalidInput, match=f"column {column}: .*{re.escape(advice)}"):
-        parse(text)
+        parse(text, {})
 
 
 def test_a_mistake_in_a_file_names_its_line_and_is_pointed_at():
     with pytest.raises(InvalidInput) as caught:
-        parse("n=1..5\r\narray(n, 1..m)\r\n")
+        parse("n=1..5\r\narray(n, 1..m)\r\n", {})
     assert "line 2, column 13" in str(caught.value)
     assert str(caught.value).endswith("\n  array(n, 1..m) \n              ^")
 
@@ -308,7 +473,17 @@ def test_a_mistake_in_a_file_names_its_line_and_is_pointed_at():
         ("n=1..5", {"m": 5}, "--sum names 'm'"),
         ("n=3..5", {"n": 2}, "no room for the lowest value of n"),
         ("pairings(3)", {}, "no pairings of length 3"),
-        ("array(3, 1..2, distinct)", {}, "not 3 distinct values"),
+        ("array(3, 1..2, distinct)", {}, "too few distinct values"),
+        ("5 * distinct { x=1..2 y=1..2 }", {}, "too few distinct repetitions"),
+        ("graph(3, 4)", {}, "no graph has"),
+        ("n=5..9 m=0..3; graph(n, m, connected)", {}, "the range of m is empty"),
+        ("n=1..9 m=n..9; graph(n, m, acyclic)", {}, "the range of m is empty"),
+        ("n=1..9; { pairings(3) | x=n+1..n }", {}, "no input seems to fit"),
+        ("n=2..9; n * { p=1..#-1 }", {}, "the range of p is empty"),
+        ("n=2..9 m=3..9", {"n*m": 5}, "no room for the lowest value of m"),
+        ("{ n=1..9 | m=1..9 }", {"n*m": 5}, "known in one place"),
+        ("(n=1..9)", {}, "prints nothing"),
+        ("n=1..1e4; n * { array(#, 1..9) }", {}, "more than 20,000,000 values"),
     ],
 )
 def test_formats_without_usable_inputs(text, sums, message):

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import networkx as nx
 import pytest
 
 from permsmith.judge.run.messages import Ending, Limits, Verdict
@@ -63,3 +64,49 @@ def test_a_failure_that_depends_on_a_remainder(period):
         lambda lines: (lines[0][0] - 3) % period == 0,
     )
     assert result == [[3], [1, 2, 3]]
+
+
+def has_hole(lines):
+    return not nx.is_chordal(nx.Graph([row[:2] for row in lines[1:]]))
+
+
+@pytest.mark.parametrize("traits", ["", ", connected", ", directed"])
+def test_a_graph_shrinks_to_its_smallest_hole(traits):
+    ring = [[v, v % 40 + 1, 77] for v in range(1, 41)] + [[v, v + 40, 99] for v in range(1, 21)]
+    text = f"n=1..99 m=0..99; graph(n, m{traits}, weights=1..99)"
+    result, runs = shrunk(text, [[60, 60], *ring], has_hole)
+    assert result[0] == [4, 4] and {row[2] for row in result[1:]} == {1} and runs < 300
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "fails", "smallest"),
+    [
+        ("(n=1..99); array(n, 0..9)", [[5] * 30 + [7, 8]], lambda x: 7 in x[0], [[7]]),
+        (
+            "(h=1..99) n=2*h; permutations(n)",
+            [[50], range(50, 0, -1)],
+            lambda x: x[0][0] > 4,
+            [[6], [1, 2, 3, 4, 5, 6]],
+        ),
+        (
+            'n=1..99 q=1..99; q * { "1" x=1..n | "2" l=1..n r=l..n }',
+            [[99, 60], *([[1, 50]] * 30), *([[2, 10, 70]] * 30)],
+            lambda x: any(len(a) < len(b) and b[1] < a[1] < b[2] for a in x[1:] for b in x[1:]),
+            [[3, 2], [1, 2], [2, 1, 3]],
+        ),
+        (
+            "n=2..99; n-1 * { p=1..# }",
+            [[50], *zip(range(1, 50))],
+            lambda x: len({p for (p,) in x[1:]}) > 2,
+            [[4], [1], [2], [3]],
+        ),
+        (
+            "n=1..99; n * distinct sorted { x=1..1e9 }",
+            [[50], *zip(range(1000, 51_000, 1000))],
+            lambda x: len(x) > 3,
+            [[3], [1], [2], [3]],
+        ),
+    ],
+)
+def test_every_item_shrinks(text, rows, fails, smallest):
+    assert shrunk(text, rows, fails)[0] == smallest

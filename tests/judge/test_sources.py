@@ -4,20 +4,25 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import pytest
 
+from permsmith.cli import main
 from permsmith.judge.run import sanitizers
 from tests.sizes import slow
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits are tested on Linux")
 
 PATIENT = "--budget 600 --time-limit 60 --jobs 1"
+CASES = Path(__file__).with_name("cases")
 TOOLS = {
     "cpp": "g++",
     "c": "gcc",
     "java": "javac",
     "rs": "rustc",
+    "go": "go",
+    "kt": "kotlinc",
     "js": "node",
     "py": sys.executable,
 }
@@ -47,6 +52,11 @@ SOURCES = {
             if n == 0 { 7 } else { deep(n - 1) & std::hint::black_box(&a)[0] }
         }
         fn main() { std::fs::write("litter", "").unwrap(); print!("{}", deep(300000)); }""",
+    "_sol.go": """package main
+        import ("fmt"; "os")
+        func main() { os.Create("litter"); fmt.Print(7) }""",
+    "my sol.kt": """fun deep(n: Int): Int = if (n == 0) 7 else deep(n - 1) and 7
+        fun main() { java.io.File("litter").createNewFile(); print(deep(500000)) }""",
     "sol.js": """const deep = (n) => (n ? deep(n - 1) & 7 : 7);
         require("fs").writeFileSync("litter", "");
         process.stdout.write(String(deep(300000)));""",
@@ -73,7 +83,14 @@ def need(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["my sol.cpp", "sol.c", "sol.js", "sol.py", *slow("1-a.java", "a.b.rs")]
+    "name",
+    [
+        "my sol.cpp",
+        "sol.c",
+        "sol.js",
+        "sol.py",
+        *slow("1-a.java", "a.b.rs", "_sol.go", "my sol.kt"),
+    ],
 )
 def test_a_source_is_built_and_run_elsewhere(stress, write, tmp_path, monkeypatch, name):
     (scratch := tmp_path / "scratch").mkdir()
@@ -114,6 +131,8 @@ def test_a_compile_error_is_no_verdict(refused, write, suffix):
         ("", [sys.executable, "folder"], "it is a directory"),
         ("", ["python3 'sol.py"], "no closing quotation"),
         ("", ["sol.rs"], "needs rustc"),
+        ("", ["sol.go"], "needs go"),
+        ("", ["sol.kt"], "needs kotlinc"),
         ("--sanitize", ["sol.py"], "builds a .c or .cpp file"),
         ("--save sol.py --force", ["sol.py"], "also an input"),
     ],
@@ -125,8 +144,8 @@ def test_what_cannot_run_is_no_verdict(
     monkeypatch.setenv("PATH", "/nowhere")
     monkeypatch.delenv("CLASSPATH", raising=False)
     (tmp_path / "folder").mkdir()
-    write("sol.rs", "")
-    write("sol.py", "")
+    for suffix in ("rs", "go", "kt", "py"):
+        write(f"sol.{suffix}", "")
     assert message in refused("gifts", options, *command)
 
 
@@ -174,11 +193,11 @@ def test_an_index_within_a_vectors_capacity_is_found(stress, write):
     assert found["reason"].endswith("sol.cpp:3")
 
 
-def test_the_newest_standard_is_used_unless_the_flags_say_otherwise(stress, write, monkeypatch):
+def test_cpp23_is_used_unless_the_flags_say_otherwise(stress, write, monkeypatch):
     code = 'extern "C" int printf(const char*, ...); int main() { printf("%ld", __cplusplus); }'
     source = write(need("sol.cpp"), code)
     if subprocess.run(["g++", "-std=c++23", "-E", source], capture_output=True).returncode == 0:
-        assert int(stress("gifts", PATIENT, source)["output"]) > 202002
+        assert 202002 < int(stress("gifts", PATIENT, source)["output"]) <= 202302
     monkeypatch.setenv("CXXFLAGS", "-std=c++17")
     assert stress("gifts", PATIENT, source)["output"] == "201703"
 
@@ -192,3 +211,65 @@ def test_the_c_compiler_and_its_flags_come_from_the_environment(stress, write, m
 
 def test_other_runtime_errors_are_no_findings():
     assert sanitizers.report_start(b"debug: runtime error: none\nSanitizer is off\n") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "version"),
+    [
+        (
+            "sol.cpp",
+            'extern "C" int puts(const char*); int main() { int concept; puts("7"); }',
+            "C++17",
+        ),
+        *slow(("sol.rs", 'fn main() { let async = 7; println!("{}", async); }', "Rust 2015")),
+    ],
+)
+def test_older_standards_are_tried(stress, write, name, code, version):
+    found = stress("gifts", PATIENT, write(need(name), code))
+    assert found["output"] == "7\n" and f"built as {version}" in found["warnings"][0]
+
+
+def need_filling():
+    command = ["gcc", "-ftrivial-auto-var-init=pattern", "-E", need(str(CASES / "trie_small.c"))]
+    if subprocess.run(command, capture_output=True).returncode:
+        pytest.skip("needs GCC 12")
+
+
+def test_a_forgotten_initialisation_is_found(stress, write):
+    need_filling()
+    write("1.ans", "1")
+    found = stress(
+        "custom", f"--try {write('1.in', '1 5')} {PATIENT}", need(str(CASES / "uninit.cpp"))
+    )
+    assert (found["verdict"], found["output"]) == ("wrong-answer", "1000\n")
+
+
+def test_filling_variables_never_breaks_a_limit(stress, write):
+    need_filling()
+    code = """#include <stdio.h>
+    __attribute__((noinline)) int f(int i) { char a[1 << 20]; return sprintf(a, "%d", i) + a[0]; }
+    int main() { long s = 0; for (int i = 0; i < 500000; i++) s += f(i); printf("%d", s > 0); }"""
+    write("1.ans", "1")
+    found = stress("custom", f"--try {write('1.in', '1')} --time-limit 0.5", write("sol.c", code))
+    assert found["verdict"] == "passed"
+
+
+@pytest.mark.slow
+def test_an_instance_main_runs_or_is_explained(capfd, write):
+    source = write(need("sol.java"), "class A { void main() { System.out.print(7); } }")
+    status = main(["judge", "stress", "gifts", *PATIENT.split(), "--", source])
+    printed = capfd.readouterr()
+    assert (status, True) in [(1, "output:\n  7" in printed.out), (2, "Java 21" in printed.err)]
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong", "verdict", "start"),
+    [
+        ("N=1..1e12", "prime_right.c", "prime_wrong.c", "wrong-answer", "9\n"),
+        *slow(("n=1..1e5;n*{string(10,a-z)}", "trie_right.c", "trie_small.c", "crash", "")),
+    ],
+)
+def test_programs_that_once_passed(stress, text, right, wrong, verdict, start):
+    options = f"--format {text} --reference {CASES / need(right)} --budget 0.001 --time-limit 60"
+    found = stress("custom", options, CASES / wrong)
+    assert found["verdict"] == verdict and found["input"].startswith(start)

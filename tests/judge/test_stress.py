@@ -73,6 +73,7 @@ def test_the_greedy_in_python(stress):
         "stderr": "",
         "answer": "2 3 1\n",
         "runs": 3,
+        "compared": 3,
         "exhaustive_n": 2,
     }
 

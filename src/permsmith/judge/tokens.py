@@ -1,5 +1,6 @@
 """Comparing outputs token by token, where any white space parts two tokens."""
 
+import itertools
 import math
 import re
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from permsmith.judge.excerpts import decoded
 
 _NUMBER = re.compile(rb"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _ROUNDING = 1e-4
+_MAX_CLASSIFIED = 1000
 
 
 class Leniency(NamedTuple):
@@ -20,10 +22,13 @@ class Leniency(NamedTuple):
     def allows(self, ours: bytes, theirs: bytes) -> bool:
         if self.ignores_case and decoded(ours).casefold() == decoded(theirs).casefold():
             return True
+        if ours.lstrip(b"+-").isdigit() and theirs.lstrip(b"+-").isdigit():  # Integers are exact.
+            return self.tolerance is not None and ours.lstrip(b"+-") == theirs.lstrip(b"+-") == b"0"
+        return self.is_close(ours, theirs)
+
+    def is_close(self, ours: bytes, theirs: bytes) -> bool:
         if self.tolerance is None or not (_NUMBER.fullmatch(ours) and _NUMBER.fullmatch(theirs)):
             return False
-        if ours.lstrip(b"+-").isdigit() and theirs.lstrip(b"+-").isdigit():
-            return ours.lstrip(b"+-") == theirs.lstrip(b"+-") == b"0"  # Integers are exact.
         found, expected = float(ours), float(theirs)
         # The last term is what reading them as binary numbers can add to the difference.
         allowed = self.tolerance * max(1, abs(expected)) + 2 * math.ulp(expected)
@@ -65,4 +70,17 @@ def _describe(found: list[bytes], expected: list[bytes], place: int, leniency: L
         return f"{reason}; if the problem allows that, give --ignore-case"
     if leniency.tolerance is None and Leniency(_ROUNDING).allows(found[place], expected[place]):
         return f"{reason}; if the problem allows that, give --tolerance"
+    if leniency.tolerance is not None and leniency.is_close(found[place], expected[place]):
+        return (
+            f"{reason}; --tolerance does not cover two integers, since a count or a sum must be "
+            "exact. If they are real numbers, let the reference print a decimal point"
+        )
     return reason
+
+
+def has_shape_of(output: bytes, answer: bytes) -> bool:
+    """Whether it has as many values, with its numbers where the answer has them."""
+    found, expected = output.split(), answer.split()
+    pairs = ((a, b) for a, b in zip(found, expected, strict=False) if a != b)
+    kinds = (bool(_NUMBER.fullmatch(a)) == bool(_NUMBER.fullmatch(b)) for a, b in pairs)
+    return len(found) == len(expected) and all(itertools.islice(kinds, _MAX_CLASSIFIED))

@@ -15,6 +15,7 @@ class Checker:
     """Judges outputs for one input."""
 
     blamed: int | None = None  # The place of the token that `check` found at fault, if it knows.
+    hint = ""  # Why an output that `check` refused may be right all the same.
 
     def check(self, output: "BinaryIO") -> tuple[int, str]:
         """Return RIGHT, or what is amiss and why. Raise if the input is at fault."""
@@ -48,15 +49,20 @@ class Inputs:
     sizes: range
     shapes: "Mapping[str, str]"  # Descriptions by name.
     usual_shapes: "Sequence[str]" = ("random",)  # Each is drawn as often as all others together.
+    easy_shape = "random"  # On which a reference should be quick, if the size allows that.
     is_listable = True  # Whether `every` works.
     lists_plainest_first = True  # Then a failure among the listed inputs needs no shrinking.
-    size_name = "n"  # What reports call a size.
+    size_name = "n"  # What reports call a size; empty if the inputs have none.
     caveat = ""  # What `every` chooses among, if even the smallest size has too many inputs.
     assumption = ""  # What we had to guess about the valid inputs.
 
     def every(self, n: int) -> "Iterator[Case]":
         """Yield the inputs of one size. Raise `Undecided` if the next is too hard to find."""
         raise NotImplementedError
+
+    def small_values(self) -> "Iterator[Case]":
+        """Yield tiny inputs with the values that `every` leaves out, the plainest first."""
+        return iter(())
 
     def generate(self, shape: str, n: int, seed: int) -> Case:
         """Return the same input for the same arguments."""
@@ -72,6 +78,9 @@ class Inputs:
     def edits(self, case: Case) -> "Iterator[Edit]":
         """Yield the ways to simplify an input. What they make is valid, and never leads back."""
         raise NotImplementedError
+
+    def named(self, n: int) -> str:
+        return f"size {n:,}" if self.size_name in ("size", "") else f"{self.size_name} = {n:,}"
 
     def likely_size(self, text: bytes) -> int:
         """Guess the size of an input that no format has read, by its number of words."""
@@ -109,6 +118,9 @@ class Problem:
     def refusal(self, case: Case) -> str | None:
         """Say why an input must not be used, though `inputs` made it."""
         return None
+
+    def hurry(self) -> None:
+        """Let `checker` give up sooner from now on, since it has kept the search waiting."""
 
     def doubts(self) -> list[str]:
         """Return reasons not to trust a pass."""

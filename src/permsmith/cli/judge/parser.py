@@ -39,25 +39,30 @@ The search tries every small input, then random inputs of growing size, and then
 largest ones. It shrinks the first input that fails. For a problem of your own, write
 custom, and give --format and --reference.
 
-A PROGRAM is an executable, a command line, or one source file (.cpp, .c, .java, .rs,
-.py, .js). It runs with your rights and without a shell. CXX, CC, CXXFLAGS and CFLAGS
-choose the compiler and its flags.
+A PROGRAM is an executable, a command line, or one source file (.cpp, .c, .java, .kt,
+.rs, .go, .py, .js). It runs with your rights and without a shell. CXX, CC, CXXFLAGS
+and CFLAGS choose the compiler and its flags.
 
 A format says what a valid input is. Items with spaces between them share a line, and
-';' begins the next line. N, LOW and HIGH may use earlier names, + - * / ^, min and max.
+';' begins the next line. N, LOW and HIGH may use earlier names, + - * / ^, min, max,
+and # for the number of the repetition.
 
-  NAME=LOW..HIGH       an integer
+  NAME=LOW..HIGH       an integer; NAME=VALUE works too. In round brackets it is hidden
+  "text"               that word
   array(N, LOW..HIGH)  N integers; you may add distinct and sorted
   permutations(N)      a permutation of 1..N; you may add from=0 and blank=V. The other
                        kinds of --inputs work too, as in derangements(N)
   string(N, abc)       a word of N of these letters
-  tree(N)              N - 1 lines, each with one edge; you may add from=0
-  N * { ... }          the lines inside, N times
+  tree(N)              N - 1 lines, each an edge; you may add from=0, weights=LOW..HIGH
+  graph(N, M)          M such lines; you may also add connected, directed and acyclic
+  N * { ... }          the lines inside, N times; distinct or sorted may precede the {
+  { A | B }            one of the alternatives
 
   t=1..200; t * { n=3..1000 k=1..n; permutations(n) }
 
 Exit status: 0 the program passed, 1 a failing input was found, 2 there is no verdict
-(bad usage, a compile error, or a failure of one of your other programs)."""
+(bad usage, a compile error, or a failure of one of your other programs), 3 undecided
+(an input of --try, or every input, had no answer to compare with)."""
 
 
 def build_parser() -> Parser:
@@ -216,7 +221,8 @@ def _add_stress(commands: Commands) -> None:
         default=[],
         dest="tried",
         metavar="FILE",
-        help="an input to run first, or a directory of .in files (repeatable)",
+        help="an input to run first, or a directory of .in files. For custom, a .ans or .out file "
+        "beside it is its answer (repeatable)",
     )
     _add_custom_inputs(parser)
     _add_custom_answers(parser)
@@ -234,7 +240,8 @@ def _add_custom_inputs(parser: Parser) -> None:
         action="append",
         default=[],
         metavar="NAME=MOST",
-        help="the most that a name of the format may add up to over all cases (repeatable)",
+        help="the most that a name, or an expression such as n*m, may add up to over all cases "
+        "(repeatable)",
     )
     add(
         "--generator",

@@ -10,7 +10,7 @@ from permsmith import problems
 from permsmith._core.errors import Error, InvalidInput
 from permsmith._core.files import refuse_existing, write_whole
 from permsmith._core.progress import progress_bar
-from permsmith.cli import DONE, NO, open_input
+from permsmith.cli import DONE, NO, UNDECIDED, open_input
 from permsmith.cli.judge.parser import build_parser
 from permsmith.judge import custom
 from permsmith.judge.custom.description import MEMORY_LIMIT, TIME_LIMIT, Description
@@ -37,13 +37,15 @@ def main(words: list[str]) -> int:
         _save(arguments, findings.failure.case.text if findings.failure else None)
     finally:  # Neither a full disk nor a closed pipe may lose both the file and the report.
         _print((report.as_json if arguments.json else report.as_text)(inputs, findings))
-    return NO if findings.failure else DONE
+    return NO if findings.failure else UNDECIDED if findings.undecided else DONE
 
 
 def _stress(arguments: argparse.Namespace, command: list[str]) -> tuple[Inputs, Findings]:
-    description, files = _description(arguments), _files(arguments)
+    files = _files(arguments)
+    beside = {path: found for path in files if (found := _answer_beside(path))}
+    description = _description(arguments, are_answered=len(beside) == len(files))
     if arguments.save is not None:
-        _require_writable(arguments, command, description, list(files))
+        _require_writable(arguments, command, description, [*files, *beside.values()])
     problem = None if arguments.problem == "custom" else problems.load(arguments.problem)
     if problem:
         _require_valid(problem.inputs(), files)
@@ -54,8 +56,14 @@ def _stress(arguments: argparse.Namespace, command: list[str]) -> tuple[Inputs, 
     )
     settings = Settings(limits, arguments.budget, arguments.seed, arguments.jobs, files)
     with Runner() as runner:
-        solution = prepare(runner, command, limits.memory, sanitize=arguments.sanitize)
-        problem = problem or custom.build(runner, description, formatted, limits, arguments.budget)
+        solution = prepare(runner, command, limits.memory, sanitize=arguments.sanitize, fill=True)
+        if not problem:
+            answers = {
+                files[path]: _content(other, may_be_empty=True) for path, other in beside.items()
+            }
+            problem = custom.build(
+                runner, description, formatted, limits, arguments.budget, answers
+            )
         try:
             return problem.inputs(), stress(runner, problem, solution, settings, progress_bar)
         except NoVerdict as error:
@@ -92,7 +100,7 @@ def _arguments(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
     return arguments, command
 
 
-def _description(arguments: argparse.Namespace) -> Description:
+def _description(arguments: argparse.Namespace, *, are_answered: bool) -> Description:
     options = {name: getattr(arguments, name) for name in Description._fields}
     if arguments.problem != "custom":
         if given := [name for name, value in options.items() if value not in (None, False, [])]:
@@ -102,7 +110,7 @@ def _description(arguments: argparse.Namespace) -> Description:
     if (arguments.format or "").startswith("@"):
         options["format"] = _content(arguments.format[1:]).decode(errors="replace")
     description = Description(**options)
-    description.require_sense(has_files=bool(arguments.tried))
+    description.require_sense(bool(arguments.tried), are_answered)
     return description
 
 
@@ -117,6 +125,12 @@ def _files(arguments: argparse.Namespace) -> dict[str, bytes]:
     return dict(sorted(((path, _content(path)) for path in paths), key=lambda file: len(file[1])))
 
 
+def _answer_beside(path: str) -> str | None:
+    """A file .ans is the jury's, whereas a file .out might be a solution's own."""
+    names = (os.path.splitext(path)[0] + suffix for suffix in (".ans", ".out"))
+    return next((name for name in names if name != path and os.path.isfile(name)), None)
+
+
 def _require_valid(inputs: Inputs, files: dict[str, bytes]) -> None:
     for path, text in files.items():
         try:
@@ -125,7 +139,7 @@ def _require_valid(inputs: Inputs, files: dict[str, bytes]) -> None:
             raise InvalidInput(f"--try {path}: {error}") from None
 
 
-def _content(path: str) -> bytes:
+def _content(path: str, *, may_be_empty: bool = False) -> bytes:
     """An editor's byte-order mark is dropped, and every line ends with a line feed."""
     try:
         with open_input(path) as stream:
@@ -137,7 +151,7 @@ def _content(path: str) -> bytes:
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise InvalidInput(f"{path!r} is in UTF-16; save it as UTF-8")
     content = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not content.strip():
+    if not content.strip() and not may_be_empty:
         raise InvalidInput(f"{path!r} is empty")
     return content if content.endswith(b"\n") else content + b"\n"
 

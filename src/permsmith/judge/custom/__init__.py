@@ -38,6 +38,7 @@ def build(
     formatted: Inputs | None,
     limits: Limits,
     budget: float,
+    answers: dict[bytes, bytes],
 ) -> Problem:
     """Return the problem, with its programs built, for a description that makes sense."""
     roomy = Limits(*map(max, limits, _HELPER_LIMITS))
@@ -64,4 +65,4 @@ def build(
         ]
     )
     leniency = Leniency(description.tolerance, description.ignore_case)
-    return CustomProblem(inputs, reference, checker, validator, leniency, runner.scratch)
+    return CustomProblem(inputs, reference, checker, validator, leniency, runner.scratch, answers)

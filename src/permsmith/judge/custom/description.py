@@ -28,13 +28,14 @@ class Description(NamedTuple):
     tolerance: float | None
     ignore_case: bool
 
-    def require_sense(self, has_files: bool) -> None:
-        if self.format is None and not (self.inputs or self.generator or has_files):
+    def require_sense(self, has_files: bool, are_answered: bool) -> None:
+        is_endless = self.format is not None or self.inputs or self.generator
+        if not is_endless and not has_files:
             raise InvalidInput(
                 "custom needs inputs: give --format TEXT, --inputs KIND, --generator PROGRAM "
                 "or --try FILE"
             )
-        if self.reference is None and self.checker is None:
+        if self.reference is None and self.checker is None and (is_endless or not are_answered):
             raise InvalidInput("custom needs --reference PROGRAM, --checker PROGRAM or both")
         if self.checker is not None and (self.tolerance is not None or self.ignore_case):
             raise InvalidInput(
@@ -78,7 +79,9 @@ class Description(NamedTuple):
     def sums(self) -> list[tuple[str, str]]:
         """Each name, with the text of its bound."""
         if wrong := [text for text in self.sum if "=" not in text]:
-            raise InvalidInput(f"--sum has {quoted(wrong[0])}; expected NAME=MOST, as in n=2e5")
+            raise InvalidInput(
+                f"--sum has {quoted(wrong[0])}; expected NAME=MOST, as in n=2e5 or n*m=2e5"
+            )
         return [(text.partition("=")[0].strip(), text.partition("=")[2]) for text in self.sum]
 
     @property

@@ -23,13 +23,15 @@ class Helper:
         stdin: bytes = b"",
         joins_streams: bool = False,
         filled: dict[str, str] | None = None,
+        seconds: float | None = None,
     ) -> tuple[Ending, bytes]:
         """`filled` gives the text for each placeholder in the command."""
         command = self._program.command
         for placeholder, text in (filled or {}).items():
             command = tuple(word.replace(placeholder, text) for word in command)
         program = self._program._replace(command=(*command, *arguments))
-        request = Request(program, self.limits, MOST_OUTPUT, joins_streams=joins_streams)
+        limits = self.limits._replace(seconds=seconds or self.limits.seconds)
+        request = Request(program, limits, MOST_OUTPUT, joins_streams=joins_streams)
         try:
             ending, output = self._runner.run(request, stdin)
         except InvalidInput as error:

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from collections.abc import Mapping
 from typing import BinaryIO
 
 from permsmith._core.errors import Undecided, plural
@@ -11,7 +12,7 @@ from permsmith.judge.excerpts import decoded
 from permsmith.judge.run.messages import Ending, Verdict
 from permsmith.judge.run.runner import NoVerdict
 from permsmith.judge.run.sanitizers import report_start
-from permsmith.judge.tokens import Leniency, mismatch
+from permsmith.judge.tokens import Leniency, has_shape_of, mismatch
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Case, Checker, Inputs, Problem
 
 # testlib's statuses; 4 is for extra output, and 8 for too little.
@@ -25,6 +26,8 @@ _REJECTION = re.compile(rb"\s*(wrong|incorrect|WA)\b", re.I)
 _KATTIS_VALID = 42
 _LONGEST_REASON = 300
 _SIZES_TO_SPEAK = 12  # A reference that ignores the input at so many sizes always will.
+_MIN_PATIENCE = 0.3  # Seconds; a slow reference's time is never cut further.
+_SEVERAL_ANSWERS = "If the problem has several right answers, give --checker to decide among them."
 
 
 class CustomProblem(Problem):
@@ -38,7 +41,11 @@ class CustomProblem(Problem):
         validator: Helper | None,
         leniency: Leniency,
         scratch: str,
+        answers: Mapping[bytes, bytes],
     ) -> None:
+        """`answers` has the right output for some of the inputs, which spares the reference."""
+        self._known = answers
+        self._patience = reference.limits.seconds if reference else 0
         self._inputs, self._reference, self._checker = inputs, reference, checker
         self._validator, self._leniency, self._scratch = validator, leniency, scratch
         self._has_spoken = False
@@ -52,13 +59,15 @@ class CustomProblem(Problem):
         return MOST_OUTPUT // 4
 
     def solve(self, source: BinaryIO, output: BinaryIO) -> None:
-        if not self._reference:
-            raise Undecided("there is no reference")
-        output.write(self._answer(self._reference, source.read()))
+        if (answer := self._known.get(text := source.read())) is None:
+            if not self._reference:
+                raise Undecided("there is no reference")
+            answer = self._answer(self._reference, text, self._reference.limits.seconds)
+        output.write(answer)
 
     def checker(self, source: BinaryIO) -> Checker:
-        text = source.read()
-        answer = self._answer(self._reference, text) if self._reference else None
+        if (answer := self._known.get(text := source.read())) is None and self._reference:
+            answer = self._answer(self._reference, text, self._patience)
         if self._checker:
             return _ProgramChecker(self._checker, text, answer, self._scratch)
         return _TokenChecker(answer or b"", self._leniency)
@@ -81,8 +90,11 @@ class CustomProblem(Problem):
             "Check that they have the form that the programs read"
         ]
 
-    def _answer(self, reference: Helper, text: bytes) -> bytes:
-        ending, answer = self._ask(reference, text)
+    def hurry(self) -> None:
+        self._patience = max(self._patience / 2, min(self._patience, _MIN_PATIENCE))
+
+    def _answer(self, reference: Helper, text: bytes, seconds: float) -> bytes:
+        ending, answer = self._ask(reference, text, seconds)
         is_suspect = ending.seems_redirected or not answer.strip()
         if is_suspect and not self._has_spoken and self._inputs.usual_shapes:
             sizes = self._inputs.sizes[:_SIZES_TO_SPEAK]
@@ -92,7 +104,9 @@ class CustomProblem(Problem):
                 )
                 for seed in range(2 * _SIZES_TO_SPEAK)
             )
-            answers = (self._ask(reference, c.text)[1] for c in others if not self.refusal(c))
+            answers = (
+                self._ask(reference, c.text, seconds)[1] for c in others if not self.refusal(c)
+            )
             is_same = (other.split() == answer.split() for other in answers)
             if next(is_same, False) and all(is_same):
                 printed = "the same" if answer.strip() else "nothing"
@@ -104,10 +118,10 @@ class CustomProblem(Problem):
             self._asked.add(hash(text))
         return answer
 
-    def _ask(self, reference: Helper, text: bytes) -> tuple[Ending, bytes]:
-        ending, answer = reference.run(stdin=text)
+    def _ask(self, reference: Helper, text: bytes, seconds: float) -> tuple[Ending, bytes]:
+        ending, answer = reference.run(stdin=text, seconds=seconds)
         if ending.verdict == Verdict.TIME_LIMIT:
-            raise Undecided(f"the reference needed over {reference.limits.seconds:g} s")
+            raise Undecided(f"the reference needed over {round(seconds, 1):g} s")
         if ending.verdict == Verdict.MEMORY_LIMIT:
             raise Undecided(f"the reference needed over {reference.limits.memory:g} MiB")
         if ending.verdict != Verdict.PASSED:
@@ -121,9 +135,11 @@ class _TokenChecker(Checker):
         self._answer, self._leniency = answer, leniency
 
     def check(self, output: BinaryIO) -> tuple[int, str]:
-        if not (fault := mismatch(output.read(), self._answer, self._leniency)):
+        if not (fault := mismatch(printed := output.read(), self._answer, self._leniency)):
             return RIGHT, ""
         self.blamed, reason = fault
+        if "--" not in reason.rpartition("'")[2] and has_shape_of(printed, self._answer):
+            self.hint = _SEVERAL_ANSWERS  # Unless the reason has advice of its own.
         return WRONG, reason
 
 

@@ -17,7 +17,7 @@ class Sources(Inputs):
     ) -> None:
         self._formatted, self._generators, self.sizes = formatted, generators, sizes
         self.is_listable = formatted is not None
-        self.size_name = formatted.size_name if formatted else "SIZE"
+        self.size_name = formatted.size_name if formatted else "SIZE" * bool(generators)
         self._makers: dict[str, tuple[Inputs, str]] = {}
         if formatted:
             self._makers = {shape: (formatted, shape) for shape in formatted.shapes}
@@ -25,7 +25,12 @@ class Sources(Inputs):
             prefix = f"generator-{number}-" if formatted or len(generators) > 1 else ""
             self._makers |= {prefix + shape: (generator, shape) for shape in generator.shapes}
         self.shapes = dict.fromkeys(self._makers, "")
-        self.usual_shapes = [name for name, (_, shape) in self._makers.items() if shape == "random"]
+        self.usual_shapes = [
+            name for name, (source, shape) in self._makers.items() if shape in source.usual_shapes
+        ]
+        self.easy_shape = next(iter(self._makers), "")
+        if formatted and formatted.easy_shape in self._makers:
+            self.easy_shape = formatted.easy_shape
         self._misfits: dict[Inputs, str] = {}
 
     def every(self, n: int) -> Iterator[Case]:
@@ -33,6 +38,9 @@ class Sources(Inputs):
         for case in self._formatted.every(n):
             self.caveat = self._formatted.caveat
             yield case
+
+    def small_values(self) -> Iterator[Case]:
+        return self._formatted.small_values() if self._formatted else iter(())
 
     def generate(self, shape: str, n: int, seed: int) -> Case:
         source, own_shape = self._makers[shape]

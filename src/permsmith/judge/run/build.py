@@ -1,14 +1,14 @@
 """From what the user typed to a program that can run: a command, or a source file to build."""
 
+import codecs
 import glob
-import itertools
 import os
 import re
 import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from permsmith._core.errors import InvalidInput, quoted
@@ -18,7 +18,11 @@ from permsmith.judge.run.runner import Runner
 
 _COMPILER_LIMITS = Limits(120, 4096)
 _C_FLAGS = ("-O2", "-DONLINE_JUDGE")
-_STANDARDS = ("gnu++2c", "gnu++2b", "gnu++2a", "gnu++17")  # From C++26 down, by their oldest names.
+# C++26 fills local variables with zeros, which hides a forgotten initialisation. Few contests do.
+_CPP_STANDARDS = {"C++23": "gnu++2b", "C++20": "gnu++2a", "C++17": "gnu++17", "C++14": "gnu++14"}
+_C_STANDARDS = {"C17": "gnu17", "C23": "gnu2x", "C89": "gnu89"}
+_FILL = "-ftrivial-auto-var-init=pattern"
+_RUST_EDITIONS = (2021, 2024, 2018, 2015)
 # The libraries' own checks see an index that is past a vector's size, but within its capacity.
 _SANITIZE = (
     *("-g", "-fsanitize=address,undefined", "-fno-omit-frame-pointer"),
@@ -41,18 +45,28 @@ _JAVA_NON_CODE = rb"""(?s)/\*.*?\*/|//[^\n]*|"{3}.*?"{3}|(["'])(?:\\.|[^\\\n])*?
 
 
 def prepare(
-    runner: Runner, words: Sequence[str], memory: float, *, sanitize: bool = False
+    runner: Runner,
+    words: Sequence[str],
+    memory: float,
+    *,
+    sanitize: bool = False,
+    fill: bool = False,
 ) -> Program:
-    """Return the program that the words name, for runs with `memory` MiB."""
+    """Return the program that the words name, for runs with `memory` MiB.
+
+    To `fill` is to give the uninitialised variables of C and C++ a pattern, as garbage would.
+    """
     first, *arguments = split(words)
     if os.path.isdir(first) and not shutil.which(first):
         raise InvalidInput(f"cannot run {quoted(first, 200)}: it is a directory; name a file in it")
     language = _LANGUAGES.get(os.path.splitext(first)[1].lower())
     if language and not _runs_by_itself(first):
         _require_file(first)
-        build = _Build(runner, first, int(memory), sanitize)
+        build = _Build(runner, first, int(memory), sanitize, fill)
         command = (*language(build), *arguments)
-        program = Program(command, is_isolated=True, own_stack=build.own_stack)
+        program = Program(
+            command, True, own_stack=build.own_stack, plain_build=build.plain, note=build.note
+        )
     else:
         if script := _script(first, arguments):
             _require_file(script)
@@ -66,6 +80,19 @@ def prepare(
     # With further words, the symbol may be an interpreter's.
     calls_freopen = len(program.command) == 1 and b"\0freopen" in code
     return program._replace(is_sanitized=is_sanitized, calls_freopen=calls_freopen)
+
+
+def without_filling(runner: Runner, program: Program) -> Program:
+    if not (command := program.plain_build):
+        return program
+    _compiled(runner, command)
+    executable = command[command.index("-o") + 1]
+    return program._replace(command=(executable, *program.command[1:]), plain_build=())
+
+
+def _compiled(runner: Runner, command: Sequence[str]) -> tuple[Ending, bytes]:
+    program = Program(tuple(command))
+    return runner.run(Request(program, _COMPILER_LIMITS, 16 * MIB, joins_streams=True))
 
 
 def split(words: Sequence[str]) -> list[str]:
@@ -126,13 +153,16 @@ def _machine_code(command: str) -> bytes:
 class _Build:
     """One source file, and a scratch directory for all that is made of it."""
 
-    def __init__(self, runner: Runner, source: str, memory: int, sanitize: bool) -> None:
+    def __init__(
+        self, runner: Runner, source: str, memory: int, sanitize: bool, fill: bool
+    ) -> None:
         self._runner = runner
         self.source = os.path.join(os.curdir, source) if source.startswith("-") else source
-        self.memory, self.sanitize = memory, sanitize
+        self.memory, self.sanitize, self.fill = memory, sanitize, fill
         self.folder = Path(tempfile.mkdtemp(dir=runner.scratch))
         self.executable = str(self.folder / "program")
-        self.own_stack = 0
+        self.own_stack, self.note = 0, ""
+        self.plain: tuple[str, ...] = ()
 
     def stack_flags(self) -> list[str]:
         """macOS does not let a running process raise its stack limit, so the linker must."""
@@ -157,10 +187,10 @@ class _Build:
         )
 
     def accepts(self, *command: str) -> bool:
-        return self._run(command)[0].verdict == Verdict.PASSED
+        return _compiled(self._runner, command)[0].verdict == Verdict.PASSED
 
     def compile(self, *command: str) -> bytes:
-        ending, output = self._run(command)
+        ending, output = _compiled(self._runner, command)
         if ending.verdict != Verdict.PASSED:
             said = section(f"{os.path.basename(command[0])} says", output or ending.reason.encode())
             if b"'bits/stdc++.h' file not found" in output:
@@ -168,9 +198,34 @@ class _Build:
             raise InvalidInput("\n".join([f"{quoted(self.source, 200)} does not compile", *said]))
         return output
 
-    def _run(self, command: tuple[str, ...]) -> tuple[Ending, bytes]:
-        request = Request(Program(command), _COMPILER_LIMITS, 16 * MIB, joins_streams=True)
-        return self._runner.run(request)
+    def compile_any(self, versions: Iterable[tuple[str, Sequence[str]]]) -> Sequence[str]:
+        """Return the command of the first version that compiles, or raise the first error."""
+        errors: dict[str, InvalidInput] = {}
+        for version, command in versions:
+            try:
+                self.compile(*command)
+            except InvalidInput as error:
+                errors[version] = error
+                continue
+            if errors:
+                self.note = (
+                    f"{quoted(self.source, 200)} does not compile as {next(iter(errors))}, so it "
+                    f"was built as {version}. Choose that version when you submit"
+                )
+            return command
+        raise next(iter(errors.values()))
+
+    def copy(self, name: str) -> str:
+        """Some compilers are particular about a file's name, or about a byte-order mark."""
+        text = Path(self.source).read_bytes().removeprefix(codecs.BOM_UTF8)
+        (path := self.folder / name).write_bytes(text)
+        return str(path)
+
+    def jvm(self, *words: str) -> list[str]:
+        self.own_stack = min(self.memory, _LARGEST_JAVA_STACK) * MIB
+        limits = (f"-Xss{self.own_stack // MIB}m", f"-Xmx{self.memory}m")
+        options = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-DONLINE_JUDGE=true")
+        return [self.tool("java"), *limits, *options, *words]
 
 
 def _words_of(variable: str) -> list[str]:
@@ -189,63 +244,100 @@ def _versions_of(name: str) -> list[str]:
     return [f"{name}-{n}" for n in sorted(filter(str.isdecimal, numbers), key=int, reverse=True)]
 
 
-def _native(build: _Build, command: list[str], variable: str) -> list[str]:
+def _native(
+    build: _Build, compiler: list[str], standards: dict[str, str], variable: str
+) -> list[str]:
     """The flags in the variable come last, so that they prevail."""
     # Warnings would push the first error out of sight.
     flags = ["-w", *_C_FLAGS, *(_SANITIZE if build.sanitize else ()), *build.stack_flags()]
-    files = ["-o", build.executable, build.source, "-x", "none", "-lm", "-pthread"]
-    build.compile(*command, *flags, *files, *_words_of(variable))
+    if build.fill and build.accepts(*compiler, _FILL, "-E", os.devnull):
+        flags.append(_FILL)
+    flags += ["-o", build.executable, build.source, "-x", "none", "-lm", "-pthread"]
+    known = (
+        (name, [*compiler, f"-std={standard}", *flags, *_words_of(variable)])
+        for name, standard in standards.items()
+        if standard == list(standards.values())[-1]
+        or build.accepts(*compiler, f"-std={standard}", "-E", os.devnull)
+    )
+    if _FILL in (command := build.compile_any(known)):
+        plain = (word + "-plain" * (word == build.executable) for word in command if word != _FILL)
+        build.plain = tuple(plain)
     return [build.executable]
 
 
 def _cpp(build: _Build) -> list[str]:
     compiler = [*build.compiler("CXX", "g++", "clang++", "c++"), "-x", "c++"]
-    standards = (f"-std={standard}" for standard in _STANDARDS)
-    known = (flag for flag in standards if build.accepts(*compiler, flag, "-E", os.devnull))
-    return _native(build, [*compiler, *itertools.islice(known, 1)], "CXXFLAGS")
+    return _native(build, compiler, _CPP_STANDARDS, "CXXFLAGS")
 
 
 def _c(build: _Build) -> list[str]:
     if build.source.endswith(".C"):
         return _cpp(build)
-    return _native(build, build.compiler("CC", "gcc", "clang", "cc"), "CFLAGS")
+    compiler = [*build.compiler("CC", "gcc", "clang", "cc"), "-x", "c"]
+    return _native(build, compiler, _C_STANDARDS, "CFLAGS")
 
 
 def _rust(build: _Build) -> list[str]:
-    flags = ("-O", "-Awarnings", "--edition=2021", "--cfg=ONLINE_JUDGE", "--crate-name=program")
+    flags = ("-O", "-Awarnings", "--cfg=ONLINE_JUDGE", "--crate-name=program")
     stack = (f"-Clink-arg={flag}" for flag in build.stack_flags())
-    build.compile(build.tool("rustc"), *flags, *stack, "-o", build.executable, build.source)
+    command = [build.tool("rustc"), *flags, *stack, "-o", build.executable, build.source]
+    build.compile_any((f"Rust {year}", [*command, f"--edition={year}"]) for year in _RUST_EDITIONS)
     return [build.executable]
+
+
+def _go(build: _Build) -> list[str]:
+    build.compile(build.tool("go"), "build", "-o", build.executable, build.copy("main.go"))
+    return [build.executable]
+
+
+def _kotlin(build: _Build) -> list[str]:
+    jar = f"{build.executable}.jar"
+    build.compile(
+        build.tool("kotlinc"), "-nowarn", "-include-runtime", "-d", jar, build.copy("Main.kt")
+    )
+    return build.jvm("-jar", jar)
 
 
 def _java(build: _Build) -> list[str]:
     """As contests do, accept any file name, and `main` in any class."""
-    compiler, java = build.tool("javac"), build.tool("java")
-    text = Path(build.source).read_bytes().removeprefix(b"\xef\xbb\xbf")
-    code = re.sub(_JAVA_NON_CODE, b"", text)
+    compiler = build.tool("javac")
+    code = re.sub(_JAVA_NON_CODE, b"", Path(build.source).read_bytes())
     for declared in re.finditer(rb"public\s+(?:final\s+)?class\s+(\w+)", code):
         if code.count(b"{", 0, declared.start()) == code.count(b"}", 0, declared.start()):
             name = declared[1].decode()
             break
     else:
-        name = Path(build.source).stem
-    (copy := build.folder / f"{name}.java").write_bytes(text)
-    build.compile(compiler, "-nowarn", "-encoding", "UTF-8", "-d", str(build.folder), str(copy))
+        name = "Main"
+    headers = re.findall(rb"([\w\s]*)\bvoid\s+main\s*\(\s*(\S)", code)
+    is_classic = any(
+        {b"public", b"static"} <= {*words.split()} and first != b")" for words, first in headers
+    )
+    preview = [] if is_classic or not headers else _java_preview(build, compiler)
+    command = [compiler, "-nowarn", "-encoding", "UTF-8", "-d", str(build.folder), *preview]
+    command.append(build.copy(f"{name}.java"))
+    build.compile_any([("today's Java", command), ("Java 8", [*command, "--release", "8"])])
     mains = [
         path
         for path in sorted(build.folder.rglob("*.class"))
-        if _JAVA_MAIN in (content := path.read_bytes()) and b"\x00\x04main" in content
+        if b"\x00\x04main" in (content := path.read_bytes())
+        and (_JAVA_MAIN in content or not is_classic)
     ]
-    if not mains:
-        raise InvalidInput(f"{quoted(build.source, 200)} has no method main(String[])")
+    if not headers or not mains:
+        raise InvalidInput(f"{quoted(build.source, 200)} has no method main")
     main = min(mains, key=lambda path: (path.stem != name, path.stem != "Main"))
-    build.own_stack = min(build.memory, _LARGEST_JAVA_STACK) * MIB
-    return [
-        java,
-        *(f"-Xss{build.own_stack // MIB}m", f"-Xmx{build.memory}m"),
-        *("-XX:+UseSerialGC", "-XX:-UsePerfData", "-DONLINE_JUDGE=true", "-cp", str(build.folder)),
-        ".".join(main.relative_to(build.folder).with_suffix("").parts),
-    ]
+    qualified = ".".join(main.relative_to(build.folder).with_suffix("").parts)
+    return build.jvm(*preview[:1], "-cp", str(build.folder), qualified)
+
+
+def _java_preview(build: _Build, compiler: str) -> list[str]:
+    """The flags for a `main` of another form, which is standard from Java 25 on."""
+    found = re.search(rb"javac (\d+)", build.compile(compiler, "-version"))
+    if (version := int(found[1]) if found else 0) < 21:
+        raise InvalidInput(
+            f"{quoted(build.source, 200)} has no public static void main(String[]). Any other main "
+            "needs Java 21 or later, but javac is older"
+        )
+    return ["--enable-preview", "--release", str(version)] if version < 25 else []
 
 
 def _python(build: _Build) -> list[str]:
@@ -267,7 +359,9 @@ _LANGUAGES: dict[str, Callable[[_Build], list[str]]] = {
     **dict.fromkeys((".cpp", ".cc", ".cxx"), _cpp),
     ".c": _c,
     ".rs": _rust,
+    ".go": _go,
     ".java": _java,
+    ".kt": _kotlin,
     ".py": _python,
     ".js": _javascript,
 }

@@ -18,6 +18,9 @@ class Verdict(enum.StrEnum):
     OUTPUT_LIMIT = "output-limit"
 
 
+LIMIT_VERDICTS = (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT)
+
+
 class Limits(NamedTuple):
     seconds: float  # Of CPU time.
     memory: float  # MiB, resident. The stack may take all of it.
@@ -29,6 +32,8 @@ class Program(NamedTuple):
     is_sanitized: bool = False
     calls_freopen: bool = False
     own_stack: int = 0  # Bytes of stack that it takes whatever the system's limit is; 0 if none.
+    plain_build: tuple[str, ...] = ()  # If its variables are filled, how to build it without that.
+    note: str = ""  # On how it was built, if that is unusual.
 
 
 class Request(NamedTuple):

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from permsmith._core.errors import Error, plural
 from permsmith.judge.excerpts import decoded, is_whole, printable, section, window
-from permsmith.judge.run.messages import MIB, Verdict
+from permsmith.judge.run.messages import LIMIT_VERDICTS, MIB, Verdict
 from permsmith.judge.run.runner import NoVerdict
 from permsmith.judge.stress.search import SANITIZER_ALLOWANCE, Findings
 from permsmith.judge.stress.trials import Trial
 from permsmith.judge.tokens import first_difference
 from permsmith.problems.protocol import Case, Inputs
 
+_UNDECIDED = "undecided"
 _CLOSE = 0.5  # Of the time limit: a contest's machine may well be twice as slow.
 
 
@@ -19,14 +20,21 @@ def as_json(inputs: Inputs, findings: Findings) -> str:
     """Return one object on one line."""
     failure = findings.failure
     fields: dict[str, object] = {
-        "verdict": failure.verdict if failure else Verdict.PASSED,
+        "verdict": failure.verdict
+        if failure
+        else _UNDECIDED
+        if findings.undecided
+        else Verdict.PASSED,
         "runs": findings.runs,
+        "compared": findings.compared,
         "exhaustive_n": findings.exhaustive_n,
     }
     if inputs.caveat:
         fields["exhaustive_among"] = inputs.caveat
-    if not failure or findings.unchecked:
+    if not failure:
         fields["compared_n"] = findings.compared_n
+    if findings.undecided:
+        fields["reason"] = findings.undecided
     if failure:
         fields |= {
             "reason": _reason(failure),
@@ -35,8 +43,10 @@ def as_json(inputs: Inputs, findings: Findings) -> str:
             "stderr": decoded(failure.ending.stderr),
             "answer": None if findings.answer is None else decoded(findings.answer),
         }
-        if failure.verdict in (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT):
+        if failure.verdict in LIMIT_VERDICTS:
             fields |= _usage(failure)
+        if failure.hint:
+            fields["hint"] = failure.hint
         if _passing_reruns(findings):
             fields["flaky"] = True
     elif slowest := findings.slowest:
@@ -61,12 +71,15 @@ def as_text(inputs: Inputs, findings: Findings) -> str:
     notes = []
     if findings.exhaustive_n:
         among = f", within this selection: {inputs.caveat}" if inputs.caveat else ""
-        size = _size(inputs, findings.exhaustive_n)
-        notes.append(f"Every input up to {size} passed{among}.")
+        notes.append(f"Every input{_up_to(inputs, findings.exhaustive_n)} passed{among}.")
     if failure := findings.failure:
         lines = [f"{failure.verdict}: {printable(_reason(failure))}", ""]
         lines += _texts(failure, findings.answer)
         notes += _history(inputs, findings.first, failure.case)
+        notes += filter(None, [failure.hint])
+    elif findings.undecided:
+        lines = [f"{_UNDECIDED}: {printable(findings.undecided)}"]
+        notes = [f"No failure showed in {plural(findings.runs, 'run')}."]
     else:
         lines = [f"passed: no failure in {plural(findings.runs, 'run')}"]
         if example := findings.example:
@@ -89,20 +102,22 @@ def _history(inputs: Inputs, first: Case | None, case: Case) -> Iterator[str]:
 
 
 def _coverage(inputs: Inputs, findings: Findings) -> Iterator[str]:
-    largest = _size(inputs, findings.largest_n if inputs.is_listable else inputs.sizes[-1])
+    largest = _up_to(inputs, findings.largest_n if inputs.is_listable else inputs.sizes[-1])
+    compared = plural(findings.compared, "answer")
+    yield f"The judge compared {compared}{_up_to(inputs, findings.compared_n, ',')}."
     if findings.files:
         yield f"It passed {plural(findings.files, 'input')} from --try."
     if findings.largest_n and inputs.is_listable:
-        yield f"It passed random inputs and special shapes up to {largest}."
+        yield f"It passed random inputs and special shapes{largest}."
     elif findings.largest_n:
         longest = plural(findings.longest, "byte")
-        yield f"It passed generated inputs up to {largest}; the longest had {longest}."
+        yield f"It passed generated inputs{largest}; the longest had {longest}."
     if slowest := findings.slowest:
         yield f"The slowest run took {_measured(slowest)}, on {_described(inputs, slowest.case)}."
 
 
 def _reason(failure: Trial) -> str:
-    if failure.verdict not in (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT):
+    if failure.verdict not in LIMIT_VERDICTS:
         return failure.reason
     end = "was stopped after" if failure.ending.status is None else "took"
     return f"{failure.reason}; it {end} {_measured(failure)}"
@@ -110,12 +125,6 @@ def _reason(failure: Trial) -> str:
 
 def _warnings(inputs: Inputs, findings: Findings) -> list[str]:
     warnings = []
-    if findings.unchecked:
-        n, why = findings.unchecked
-        warnings.append(
-            f"answers were compared only up to {_size(inputs, findings.compared_n)}. "
-            f"At {_size(inputs, n)} {why}, so from there only crashes and limits were checked"
-        )
     if inputs.assumption:
         warnings.append(inputs.assumption)
     warnings += findings.doubts
@@ -180,11 +189,11 @@ def _described(inputs: Inputs, case: Case) -> str:
     if case.origin:
         return f"the output of {case.origin!r}"
     kind = f"the shape {case.shape}" if case.shape else "an input"
-    return f"{kind} with {_size(inputs, case.n)}"
+    return f"{kind} with {inputs.named(case.n)}" if inputs.size_name else kind
 
 
-def _size(inputs: Inputs, n: int) -> str:
-    return f"size {n:,}" if inputs.size_name == "size" else f"{inputs.size_name} = {n:,}"
+def _up_to(inputs: Inputs, n: int, before: str = "") -> str:
+    return f"{before} up to {inputs.named(n)}" if inputs.size_name else ""
 
 
 def _measured(trial: Trial) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from permsmith._core.errors import Error, Infeasible, InvalidInput, Undecided, plural
+from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith.judge.excerpts import is_whole, printable, section
 from permsmith.judge.run.messages import Limits, Program, Verdict
 from permsmith.judge.run.runner import NoVerdict, Runner
@@ -27,7 +27,9 @@ SANITIZER_ALLOWANCE = 4  # Both limits are multiplied by it for a sanitized prog
 
 # Shares of the budget. Random inputs also get whatever the others leave.
 _EXHAUSTIVE_SHARE, _PROBE_SHARE, _RANDOM_SHARE, _MINIMALITY_SHARE = 0.6, 0.15, 0.25, 0.05
+_SELECTION_SHARE = 0.3  # Listing proves less where it leaves inputs out.
 _RUNS_BEFORE_PROBE, _PROBED_SIZES, _PROBES_A_SIZE = 300, 10, 30
+_VALUES_BEFORE_PROBE, _MAX_VALUES = 100, 2000
 _LEAST_RUNS = 10  # Of the smallest size, whatever the budget.
 _GENTLE_UP_TO = 64  # Sizes grow slowly this far, so a brute force runs out of time before bits.
 _MOST_REPEATS = 30  # In a row; then a range of sizes seems to have no other inputs.
@@ -51,8 +53,9 @@ class Findings:
     is_sanitized: bool
     runs: int = 0
     exhaustive_n: int = 0  # Every input up to this size passed; 0 if there is no such size.
-    compared_n: int = 0  # The largest size at which an answer was checked.
-    unchecked: tuple[int, str] | None = None  # From which size none was, and why.
+    compared: int = 0  # The runs whose answer was checked.
+    compared_n: int = 0  # The largest size at which one was right.
+    undecided: str = ""  # Why there is no pass, though nothing failed.
     slowest: Trial | None = None  # Of those that passed.
     example: Trial | None = None  # A small one of them.
     largest_n: int = 0  # The largest size that passed.
@@ -76,46 +79,55 @@ def stress(
     findings = Findings(limits, solution.is_sanitized)
     trials = Trials(runner, problem, solution, limits, settings.jobs)
     search = _Search(problem, trials, settings, findings, progress)
-    if failure := search.smallest_failure():
+    failure = search.smallest_failure()
+    if failure:
         findings.failure, findings.reruns = _rerun(trials, failure)
-        if trials.is_checked(failure.case):
+        if failure.is_compared or failure.case.n < trials.compared_below:
             with contextlib.suppress(Undecided):
                 findings.answer = problem.answer(failure.case)
-    findings.runs = trials.runs
-    findings.compared_n = max((n for n in search.checked if n < trials.unchecked_from), default=0)
-    if trials.why_unchecked:
-        findings.unchecked = int(trials.unchecked_from), trials.why_unchecked
-    if not trials.runs and trials.first_refusal:
-        case, why = trials.first_refusal
-        cause = f"the validator refused every input. Of the first it said: {printable(why)}"
-        raise NoVerdict([cause, *section("input", case.text)], case.text)
-    if not failure and not findings.compared_n:
-        raise _nothing_compared(trials, problem.inputs())
+    elif not trials.runs and trials.first_refusal:
+        why = printable(trials.first_refusal[1])
+        findings.undecided = f"the validator refused every input. Of the first it said: {why}"
+    elif search.uncompared_files:
+        findings.undecided = (
+            f"the answer for {search.uncompared_files[0]!r} was not compared, since "
+            f"{trials.why_slow}. Put the right answer beside it, in a .ans or .out file"
+        )
+    elif not trials.compared:
+        findings.undecided = f"no answer was compared, since {trials.why_slow}"
+    findings.runs, findings.compared = trials.runs, trials.compared
     findings.doubts += problem.inputs().doubts(failure.case if failure else None)
-    if not failure:
-        findings.doubts += [*problem.doubts(), *_gaps(trials)]
+    findings.doubts += filter(None, [solution.note])
+    if not failure and trials.runs:
+        findings.doubts += [*_gaps(trials, findings, problem.inputs()), *problem.doubts()]
     return findings
 
 
-def _gaps(trials: Trials) -> Iterator[str]:
+def _gaps(trials: Trials, findings: Findings, inputs: Inputs) -> Iterator[str]:
     """Say which inputs a pass tells nothing about."""
-    if trials.why_large_unchecked:
+    if trials.compared_below < math.inf and trials.compared:
         yield (
-            "answers were not compared for inputs with a number of four or more digits, "
-            f"since {trials.why_large_unchecked} for a small input of that kind"
+            f"answers were compared only up to {inputs.named(findings.compared_n)}. "
+            f"At {inputs.named(int(trials.compared_below))} {trials.why_slow}, so from there only "
+            "crashes and limits were checked"
+        )
+    elif 0 < trials.compared < trials.runs:
+        inputs_left = plural(trials.runs - trials.compared, "input")
+        yield (
+            f"only crashes and limits were checked on {inputs_left}, "
+            f"since {trials.why_slow} on such an input"
         )
     if trials.first_refusal:
+        sizes, lengths = zip(*trials.refused, strict=True)
+        if max(sizes) > findings.largest_n * 1.1 or max(lengths) > 2 * findings.longest:
+            yield (
+                "the limits were not tested, since the validator refused every large input. "
+                "Give a --generator that prints valid ones"
+            )
         yield (
-            f"the validator refused {plural(trials.refused, 'input')}, which were not used. "
+            f"the validator refused {plural(len(sizes), 'input')}, which were not used. "
             f"Of the first it said: {printable(trials.first_refusal[1])}"
         )
-
-
-def _nothing_compared(trials: Trials, inputs: Inputs) -> Error:
-    if not trials.why_unchecked:
-        return Error(f"no answer can be compared: {trials.why_large_unchecked}")
-    size = f"{inputs.size_name} = {trials.unchecked_from:,}"
-    return Error(f"no answer can be compared: {trials.why_unchecked}, even at {size}")
 
 
 def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
@@ -126,8 +138,7 @@ def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
     while len(reruns) < _MOST_RERUNS and time.monotonic() < deadline:
         reruns.append(trials.one(failure.case, stop))
     if failure.verdict == Verdict.WRONG_ANSWER:
-        if not trials.is_checked(failure.case):  # Those runs were not checked after all.
-            return failure, []
+        reruns = [t for t in reruns if t.is_compared or t.verdict != Verdict.PASSED]
         if any((t.verdict, t.output) == (Verdict.PASSED, failure.output) for t in reruns):
             cause = "the reference or checker contradicts itself: an output was wrong, then right"
             shown = section("input", failure.case.text) + section("output", failure.output)
@@ -153,7 +164,8 @@ class _Search:
         self._inputs = problem.inputs()
         self._files = settings.files
         self._misfits: list[Case] = []  # Files that the problem does not know, and cannot edit.
-        self.checked: set[int] = set()  # The sizes at which an answer was right.
+        self.uncompared_files: list[str] = []
+        self._values = trials.fresh(self._inputs.small_values())
         # The sizes that are still to be exhausted, and what is left of the first.
         self._open_sizes = self._inputs.sizes if self._inputs.is_listable else range(0)
         self._rest: Iterator[Case] | None = None
@@ -163,10 +175,13 @@ class _Search:
             return failure if failure.case in self._misfits else self._minimised(failure)
         if not self._inputs.shapes:
             return None
-        start, budget = time.monotonic(), self._budget
+        start, budget = self._now(), self._budget
         deadline = start + budget * _EXHAUSTIVE_SHARE
         ranges = list(_ranges(self._inputs.sizes))
         failure = self._exhaustive(deadline, most=_RUNS_BEFORE_PROBE)
+        if self._inputs.caveat and not self._inputs.lists_plainest_first:
+            deadline = start + budget * _SELECTION_SHARE
+        failure = failure or self._small_values(deadline, most=_VALUES_BEFORE_PROBE)
         # Exhausting one size can take long, while a common mistake shows at once in the next.
         if not failure and (
             probed := self._random(ranges[:_PROBED_SIZES], budget * _PROBE_SHARE, _PROBES_A_SIZE)
@@ -175,15 +190,20 @@ class _Search:
         failure = (
             failure
             or self._exhaustive(deadline)
-            or self._random(ranges, max(start + budget - time.monotonic(), budget * _RANDOM_SHARE))
+            or self._small_values(deadline, most=_MAX_VALUES)
+            or self._random(ranges, max(start + budget - self._now(), budget * _RANDOM_SHARE))
             or self._full_size()
         )
         return failure and self._shrunk(failure)
 
+    def _now(self) -> float:
+        """Waiting for a slow answer takes no time from the quick ones, up to one more budget."""
+        return time.monotonic() - min(self._trials.waited, self._budget)
+
     def _minimised(self, failure: Trial) -> Trial:
         """Shrink it, and then look briefly among all the inputs that are smaller still."""
         failure, first = self._shrunk(failure), failure.case
-        deadline = time.monotonic() + self._budget * _MINIMALITY_SHARE
+        deadline = self._now() + self._budget * _MINIMALITY_SHARE
         if smaller := self._exhaustive(deadline, below=failure.case.n):
             smaller = self._shrunk(smaller)
             if len(smaller.case.text) <= len(failure.case.text):
@@ -220,24 +240,34 @@ class _Search:
         """Go on where the last call stopped, until `most` runs were made in all."""
 
         def may_go_on() -> bool:
-            runs = self._trials.runs + self._trials.refused - len(self._files)
+            runs = self._trials.runs + len(self._trials.refused) - len(self._files)
             has_just_begun = not self._findings.exhaustive_n and runs < _LEAST_RUNS
-            return runs < most and (has_just_begun or time.monotonic() < deadline)
+            return runs < most and (has_just_begun or self._now() < deadline)
 
         with self._progress("every small input", None, "runs") as advance:
-            while self._open_sizes and (n := self._open_sizes[0]) < below:
+            while self._open_sizes and (n := self._open_sizes[0]) < below and may_go_on():
                 self._rest = self._rest or self._trials.fresh(self._listed(n))
                 if failure := self._first_failure(_while(may_go_on, self._rest), advance):
                     return failure
-                if n >= self._trials.unchecked_from or not self._open_sizes:
+                if n >= self._trials.compared_below or not self._open_sizes:
                     break
                 if following := next(self._rest, None):
                     self._rest = itertools.chain([following], self._rest)
                     break
-                if self._open_sizes and self.checked:
+                if self._open_sizes and 0 < self._trials.compared == self._trials.runs:
                     self._findings.exhaustive_n = n
                 self._open_sizes, self._rest = self._open_sizes[1:], None
         return None
+
+    def _small_values(self, deadline: float, most: int) -> Trial | None:
+        """Go on where the last call stopped."""
+        values = self._values
+        timely = _while(lambda: self._now() < deadline, values)
+        cases = itertools.islice(
+            itertools.chain(itertools.islice(values, _LEAST_RUNS), timely), most
+        )
+        with self._progress("small values", None, "runs") as advance:
+            return self._first_failure(cases, advance)
 
     def _listed(self, n: int) -> Iterator[Case]:
         try:
@@ -247,15 +277,15 @@ class _Search:
 
     def _random(self, ranges: list[range], seconds: float, most: int | None = None) -> Trial | None:
         """Give each range an equal share of the time that is left, and from 1 to `most` inputs."""
-        end = time.monotonic() + seconds
+        end = self._now() + seconds
 
         def share(sizes: range, remaining: int) -> Iterator[Case]:
-            deadline = time.monotonic() + (end - time.monotonic()) / remaining
+            deadline = self._now() + (end - self._now()) / remaining
             rng = random.Random(f"{self._seed} {sizes[0]} {most}")
             drawn = self._drawn(sizes, rng)
             # Repeats count against the time too: a generator may print little else.
             timely = itertools.chain(
-                itertools.islice(drawn, 1), _while(lambda: time.monotonic() < deadline, drawn)
+                itertools.islice(drawn, 1), _while(lambda: self._now() < deadline, drawn)
             )
             yield from itertools.islice(self._trials.fresh(timely, _MOST_REPEATS), most)
 
@@ -291,8 +321,6 @@ class _Search:
                     self._findings.lapses += trial.verdict == Verdict.PASSED
                 if trial.verdict != Verdict.PASSED:
                     return trial
-                if self._trials.unchecked_from <= self._inputs.sizes[0]:
-                    raise _nothing_compared(self._trials, self._inputs)
                 self._note_pass(trial)
                 advance(1)
         return None
@@ -304,9 +332,10 @@ class _Search:
         findings.files += bool(case.file)
         findings.longest = max(findings.longest, len(case.text))
         findings.largest_n = max(findings.largest_n, 0 if case.file else min(case.n, sizes[-1]))
-        if not self._trials.is_checked(case):
+        if not trial.is_compared:
+            self.uncompared_files += filter(None, [case.file])
             return
-        self.checked.add(min(case.n, sizes[-1]))
+        findings.compared_n = max(findings.compared_n, min(case.n, sizes[-1]))
         shown = findings.example
         if not shown or (shown.case.n < case.n < sizes[0] + _EXAMPLE_SIZES and is_whole(case.text)):
             findings.example = trial

@@ -8,5 +8,5 @@ command line reads, loads no NumPy.
 from permsmith.families import registry
 
 FAMILIES = tuple(entry.command for entry in registry.FAMILIES if entry.parameters == ["n"])
-LARGEST_VALUE = 4 * 10**18  # Of either sign; the difference of two fits in 64 bits.
-MOST_VALUES = 2 * 10**7  # In one input.
+MAX_VALUE = 4 * 10**18  # Of either sign; the difference of two fits in 64 bits.
+MAX_INPUT_VALUES = 2 * 10**7  # In one input.

@@ -1,79 +1,94 @@
-"""Lines of items, and their repetition with `N * { ... }`."""
+"""Lines of items, alternatives `{ A | B }`, and repetitions `N * { ... }`."""
 
+import contextlib
 import dataclasses
 import functools
 import itertools
-from collections import Counter
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from permsmith.problems.adapter.cases import Values
-from permsmith.problems.formats.expressions import Expression, Names
+from permsmith.problems.formats.expressions import Expression, Names, constant
 from permsmith.problems.formats.item import (
+    HIDDEN,
+    Batch,
     Change,
     Cut,
-    Draw,
     Item,
     Listing,
     Misfit,
     Sized,
+    Texts,
     Tokens,
+    as_texts,
+    in_groups,
     in_lines,
     lowered,
     plain_change,
+    printed,
 )
-from permsmith.problems.formats.numbers import MANY_CASES, SEVERAL_CASES, Integer
-from permsmith.problems.formats.shapes import NUMBERS, numbers, plainest
+from permsmith.problems.formats.numbers import Integer
+from permsmith.problems.formats.shapes import (
+    MANY_CASES,
+    MIXED,
+    NUMBERS,
+    SEVERAL_CASES,
+    Recipe,
+    plainest,
+)
 
-_MOST_DISTINCT = 1000  # Further repetitions are copies of these, which cost almost nothing.
-_ROUNDS = 3  # Of drawing the rows of a table in which a range came out empty.
+NUMBER = "#"  # The name of the innermost repetition's number.
+SHARE = "sum of "  # The names of what is left of the bounded sums begin so.
+
+_REPEATS = "repeats"
+_MAX_IDLE_ROUNDS = 4  # Of drawing repetitions again, in which none came out right.
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by it spreads a number over all 64 bits.
+
+
+class Recount(Misfit):
+    """An item fits only if an earlier name, the first argument, takes the second as its value."""
 
 
 class Record:
-    """The values of a block's items. It never changes, so a repetition may hold it many times."""
+    """The values of a block's items. It never changes."""
 
     def __init__(self, block: "Block", values: list[Any]) -> None:
-        self._block, self.values = block, values
+        self.block, self.values = block, values
 
     @functools.cached_property
     def text(self) -> bytes:
-        values, parts = iter(self.values), []
-        for line in self._block.lines:
-            parts.append(b" ".join(filter(None, [item.text(next(values)) for item in line])))
-            parts.append(b"" if line[0].has_own_lines else b"\n")
-        return b"".join(parts)
+        pairs = zip(self.block.items, self.values, strict=True)
+        return self.block.layout % tuple(item.text(value) for item, value in pairs)
 
-    def sizes(self, times: int = 1) -> Iterator[tuple[str, int, int]]:
-        """Yield the name and value of each size, and how often it stands in the input."""
-        for item, value in zip(self._block.items, self.values, strict=True):
+    def sizes(self) -> Iterator[tuple[Integer, int]]:
+        """Yield each size with its value, in the order of the input."""
+        for item, value in zip(self.block.items, self.values, strict=True):
             if isinstance(item, Integer) and item.is_size:
-                yield item.name, value, times
-            elif isinstance(item, Repeat):
-                for record, copies in Counter(value).items():
-                    yield from record.sizes(times * copies)
+                yield item, value
+            for record in item.records(value):
+                yield from record.sizes()
 
 
 class Block(Item[Record]):
     def __init__(self, lines: list[list[Item[Any]]]) -> None:
         self.lines, self.items = lines, [item for line in lines for item in line]
+        self.bodies = self.items
         self.integers = [item for item in self.items if isinstance(item, Integer)]
         own = {item.name for item in self.integers}
         self.names = frozenset().union(*(item.names for item in self.items)) - own
+        self.layout = b""  # It has %b for each item.
+        for line in lines:
+            for place, item in enumerate(line):
+                item.followers = sum(not other.is_hidden for other in line[place + 1 :])
+                gap = b" " if item.followers else b"\n"
+                self.layout += b"%b" + (b"" if item.is_hidden or item.has_own_lines else gap)
 
-    def walk(self) -> Iterator[Item[Any]]:
-        """Yield the items in the order of the text, those inside repetitions too."""
-        for item in self.items:
-            yield item
-            if isinstance(item, Repeat | Columns):
-                yield from item.body.walk()
-
-    def draw(self, known: Names, draw: Draw) -> Record:
-        values: list[Any] = []
-        for item in self.items:
-            values.append(item.draw(self._after(values, known), draw))
-        return Record(self, values)
+    def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        columns = [item.draw(batch, recipe).tolist() for item in self.items]
+        return as_texts(map(self.layout.__mod__, zip(*columns, strict=True)))
 
     def every(self, known: Names, listing: Listing) -> Iterator[Record]:
         def options(values: list[Any]) -> Iterator[Any]:
@@ -81,42 +96,51 @@ class Block(Item[Record]):
 
         return (Record(self, values) for values in listing.sequences(len(self.items), options))
 
-    def read(self, known: Names, tokens: Tokens) -> Record:
-        values: list[Any] = []
-        for item in self.items:
-            values.append(item.read(self._after(values, known), tokens))
+    def read(self, tokens: Tokens) -> Record:
+        values = [item.read(tokens) for item in self.items]
+        for place, item in enumerate(self.items):
+            if item.is_hidden and isinstance(item, Integer):
+                tokens.settle(frozenset([item.name]), constant(0), 0)  # If nothing has.
+                values[place] = tokens.known[item.name]
         return Record(self, values)
 
     def refit(self, value: Record, known: Names, cut: Cut) -> Record:
-        return self._refitted([], value, known, cut)
+        return self._refitted({}, value, known, cut)
 
     def changes(self, value: Record, known: Names) -> Iterator[Change]:
         def step(place: int, change: Change, start: int, stop: int) -> Iterator[tuple[Record, Cut]]:
-            item = self.items[place]
             for new, cut in change.step(start, stop):
-                if isinstance(item, Integer):
-                    cut = cut._replace(changed=frozenset([item.name]))
-                try:
-                    record = self._refitted([*value.values[:place], new], value, known, cut)
-                except Misfit:
-                    continue
-                yield record, Cut()
+                with contextlib.suppress(Misfit):
+                    yield self._refitted({place: new}, value, known, cut), Cut()
 
         # Dropping rows is quick, and every other edit has fewer rows to mend after it.
-        first = [item for item in self.integers if item.counts_rows]
+        first = [item for item in self.integers if item.counted]
         for place, item in sorted(enumerate(self.items), key=lambda pair: pair[1] not in first):
             before = self._after(value.values[:place], known)
             for change in item.changes(value.values[place], before):
                 yield change._replace(step=functools.partial(step, place, change))
 
-    def _refitted(self, values: list[Any], old: Record, known: Names, cut: Cut) -> Record:
-        """Continue the values with the old ones, and mend those that use a changed name."""
-        for item, value in zip(self.items[len(values) :], old.values[len(values) :], strict=True):
-            if item.names & cut.changed:
-                value = item.refit(value, self._after(values, known), cut)
-                if isinstance(item, Integer):
-                    cut = _passed_on(cut._replace(changed=cut.changed | {item.name}), item)
-            values.append(value)
+    def _refitted(self, new: dict[int, Any], old: Record, known: Names, cut: Cut) -> Record:
+        """Put the new values in their places, and mend the old ones that use a changed name."""
+        values: list[Any] = []
+        spread = cut
+        for place, (item, value) in enumerate(zip(self.items, old.values, strict=True)):
+            if is_changed := bool(item.names & spread.changed):
+                try:
+                    value = item.refit(new.get(place, value), self._after(values, known), spread)
+                except Recount as recount:
+                    name, count = recount.args
+                    named = [self.items.index(i) for i in self.integers if i.name == name]
+                    if not named or named[0] in new:
+                        raise
+                    return self._refitted({**new, named[0]: count}, old, known, cut)
+            if isinstance(item, Integer) and place in new:
+                low, high = item.bounds.values(self._after(values, known))
+                if not low <= new[place] <= high:
+                    raise Misfit(f"{item.name} is out of its range")
+            if isinstance(item, Integer) and (is_changed or place in new):
+                spread = _passed_on(spread._replace(changed=spread.changed | {item.name}), item)
+            values.append(new.get(place, value))
         return Record(self, values)
 
     def _after(self, values: list[Any], known: Names) -> Names:
@@ -132,135 +156,323 @@ def _passed_on(cut: Cut, item: Integer) -> Cut:
     return cut
 
 
-class Repeat(Sized[list[Record]]):
-    shapes = (SEVERAL_CASES, MANY_CASES)
+class Choice(Item[Record]):
+    """One of several blocks. If each is one line, it may stand inside a line."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        self.bodies = self._blocks = blocks
+        self.names = frozenset().union(*(block.names for block in blocks))
+        self.shapes = tuple(f"only-form-{number + 1}" for number in range(len(blocks)))
+        self.has_own_lines = any(
+            block.layout.count(b"\n") != 1 or any(item.has_own_lines for item in block.items)
+            for block in blocks
+        )
+        for number, block in enumerate(blocks):
+            if not self.has_own_lines:
+                block.layout = block.layout.replace(b"\n", b"")
+            block.layout = b"%b%d%b%b" % (HIDDEN, number, HIDDEN, block.layout)
+
+    def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        forms, rng = len(self._blocks), recipe.rng
+        weights = np.ones(forms) if recipe.shape == "random" else rng.exponential(size=forms)
+        chosen = rng.choice(forms, batch.copies, p=weights / weights.sum())
+        if recipe.shape in self.shapes:
+            chosen[:] = self.shapes.index(recipe.shape)
+        elif recipe.shape != "random" and rng.random() < 0.25:  # All changes, then all questions.
+            chosen.sort()
+        texts = np.empty(batch.copies, object)
+        for number, block in enumerate(self._blocks):
+            if len(places := np.flatnonzero(chosen == number)):
+                texts[places] = block.draw(part := batch.take(places), recipe)
+                batch.absorb(places, part)
+        return texts
+
+    def every(self, known: Names, listing: Listing) -> Iterator[Record]:
+        return itertools.chain.from_iterable(block.every(known, listing) for block in self._blocks)
+
+    def read(self, tokens: Tokens) -> Record:
+        """Of the forms that fit, prefer one that ends its line, and then the longest."""
+        if (number := next(tokens.hidden, None)) is not None:
+            return self._blocks[number].read(tokens)
+        start, still_open, fitting, misfits = tokens.place, tokens.open, [], []
+        for block in self._blocks:
+            tokens.place, tokens.open = start, dict(still_open)
+            try:
+                record = block.read(tokens)
+            except Misfit as error:
+                misfits.append((tokens.place, str(error)))
+                continue
+            if not self.followers and tokens.is_between_lines:
+                return record
+            fitting.append((tokens.place, tokens.open, record))
+        if not fitting:
+            raise Misfit(f"no alternative fits: {max(misfits)[1]}")
+        tokens.place, tokens.open, record = max(fitting, key=lambda reading: reading[0])
+        return record
+
+    def text(self, value: Record) -> bytes:
+        return value.text
+
+    def refit(self, value: Record, known: Names, cut: Cut) -> Record:
+        return value.block.refit(value, known, cut)
+
+    def changes(self, value: Record, known: Names) -> Iterator[Change]:
+        return value.block.changes(value, known)
+
+    def records(self, value: Record) -> Sequence[Record]:
+        return [value]
+
+
+class Repeat(Sized[Any]):
+    """Its value is a list with a record for each repetition."""
+
+    shapes: tuple[str, ...] = (SEVERAL_CASES, MANY_CASES, _REPEATS)
     has_own_lines = True
 
-    def __init__(self, length: Expression, body: Block) -> None:
+    def __init__(self, length: Expression, body: Block, is_distinct: bool, is_sorted: bool) -> None:
         super().__init__(length)
-        self.body = body
-        self.names |= body.names
+        self.body, self.bodies = body, [body]
+        self._is_distinct, self._is_sorted = is_distinct, is_sorted
+        self.names |= body.names - {NUMBER}
 
-    def draw(self, known: Names, draw: Draw) -> list[Record]:
-        if not (count := self.count(known)):
-            return []
-        shares = {name: share // count for name, share in draw.shares.items()}
-        leader = draw.leader if count == 1 else ""
-        inner = dataclasses.replace(draw, shares=shares, leader=leader, count=0)
-        records = self._records(1 if draw.is_dry else min(count, _MOST_DISTINCT), known, inner)
-        draw.spend(max(count, inner.count * count // len(records)))
-        return list(itertools.islice(itertools.cycle(records), count))
+    def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        """The repetitions of all copies make one batch, in which each knows its owner."""
+        batch.reject((counts := self.length.value(batch.known)) < 0, "a length is below 0")
+        counts = counts * batch.fits
+        if recipe.is_dry:  # One repetition stands for all.
+            sample = dataclasses.replace(recipe, count=0)
+            if len(owners := np.flatnonzero(counts)):
+                self.body.draw(self._inner(batch, counts, owners, (counts + 1) // 2), sample)
+            recipe.spend(max(1, sample.count) * int(counts[0]))
+        if recipe.is_dry or not counts.any():
+            return np.full(batch.copies, b"", object)
+        dataclasses.replace(recipe).spend(counts.sum(dtype=float))  # Before it takes memory.
+        owners = np.arange(batch.copies).repeat(counts)
+        starts = (counts.cumsum() - counts).repeat(counts)
+        inner = self._inner(batch, counts, owners, np.arange(len(owners)) - starts + 1)
+        rows = self._filled(inner, owners, recipe)
+        is_free = not self._is_distinct and NUMBER not in self.body.names and inner.fits.all()
+        if is_free and recipe.shape == recipe.pick((_REPEATS, _REPEATS, _REPEATS, MIXED)):
+            # Some repeat one of the others: from a single one to nearly all.
+            places = recipe.rng.integers(len(rows), size=1 + recipe.magnitude(3 * len(rows)))
+            sources = starts[places] + recipe.rng.integers(counts[owners[places]])
+            rows[places], inner.sizes[places] = rows[sources], inner.sizes[sources]
+        if self._is_sorted:
+            order = np.argsort(self._first_values(rows))
+            rows = rows[order[np.argsort(owners[order], kind="stable")]]
+        batch.absorb(owners, inner)
+        return as_texts(self._joined(rows, counts))
 
-    def _records(self, most: int, known: Names, draw: Draw) -> list[Record]:
-        """Those that do not fit are left out. Among a thousand, there would always be one."""
-        records = []
-        for _ in range(most):
-            spent = draw.count
-            try:
-                records.append(self.body.draw(known, draw))
-            except Misfit as error:
-                cause, draw.count = error, spent
-        if not records:
-            raise cause
+    def _inner(self, batch: Batch, counts: Values, owners: Values, numbers: Values) -> Batch:
+        inner = batch.take(owners)
+        inner.define(NUMBER, numbers)
+        for name in [name for name in inner.known if name.startswith(SHARE)]:
+            inner.define(name, inner.known[name] // counts[owners])
+        return inner
+
+    def _filled(self, inner: Batch, owners: Values, recipe: Recipe) -> Any:
+        """Draw the repetitions. Those that do not fit, or are not new, are drawn again."""
+        places, spare = np.arange(inner.copies), 2 * inner.copies + 6
+        rows = new = self._rows(part := inner.take(places), recipe)
+        seen, idle = np.empty(0, np.uint64), 0
+        inner.fits[:] = False
+        for effort in itertools.count():
+            taken = np.flatnonzero(part.fits)
+            if self._is_distinct:
+                keys = (self._hashes(new) + owners[places].astype(np.uint64)) * _ODD
+                taken = taken[_are_new(keys[taken], seen)]
+            if effort:  # A place was tried several times.
+                taken = taken[np.unique(places[taken], return_index=True)[1]]
+                rows[places[taken]] = new[taken]
+            inner.fits[places[taken]], inner.sizes[places[taken]] = True, part.sizes[taken]
+            idle = 0 if len(taken) else idle + 1
+            if inner.fits.all() or idle == _MAX_IDLE_ROUNDS:
+                break
+            if self._is_distinct:
+                seen = np.sort(np.append(seen, keys[taken]), kind="stable")
+            missing = np.flatnonzero(~inner.fits)
+            places = np.resize(missing, min(len(missing) << 2 * effort, spare))
+            again = dataclasses.replace(recipe, shape="random", count=-math.inf)
+            new = self._rows(part := inner.take(places), again)
+        if not inner.fits.all():
+            inner.cause = part.cause or "there are too few distinct repetitions"
+        return rows
+
+    def _rows(self, batch: Batch, recipe: Recipe) -> Any:
+        return self.body.draw(batch, recipe)
+
+    def _hashes(self, rows: Any) -> Any:
+        texts = map(printed, rows) if HIDDEN in b"".join(rows) else rows
+        return np.fromiter(map(hash, texts), np.int64, len(rows)).view(np.uint64)
+
+    def _first_values(self, rows: Any) -> Any:
+        """Numbers if all are, and else words."""
+        texts = map(printed, rows) if HIDDEN in b"".join(rows) else rows
+        words = [(text.split(None, 1) or [b""])[0] for text in texts]
+        try:
+            return np.fromiter(map(int, words), np.int64, len(words))
+        except (ValueError, OverflowError):
+            return np.array(words)
+
+    def _joined(self, rows: Any, counts: Values) -> list[bytes]:
+        texts, ends = rows.tolist(), counts.cumsum().tolist()
+        return [b"".join(texts[start:stop]) for start, stop in itertools.pairwise([0, *ends])]
+
+    def _value(self, records: list[Record]) -> Any:
         return records
 
-    def every(self, known: Names, listing: Listing) -> Iterator[list[Record]]:
-        yield from listing.sequences(self.count(known), lambda _: self.body.every(known, listing))
+    def _as_rows(self, value: Any) -> Any:
+        return as_texts(record.text for record in value)
 
-    def read(self, known: Names, tokens: Tokens) -> list[Record]:
-        return [self.body.read(known, tokens) for _ in range(self.count(known))]
+    def _checked(self, value: Any) -> Any:
+        if self._is_distinct and len(set(self._hashes(self._as_rows(value)))) < len(value):
+            raise Misfit("two repetitions are equal, but they must be distinct")
+        firsts = self._first_values(self._as_rows(value)) if self._is_sorted else np.empty(0)
+        if np.any(firsts[1:] < firsts[:-1]):
+            raise Misfit("the repetitions are not sorted by their first value")
+        return value
 
-    def text(self, value: list[Record]) -> bytes:
+    def every(self, known: Names, listing: Listing) -> Iterator[Any]:
+        def options(chosen: list[Record]) -> Iterator[Record]:
+            before = chosen.copy()
+            for record in self.body.every({**known, NUMBER: len(before) + 1}, listing):
+                with contextlib.suppress(Misfit):
+                    if self._is_distinct or self._is_sorted:
+                        self._checked(self._value([*before, record]))
+                    yield record
+
+        count = self.count(known)
+        listing.width = max(listing.width, count * self._is_distinct)
+        yield from map(self._value, listing.sequences(count, options))
+
+    def read(self, tokens: Tokens) -> Any:
+        """If the length is hidden, read for as long as the repetitions fit."""
+        records: list[Record] = []
+        outer, is_open = tokens.known.get(NUMBER), not self.length.names.isdisjoint(tokens.open)
+        for number in range(self.length.highest if is_open else self.count(tokens.known)):
+            place, still_open, tokens.known[NUMBER] = tokens.place, dict(tokens.open), number + 1
+            try:
+                records.append(self.body.read(tokens))
+            except Misfit:
+                if not is_open:
+                    raise
+                tokens.place, tokens.open = place, still_open
+                break
+        tokens.known[NUMBER] = outer
+        tokens.settle(self.length.names, self.length, len(records))
+        if (count := self.count(tokens.known)) != len(records):
+            raise Misfit(f"expected {count:,} repetitions, but found {len(records):,}")
+        return self._checked(self._value(records))
+
+    def text(self, value: Any) -> bytes:
         return b"".join([record.text for record in value])
 
-    def refit(self, value: list[Record], known: Names, cut: Cut) -> list[Record]:
+    def records(self, value: Any) -> Sequence[Record]:
+        return value if self._holds_sizes else ()
+
+    @functools.cached_property
+    def _holds_sizes(self) -> bool:
+        return any(isinstance(item, Integer) and item.is_size for item in self.walk())
+
+    def refit(self, value: Any, known: Names, cut: Cut) -> Any:
         start, stop = cut.block(len(value), self.count(known))
-        rest = value[:start] + value[stop:]
+        rest, cut = value[:start] + value[stop:], self._inner_cut(cut)
         if not self.body.names & cut.changed:
             return rest
-        mended = {record: self.body.refit(record, known, cut) for record in set(rest)}
-        return [mended[record] for record in rest]
+        numbered = (({**known, NUMBER: number}, record) for number, record in enumerate(rest, 1))
+        return self._checked([self.body.refit(record, names, cut) for names, record in numbered])
 
-    def changes(self, value: list[Record], known: Names) -> Iterator[Change]:
+    def _inner_cut(self, cut: Cut) -> Cut:
+        """The numbers of the repetitions change with their count, and are positions if that is."""
+        changed, pointed = (
+            names | {NUMBER} if self.length.names & names else names - {NUMBER}
+            for names in (cut.changed, cut.pointed)
+        )
+        return cut._replace(changed=changed, pointed=pointed)
+
+    def changes(self, value: Any, known: Names) -> Iterator[Change]:
         def step(place: int, change: Change, start: int, stop: int) -> Iterator[tuple[Any, Cut]]:
             for record, cut in change.step(start, stop):
-                yield [*value[:place], record, *value[place + 1 :]], cut
+                with contextlib.suppress(Misfit):
+                    yield self._checked([*value[:place], record, *value[place + 1 :]]), cut
 
         for place, record in enumerate(value):
-            for change in self.body.changes(record, known):
+            for change in self.body.changes(record, {**known, NUMBER: place + 1}):
                 yield change._replace(step=functools.partial(step, place, change))
 
 
-class Columns(Sized[Values]):
-    """A repetition of integers alone, such as queries. It works on a whole column at a time."""
+def _are_new(keys: Any, seen: Any) -> Any:
+    """Return the place of one of each of the keys, but for those among the sorted `seen`."""
+    order = np.argsort(keys)
+    keys = keys[order]
+    is_new = np.searchsorted(seen, keys) == np.searchsorted(seen, keys, "right")
+    is_new[1:] &= keys[1:] != keys[:-1]
+    return order[is_new]
 
-    shapes = (*NUMBERS, "increasing", "decreasing")
-    has_own_lines = True
 
-    def __init__(self, length: Expression, body: Block) -> None:
-        super().__init__(length)
-        self.body, self._columns = body, body.integers
-        self.names |= body.names
+class Columns(Repeat):
+    """A repetition of printed integers alone. Its value is a table, which is quick to work on."""
 
-    def drawn(self, count: int, known: Names, draw: Draw) -> Values:
-        draw.spend(count * (len(self._columns) - 1))
-        shapes = [draw.shape_among(self.shapes) for _ in self._columns]
-        rows = self._rows(shapes, count, known, draw)
-        for _ in range(_ROUNDS):
-            if missing := count - len(rows):
-                more = self._rows(["random"] * len(shapes), missing, known, draw)
-                rows = np.concatenate((rows, more))
-        if count and not len(rows):
-            raise Misfit("a range is empty")
-        return np.resize(rows, (count, len(shapes)))
+    shapes = (*NUMBERS, "increasing", "decreasing", _REPEATS)
 
-    def _rows(self, shapes: list[str], count: int, known: Names, draw: Draw) -> Values:
-        """Rows in which a range comes out empty are left out."""
-        names, is_valid = dict(known), np.ones(count, bool)
-        for item, shape in zip(self._columns, shapes, strict=True):
-            low, high = item.bounds.low.value(names), item.bounds.high.value(names)
-            is_valid &= low <= high
-            low = np.minimum(low, high)
-            names[item.name] = numbers(shape, count, low, high, draw.size, draw.rng)
-        rows: Values = np.column_stack([names[item.name] for item in self._columns])[is_valid]
-        return rows
+    def _rows(self, batch: Batch, recipe: Recipe) -> Values:
+        return np.column_stack([item.column(batch, recipe) for item in self.body.integers])
 
-    def every(self, known: Names, listing: Listing) -> Iterator[Values]:
-        for rows in listing.sequences(self.count(known), lambda _: self.body.every(known, listing)):
-            yield np.array([row.values for row in rows], np.int64).reshape(-1, len(self._columns))
+    def _hashes(self, rows: Values) -> Any:
+        hashes = np.zeros(len(rows), np.uint64)
+        for column in rows.T:
+            hashes = (hashes ^ hashes >> np.uint64(29) ^ column.astype(np.uint64)) * _ODD
+        return hashes
 
-    def read(self, known: Names, tokens: Tokens) -> Values:
-        width, names = len(self._columns), dict(known)
-        rows = tokens.numbers(self.count(known) * width).reshape(-1, width)
-        for item, column in zip(self._columns, rows.T, strict=True):
-            item.bounds.require(column, names, item.name)
-            names[item.name] = column
-        return rows
+    def _first_values(self, rows: Values) -> Values:
+        return rows[:, 0]
+
+    def _joined(self, rows: Values, counts: Values) -> list[bytes]:
+        return in_groups(self.text(rows), counts * len(self.body.lines))
+
+    def _value(self, records: list[Record]) -> Values:
+        rows = np.array([record.values for record in records], np.int64)
+        return rows.reshape(-1, len(self.body.items))
+
+    def _as_rows(self, value: Values) -> Values:
+        return value
+
+    def read(self, tokens: Tokens) -> Any:
+        if not self.length.names.isdisjoint(tokens.open):
+            return super().read(tokens)
+        width, outer = len(self.body.items), tokens.known.get(NUMBER)
+        rows = tokens.numbers(self.count(tokens.known) * width).reshape(-1, width)
+        tokens.known[NUMBER] = np.arange(1, len(rows) + 1)
+        for item, column in zip(self.body.integers, rows.T, strict=True):
+            if len(rows):
+                tokens.accept(column, item.bounds, item.name)
+            tokens.known[item.name] = column
+        tokens.known[NUMBER] = outer
+        return self._checked(rows)
 
     def text(self, value: Values) -> bytes:
         return in_lines(value, [len(line) for line in self.body.lines])
 
-    def refit(self, value: Values, known: Names, cut: Cut) -> Values:
+    def refit(self, value: Values, known: Names, cut: Cut) -> Any:
         if not len(rows := cut.kept(value, self.count(known))):
             return rows
-        names = dict(known)
-        for item, column in zip(self._columns, rows.T, strict=True):
+        names, cut = {**known, NUMBER: np.arange(1, len(rows) + 1)}, self._inner_cut(cut)
+        for item, column in zip(self.body.integers, rows.T, strict=True):
             names[item.name] = cut.fitted(column, item.bounds, names)
             cut = _passed_on(cut, item)
-        return np.column_stack([names[item.name] for item in self._columns])
+        return self._checked(np.column_stack([names[item.name] for item in self.body.integers]))
 
     def changes(self, value: Values, known: Names) -> Iterator[Change]:
-        names = {**known, **{item.name: value[:, i] for i, item in enumerate(self._columns)}}
+        names = {item.name: value[:, place] for place, item in enumerate(self.body.integers)}
+        names |= {**known, NUMBER: np.arange(1, len(value) + 1)}
 
         def plainer(place: int, start: int, stop: int) -> Iterator[Values]:
-            target = plainest(*self._columns[place].bounds.values(names))
+            target = plainest(*self.body.integers[place].bounds.values(names))
             for column in lowered(value[:, place], target, start, stop):
                 rows = value.copy()
                 rows[:, place] = column
-                try:
+                with contextlib.suppress(Misfit):
                     yield self.refit(rows, known, Cut())
-                except Misfit:
-                    continue
 
-        for place in range(len(self._columns)):
+        for place in range(len(self.body.items)):
             yield plain_change(len(value), plainer, place)

@@ -8,8 +8,8 @@ import numpy as np
 
 Names: TypeAlias = Mapping[str, Any]
 
-_LARGEST = 2**63 - 1
-_DEEPEST = 50
+_MAX_INT64 = 2**63 - 1
+_MAX_DEPTH = 50
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -29,6 +29,31 @@ class Expression(NamedTuple):
     lowest: int
     highest: int
     depth: int = 0
+
+    @property
+    def name(self) -> str:
+        """The name that it consists of, if it is no more than that."""
+        return "" if self.depth else "".join(self.names)
+
+    def solved(self, name: str, known: Names, low: Any, high: Any, bound: Any) -> Any:
+        """The name's highest value from low to high at which this has not passed the bound.
+
+        It is low if there is none. The expression must only rise, or only fall, with the name.
+        """
+        if self.name == name:
+            return np.maximum(low, np.minimum(high, bound))
+
+        def at(value: Any) -> Any:
+            return self.value({**known, name: value})
+
+        sign = np.where(at(low) > at(high), -1, 1)
+        low = np.where(sign * at(high) <= sign * bound, high, low)
+        while np.any(low < high):
+            middle = high - (high - low) // 2
+            fits = sign * at(middle) <= sign * bound
+            low = np.where(fits, middle, low)
+            high = np.where(fits, high, np.maximum(middle - 1, low))
+        return low
 
 
 def constant(number: int) -> Expression:
@@ -63,8 +88,8 @@ def combined(sign: str, left: Expression, right: Expression) -> Expression:
 
 
 def _checked(expression: Expression) -> Expression:
-    if max(-expression.lowest, expression.highest) > _LARGEST:
+    if max(-expression.lowest, expression.highest) > _MAX_INT64:
         raise ArithmeticError("this value may not fit in 64 bits; use smaller numbers")
-    if expression.depth > _DEEPEST:
-        raise ArithmeticError(f"this expression is too long; use at most {_DEEPEST} operations")
+    if expression.depth > _MAX_DEPTH:
+        raise ArithmeticError(f"this expression is too long; use at most {_MAX_DEPTH} operations")
     return expression

@@ -1,90 +1,111 @@
 """The inputs that a format describes, as the judge asks for them."""
 
+import contextlib
 import functools
 import itertools
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from permsmith._core.errors import InvalidInput
-from permsmith.problems.formats.blocks import Record
-from permsmith.problems.formats.item import Change, Draw, Listing, Misfit, Tokens
-from permsmith.problems.formats.numbers import MANY_CASES, SEVERAL_CASES, Integer
+from permsmith._core.errors import InvalidInput, Undecided
+from permsmith.problems.formats.blocks import Block, Record
+from permsmith.problems.formats.item import Batch, Change, Listing, Misfit, Tokens, printed
+from permsmith.problems.formats.numbers import Integer
 from permsmith.problems.formats.parser import parse
+from permsmith.problems.formats.shapes import (
+    MANY_CASES,
+    MIXED,
+    SEVERAL_CASES,
+    SMALL_VALUES,
+    Recipe,
+)
 from permsmith.problems.protocol import Case, Edit, Inputs
 
-_ATTEMPTS, _FAITHFUL_ATTEMPTS = 200, 4  # The later ones give up the size that was asked for.
-_SHAPED_ATTEMPTS = 20
-_COUNTED = 4  # Inputs at each size whose values are counted before the search begins.
+_MAX_ATTEMPTS = 300  # At any size, when none near the one that was asked for has an input.
 _READABLE = 2000  # Bytes.
 
 
 class _Formatted(Case):
-    def __init__(self, record: Record, n: int, text: bytes) -> None:
+    """`whole` is the text with its hidden values."""
+
+    def __init__(self, block: Block, whole: bytes, n: int, text: bytes) -> None:
         super().__init__(text, n)
-        self.record = record
+        self._block, self._whole = block, whole
+
+    @functools.cached_property
+    def record(self) -> Record:
+        """A drawn input is only text, until it has to be edited."""
+        return self._block.read(Tokens(self._whole, is_ours=True))
 
 
 class FormatInputs(Inputs):
     """The size of an input is the largest value that one of its sizes has."""
 
     lists_plainest_first = False
+    usual_shapes = (MIXED,)
+    easy_shape = SMALL_VALUES
 
     def __init__(
         self, text: str, sums: Mapping[str, int], least: int | None = None, most: int | None = None
     ) -> None:
         """`least` and `most` narrow the sizes that are tried."""
-        self._block, self._sums = parse(text, sums), dict(sums)
+        self._block, self._sums = parse(text, sums)
+        self._shares = {bound.key: bound.most for bound in self._sums}
         items = list(self._block.walk())
         integers = [item for item in items if isinstance(item, Integer)]
-        self._sizes = [item for item in integers if item.is_size]
-        names = {item.name for item in self._sizes}
-        self.size_name = names.pop() if len(names) == 1 else "size"
+        self._sizes = {item: self._highest(item) for item in integers if item.is_size}
+        names = {item.name for item in self._sizes if item.bounds.low is item.bounds.high}
+        names = {item.name for item in self._sizes if not (item.is_hidden and names)}
+        self.size_name = "size" if len(names) > 1 else "".join(names)
         self._smallest = max([1, *(item.bounds.low.lowest for item in self._sizes)])
-        largest = max([self._smallest, *map(self._highest, self._sizes)])
+        largest = max([self._smallest, *self._sizes.values()])
         self.sizes = range(max(self._smallest, least or 1), min(largest, most or largest) + 1)
         if not self.sizes:
             raise InvalidInput(
                 f"the format has sizes from {self._smallest:,} to {largest:,}, "
                 "and --min-n and --max-n allow none of them"
             )
-        shapes = ["random", *(shape for item in items for shape in item.shapes), "mixed"]
+        shapes = ["random", *(shape for item in items for shape in item.shapes), MIXED]
         if not any(item.counts_cases for item in integers):
             shapes = [shape for shape in shapes if shape not in (SEVERAL_CASES, MANY_CASES)]
         self.shapes = dict.fromkeys(shapes, "")
+        self._may_have_gaps = any(i.lengths and i.lengths[0].lowest <= 0 for i in items)
         self._caveats: dict[str, None] = {}
         self._require_small_inputs()
         self.generate("random", self.sizes[0], 0)
 
     def every(self, n: int) -> Iterator[Case]:
-        is_exact = len(self._sizes) == 1 and self._sizes[0] in self._block.items
-        listing = Listing(n, is_exact, self._caveats)
-        for takes_extremes in (False, True):
-            listing.takes_extremes = takes_extremes
-            for record in self._block.every({}, listing):
+        listing = self._listing(n, self._caveats)
+        for listing.takes_extremes in (False, True):
+            for case in self._listed(listing):
                 self.caveat = "; ".join(self._caveats)
-                try:
-                    case = self._case(record)
-                except Misfit:
-                    continue
-                if case.n == n:
-                    yield case
-                    listing.renew()
+                yield case
             if not listing.has_wide_range:
                 return
 
+    def small_values(self) -> Iterator[Case]:
+        """List the smallest sizes again and again, each time with twice as many values."""
+        with contextlib.suppress(Undecided):
+            for n in self.sizes[:3]:
+                listing = self._listing(n, {})
+                listing.has_wide_range = True
+                while listing.has_wide_range:
+                    listing.width, listing.has_wide_range = 2 * listing.width, False
+                    yield from self._listed(listing)
+
     def generate(self, shape: str, n: int, seed: int) -> Case:
-        return self._case(self._record(shape, n, seed, is_largest=False))
+        return self._drawn(shape, n, seed, is_largest=False)
 
     def largest(self, shape: str, seed: int) -> Case:
-        return self._case(self._record(shape, self.sizes[-1], seed, is_largest=True))
+        return self._drawn(shape, self.sizes[-1], seed, is_largest=True)
 
     def read(self, text: bytes) -> Case:
         tokens = Tokens(text)
         try:
-            record = self._block.read({}, tokens)
+            record = self._block.read(tokens)
             if tokens.left:
                 raise Misfit(f"the format ends after value {tokens.place:,}, but more follows")
             return self._case(record, text)
@@ -104,69 +125,99 @@ class FormatInputs(Inputs):
 
     def _require_small_inputs(self) -> None:
         """Count the values of some inputs. The longest need not have the largest sizes."""
-        for shape in ("random", MANY_CASES):
-            for size in (self.sizes[0], self.sizes[-1]):
-                self._record(shape, size, 0, is_largest=True, is_dry=True)
-        for halvings in range(self.sizes[-1].bit_length()):
-            for seed in range(_COUNTED):
-                size = max(self.sizes[-1] >> halvings, self.sizes[0])
-                self._record("random", size, seed, is_largest=False, is_dry=True)
+        rng, (first, last) = np.random.default_rng(0), (self.sizes[0], self.sizes[-1])
+        recipes = [(shape, n, True) for shape in ("random", MANY_CASES) for n in (first, last)]
+        recipes += [("random", max(last >> k, first), False) for k in range(last.bit_length())] * 2
+        for shape, size, is_largest in recipes:
+            recipe = Recipe(rng, shape, size, "", is_largest, is_dry=True)
+            self._block.draw(Batch(1, self._shares), recipe)
 
     def _highest(self, size: Integer) -> int:
-        return min(size.bounds.high.highest, self._sums.get(size.name, size.bounds.high.highest))
+        low, high = size.bounds.low.lowest, size.bounds.high.highest
+        for bound in size.sums:
+            high = int(bound.room(size.name, bound.lowest | self._shares, low, high))
+        return high
 
-    def _record(
-        self, shape: str, n: int, seed: int, *, is_largest: bool, is_dry: bool = False
-    ) -> Record:
-        """Some sizes have no input, such as odd ones for pairings. A size nearby serves then.
+    def _listing(self, n: int, caveats: dict[str, None]) -> Listing:
+        return Listing(n, len(self._sizes) == 1 and {*self._sizes} <= {*self._block.items}, caveats)
+
+    def _listed(self, listing: Listing) -> Iterator[Case]:
+        for record in self._block.every({}, listing):
+            with contextlib.suppress(Misfit):
+                if (case := self._case(record)).n == listing.size:
+                    yield case
+                    listing.renew()
+
+    def _drawn(self, shape: str, n: int, seed: int, *, is_largest: bool) -> Case:
+        """Some sizes have no input, such as odd ones for pairings. The nearest below serves then.
 
         A shape may have none either, as when it gives l=1..n r=l+1..n the highest l.
         """
-        rng = np.random.default_rng([n, seed])
-        for attempt in range(_ATTEMPTS):
-            is_faithful = attempt < _FAITHFUL_ATTEMPTS
-            reach = attempt // 2 if is_faithful else int(rng.integers(1 << min(attempt // 3, 62)))
-            size = n + reach if attempt % 2 and not is_faithful else n - reach
-            size = min(max(size, self.sizes[0]), self.sizes[-1])
-            leaders = [item.name for item in self._sizes if self._highest(item) >= size]
-            shape = shape if attempt < _SHAPED_ATTEMPTS else "random"
-            draw = Draw(rng, shape, size, "", is_largest and is_faithful, self._sums, is_dry)
-            if leaders and attempt < _ATTEMPTS // 2:
-                draw.leader = draw.pick(leaders)
-            try:
-                record = self._block.draw({}, draw)
-                self._size(record)
-                return record
-            except Misfit as error:
-                cause = error
-        raise InvalidInput(f"no input of the format was found in {_ATTEMPTS} attempts: {cause}")
+        rng, first = np.random.default_rng([n, seed, zlib.crc32(shape.encode())]), self.sizes[0]
+        causes: list[str] = []
 
-    def _size(self, record: Record) -> int:
-        totals: Counter[str] = Counter()
-        size = self._smallest
-        for name, value, times in record.sizes():
-            totals[name] += value * times
-            size = max(size, value)
-        for name, most in self._sums.items():
-            if totals[name] > most:
-                raise Misfit(f"the sum of {name} is {totals[name]:,}, which is above {most:,}")
-        return size
+        def attempt(shape: str, size: int, is_largest: bool) -> Case | None:
+            recipe, batch = Recipe(rng, shape, size, "", is_largest), Batch(1, self._shares)
+            leaders = [item.name for item, highest in self._sizes.items() if highest >= size]
+            recipe.leader = recipe.pick(leaders or [""])
+            text = self._block.draw(batch, recipe)[0]
+            batch.reject(batch.sizes > self.sizes[-1], "a size is above --max-n")
+            causes.append(batch.cause)
+            size = max(int(batch.sizes[0]), self._smallest)
+            return self._made(text, size) if batch.fits[0] else None
+
+        def near(size: int) -> Case | None:
+            sizes = (size, max(first, size - 1))
+            tries = itertools.product((shape, "random"), sizes)
+            return next(filter(None, (attempt(*pair, is_largest) for pair in tries)), None)
+
+        if found := near(n):
+            return found
+        low, high = first, n
+        while low < high:
+            case = near(middle := (low + high) // 2)
+            found, low, high = (case, middle + 1, high) if case else (found, low, middle)
+        for number in range(0 if found else _MAX_ATTEMPTS):
+            size = min(first + int(2 ** (number / 5)), self.sizes[-1])
+            if found := attempt(MIXED, size, is_largest=False):
+                break
+        if not found:
+            raise InvalidInput(f"no input seems to fit the format: {causes[0]}")
+        return found
+
+    def _made(self, whole: bytes, n: int) -> _Formatted:
+        text = printed(whole)
+        if self._may_have_gaps and (b"  " in text or b" \n" in text or b"\n " in b"\n" + text):
+            text = re.sub(rb"(?m) +$|^ +| (?= )", b"", text)  # An empty array leaves a space over.
+        return _Formatted(self._block, whole, n, text)
 
     def _case(self, record: Record, text: bytes | None = None) -> Case:
-        return _Formatted(record, self._size(record), record.text if text is None else text)
+        """Raise `Misfit` if a sum is above its bound."""
+        totals: Counter[str] = Counter()
+        known, size = {}, self._smallest
+        for item, value in record.sizes():
+            known[item.name], size = value, max(size, value)
+            for bound in item.sums:
+                if bound.ends_with(item.name):
+                    totals[bound.key] += int(bound.expression.value(known))
+        for key, most in self._shares.items():
+            if totals[key] > most:
+                raise Misfit(f"the {key} is {totals[key]:,}, which is above {most:,}")
+        case = _Formatted(self._block, b"", size, text) if text else self._made(record.text, size)
+        case.record = record
+        return case
 
     def _simpler(self, records: Iterable[Record], old: Case) -> Iterator[Case]:
         """Simpler is shorter, or as long and earlier in the alphabet. So shrinking must end."""
         for record in records:
-            if (len(record.text), record.text) < (len(old.text), old.text):
-                try:
-                    yield self._case(record)
-                except Misfit:
-                    continue
+            with contextlib.suppress(Misfit):
+                case = self._case(record)
+                if (len(case.text), case.text) < (len(old.text), old.text):
+                    yield case
 
-    def _with_smaller_gaps(self, case: Case) -> Iterator[Record]:
+    def _with_smaller_gaps(self, case: _Formatted) -> Iterator[Record]:
         """Lower large numbers all over the input at once, so that equal ones stay equal."""
-        parts = re.split(rb"(\b[1-9][0-9]{0,18}\b)", case.text)
+        parts = re.split(rb"(\b[1-9][0-9]{0,18}\b)", case.record.text)
         numbers = list(map(int, parts[1::2]))
         steps = sorted({case.n, *(number for number in numbers if number > case.n)})
         for below, step in itertools.pairwise(steps):
@@ -174,7 +225,5 @@ class FormatInputs(Inputs):
             for halvings in range(gap.bit_length()):
                 fall = gap >> halvings
                 parts[1::2] = [b"%d" % (number - fall * (number >= step)) for number in numbers]
-                try:
-                    yield self._block.read({}, Tokens(b"".join(parts)))
-                except Misfit:
-                    continue
+                with contextlib.suppress(Misfit):
+                    yield self._block.read(Tokens(b"".join(parts), is_ours=True))

@@ -1,24 +1,28 @@
 """What every item of a format can do, and what it is told while it does that."""
 
-import dataclasses
+import bisect
 import functools
 import heapq
 import io
 import itertools
 import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from permsmith._core.errors import InvalidInput, Undecided, quoted
+from permsmith._core.errors import Undecided, quoted
 from permsmith._core.integer_text import write_rows
-from permsmith.problems.adapter.cases import Rng, Values
-from permsmith.problems.formats import MOST_VALUES
+from permsmith.problems.adapter.cases import Values
 from permsmith.problems.formats.expressions import Expression, Names
-from permsmith.problems.formats.shapes import plainest
+from permsmith.problems.formats.shapes import Recipe, Value, plainest
 
-Value = TypeVar("Value")
+Texts: TypeAlias = NDArray[np.object_]  # Of bytes.
+
+# A number between two of these is not printed. It is kept so that we can read our own inputs back.
+HIDDEN = b"\0"
+WAYS = ("positions", "cycles", "values", "pairs")  # In which an item can lose a part.
 
 _NARROW = 10  # A range with no more values than this is listed whole.
 _WIDE = 1000  # One with more is not, whatever the size.
@@ -32,35 +36,36 @@ class Misfit(Exception):
     """No value fits here, or the one that was read does not. The argument says why."""
 
 
-@dataclasses.dataclass
-class Draw:
-    """How to make one input."""
+class Batch:
+    """Many copies of one part of a format, which are drawn together since that is far quicker.
 
-    rng: Rng
-    shape: str
-    size: int  # No size is above it, unless its range begins there.
-    leader: str  # The size that is as large as it may be.
-    is_largest: bool  # All the sizes are.
-    shares: dict[str, int]  # How much of each bounded sum this part of the input may use.
-    is_dry: bool = False  # Only count the values.
-    count: int = 0
+    A name stands for a number if there is one for all copies, and else for a column.
+    """
 
-    def spend(self, values: int) -> None:
-        self.count += values
-        if self.count > MOST_VALUES:
-            raise InvalidInput(
-                f"the format allows inputs of more than {MOST_VALUES:,} values, which is the "
-                "limit; give a lower --max-n, or bound a sum over the cases, as in --sum n=2e5"
-            )
+    def __init__(self, copies: int, known: Names) -> None:
+        self.copies, self.known = copies, dict(known)
+        self.fits = np.ones(copies, bool)
+        self.cause = ""  # Why a copy does not fit.
+        self.sizes = np.zeros(copies, np.int64)  # The largest in each copy.
 
-    def pick(self, choices: Sequence[Value]) -> Value:
-        return choices[int(self.rng.integers(len(choices)))]
+    def define(self, name: str, values: Values) -> None:
+        self.known[name] = int(values[0]) if len(values) == 1 else values
 
-    def shape_among(self, shapes: Sequence[str]) -> str:
-        """The shape that was asked for if the item has it, and else any of the item's."""
-        if self.shape == "random" or self.shape in shapes:
-            return self.shape
-        return self.pick(("random", self.pick(shapes)))
+    def reject(self, is_bad: Any, cause: str) -> None:
+        """`is_bad` is one truth value for all copies, or one for each."""
+        if is_bad is not False and np.any(is_bad):
+            self.fits &= np.logical_not(is_bad)
+            self.cause = self.cause or cause
+
+    def take(self, places: Values) -> "Batch":
+        names = {name: v if isinstance(v, int) else v[places] for name, v in self.known.items()}
+        return Batch(len(places), names)
+
+    def absorb(self, places: Values, part: "Batch") -> None:
+        """Learn the outcome of drawing what `take` gave."""
+        self.fits[places[~part.fits]] = False
+        self.cause = self.cause or part.cause
+        np.maximum.at(self.sizes, places, part.sizes)
 
 
 class Listing:
@@ -70,14 +75,19 @@ class Listing:
         self.size, self.is_exact = size, is_exact  # If it is exact, no size is smaller.
         self.caveats = caveats  # What was left out, as an ordered set.
         self.has_wide_range = self.takes_extremes = False
+        self.width = max(min(size, _WIDE), _FEW)  # How many values of a wide range are listed.
         self.renew()
 
     def renew(self) -> None:
         self._deadline = time.thread_time() + _PATIENCE
 
+    def require_time(self) -> None:
+        if time.thread_time() > self._deadline:
+            raise Undecided("the inputs of this size cannot be listed")
+
     def alphabet(self, low: int, high: int, least: int = 0) -> Sequence[int]:
         """The values of a range to list, the plainest first."""
-        middle, count = int(plainest(low, high)), max(min(self.size, _WIDE), least, _FEW)
+        middle, count = int(plainest(low, high)), max(self.width, least)
         if high - low < max(_NARROW, count):
             count = high - low + 1
         else:
@@ -98,8 +108,7 @@ class Listing:
         chosen: list[Any] = []
         pending = [options(chosen)]
         while pending:
-            if time.thread_time() > self._deadline:
-                raise Undecided("the inputs of this size cannot be listed")
+            self.require_time()
             del chosen[len(pending) - 1 :]
             try:
                 chosen.append(next(pending[-1]))
@@ -113,14 +122,62 @@ class Listing:
 
 
 class Tokens:
-    """The words of an input that is being read."""
+    """An input that is being read, and the values of its names so far."""
 
-    def __init__(self, text: bytes) -> None:
-        self._words, self.place = text.split(), 0
+    def __init__(self, text: bytes, *, is_ours: bool = False) -> None:
+        parts = text.split(HIDDEN) if is_ours else [text]
+        self._text, self.hidden = b"".join(parts[::2]), map(int, parts[1::2])
+        self._words, self.place = self._text.split(), 0
+        self.known: dict[str, Any] = {}
+        self.open: dict[str, Bounds] = {}  # The hidden names that nothing has given away yet.
 
     @property
     def left(self) -> int:
         return len(self._words) - self.place
+
+    @property
+    def following(self) -> bytes:
+        return self._words[self.place] if self.left else b""
+
+    @functools.cached_property
+    def _line_ends(self) -> list[int]:
+        lengths = (len(line.split()) for line in self._text.splitlines())
+        return list(itertools.accumulate(filter(None, lengths), initial=0))
+
+    @property
+    def lines_left(self) -> int:
+        return len(self._line_ends) - bisect.bisect_right(self._line_ends, self.place)
+
+    @property
+    def left_in_line(self) -> int:
+        return self._line_ends[-self.lines_left or -1] - self.place
+
+    @property
+    def is_between_lines(self) -> bool:
+        return self._line_ends[-self.lines_left - 1] == self.place
+
+    def settle(self, names: frozenset[str], expression: Expression, seen: Any) -> None:
+        """Give values to the open ones of the names, so that the expression comes to `seen`."""
+        while name := next((name for name in self.open if name in names), None):
+            bounds = self.open.pop(name)
+            low, high = bounds.low.lowest, bounds.high.highest
+            if bounds.names.isdisjoint(self.open):
+                low, high = bounds.values(self.known)
+            known = self.known | {other: later.low.lowest for other, later in self.open.items()}
+            value = int(np.min(expression.solved(name, known, low, high, seen)))
+            self.accept(value, bounds, name)
+            self.known[name] = value
+
+    def accept(self, values: Any, bounds: "Bounds", label: str) -> None:
+        """Raise unless what was read is within its bounds."""
+        self.settle(bounds.names, bounds.low, values)
+        low, high = bounds.low.value(self.known), bounds.high.value(self.known)
+        if (is_outside := (values < low) | (values > high)) is not False and np.any(is_outside):
+            value, low, high = (
+                np.broadcast_to(part, np.shape(values)).flat[np.argmax(is_outside)]
+                for part in (values, low, high)
+            )
+            raise Misfit(f"{label} is {value}, but it must be from {low} to {high}")
 
     def words(self, count: int) -> list[bytes]:
         if count > self.left:
@@ -143,7 +200,7 @@ class Cut(NamedTuple):
     start: int = 0
     width: int = 1
     pointed: frozenset[str] = frozenset()  # A value whose HIGH has one of these is a position.
-    way: str = "positions"  # How a permutation loses entries.
+    way: str = "positions"  # One of WAYS.
     changed: frozenset[str] = frozenset()  # The names whose values may differ from before.
 
     def block(self, old: int, new: int) -> tuple[int, int]:
@@ -186,30 +243,26 @@ class Bounds(NamedTuple):
             raise Misfit("a range is empty")
         return low, high
 
-    def require(self, values: Any, known: Names, label: str) -> None:
-        low, high = self.low.value(known), self.high.value(known)
-        if np.any(is_outside := (values < low) | (values > high)):
-            value, low, high = (
-                np.broadcast_to(part, np.shape(values)).flat[np.argmax(is_outside)]
-                for part in (values, low, high)
-            )
-            raise Misfit(f"{label} is {value}, but it must be from {low} to {high}")
-
 
 class Item(Generic[Value]):
     """One part of a format. `known` always holds the values of the names before it."""
 
-    names: frozenset[str]  # Those that it uses.
+    names: frozenset[str] = frozenset()  # Those that it uses.
+    lengths: tuple[Expression, ...] = ()  # The names in these are sizes.
     shapes: tuple[str, ...] = ()
-    has_own_lines = False
+    ways: tuple[str, ...] = WAYS[:1]
+    bodies: Sequence["Item[Any]"] = ()
+    has_own_lines = is_hidden = False
+    followers = 0  # The printed items after it on its line.
 
-    def draw(self, known: Names, draw: Draw) -> Value:
+    def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        """Return a text for each copy, and reject the copies that can have none."""
         raise NotImplementedError
 
     def every(self, known: Names, listing: Listing) -> Iterator[Value]:
         raise NotImplementedError
 
-    def read(self, known: Names, tokens: Tokens) -> Value:
+    def read(self, tokens: Tokens) -> Value:
         raise NotImplementedError
 
     def text(self, value: Value) -> bytes:
@@ -217,28 +270,63 @@ class Item(Generic[Value]):
 
     def refit(self, value: Value, known: Names, cut: Cut) -> Value:
         """Return the nearest value that fits, now that a name has changed."""
-        raise NotImplementedError
+        return value
 
     def changes(self, value: Value, known: Names) -> Iterator[Change]:
-        raise NotImplementedError
+        return iter(())
+
+    def records(self, value: Value) -> Sequence[Any]:
+        """The values of the blocks inside it, where those may hold sizes."""
+        return ()
+
+    def walk(self) -> Iterator["Item[Any]"]:
+        """Yield it, and then all that it holds in the order of the text."""
+        yield self
+        for body in self.bodies:
+            yield from body.walk()
 
 
 class Sized(Item[Value]):
     """An item with a length, which the format calls N."""
 
-    def __init__(self, length: Expression) -> None:
-        self.length, self.names = length, length.names
+    def __init__(self, *lengths: Expression) -> None:
+        self.length, self.lengths = lengths[0], lengths
+        self.names = frozenset().union(*(length.names for length in lengths))
 
     def count(self, known: Names) -> int:
         if (count := int(self.length.value(known))) < 0:
             raise Misfit(f"a length is {count}")
         return count
 
-    def draw(self, known: Names, draw: Draw) -> Any:
-        draw.spend(count := self.count(known))
-        return None if draw.is_dry else self.drawn(count, known, draw)
+    def read_count(self, tokens: Tokens) -> int:
+        if not self.length.names.isdisjoint(tokens.open):
+            tokens.settle(self.length.names, self.length, self.seen_length(tokens))
+        return self.count(tokens.known)
 
-    def drawn(self, count: int, known: Names, draw: Draw) -> Value:
+    def seen_length(self, tokens: Tokens) -> int:
+        """The length that the text suggests, for an input that does not print it."""
+        return tokens.left_in_line - self.followers
+
+    def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        """Copies of equal length are drawn together."""
+        texts, keys = np.full(batch.copies, b"", object), np.zeros(batch.copies, np.int64)
+        for length in self.lengths:
+            batch.reject((counts := length.value(batch.known)) < 0, "a length is below 0")
+            recipe.spend(np.sum(counts * batch.fits, dtype=float))
+            keys = keys << 32 | counts
+        order = np.flatnonzero(batch.fits)
+        order = order[np.argsort(keys[order], kind="stable")]
+        for places in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+            if len(places) and not recipe.is_dry:
+                first, part = batch.take(places[:1]).known, batch.take(places)
+                counts = [np.asarray(length.value(first)).item() for length in self.lengths]
+                try:
+                    texts[places] = as_texts(self.drawn(part, recipe, *counts))
+                except Misfit as error:
+                    batch.fits[places], batch.cause = False, str(error)
+        return texts
+
+    def drawn(self, batch: Batch, recipe: Recipe, *lengths: int) -> Iterable[bytes]:
         raise NotImplementedError
 
 
@@ -260,20 +348,37 @@ def plain_change(length: int, step: Callable[..., Iterator[Any]], *arguments: An
     return Change(length, lambda start, stop: ((value, Cut()) for value in bound(start, stop)))
 
 
-def spaced(values: Values) -> bytes:
-    if len(values) > _PIECE and values.min() >= 0:  # The fast writer knows no signs.
-        text = io.BytesIO()
-        write_rows(text, memoryview(bytearray(values.tobytes())).cast("q"), len(values))
-        return text.getvalue()[:-1]
-    pieces = (values[start : start + _PIECE].tolist() for start in range(0, len(values), _PIECE))
-    return b" ".join(b" ".join([b"%d"] * len(piece)) % tuple(piece) for piece in pieces)
+def as_texts(texts: Iterable[bytes]) -> Texts:
+    return np.fromiter(texts, object)
 
 
-def in_lines(rows: Values, widths: Sequence[int]) -> bytes:
-    """Write each row as lines that have so many numbers."""
-    if not rows.size:
-        return b""
-    text = np.frombuffer(spaced(rows.ravel()) + b" ", np.uint8).copy()
-    gaps = np.flatnonzero(text == ord(" ")).reshape(rows.shape)
-    text[gaps[:, np.cumsum(widths) - 1]] = ord("\n")
-    return text.tobytes()
+def printed(text: bytes) -> bytes:
+    return b"".join(text.split(HIDDEN)[::2])
+
+
+def in_lines(rows: Values, widths: Sequence[int] = ()) -> bytes:
+    """Write each row as a line, or as several lines that have so many numbers."""
+    values, widths = rows.ravel(), widths or rows.shape[1:]
+    if len(values) > _PIECE and len(widths) == 1 and values.min() >= 0:
+        text = io.BytesIO()  # This fast writer knows no signs.
+        write_rows(text, memoryview(bytearray(values.tobytes())).cast("q"), widths[0])
+        return text.getvalue()
+    layout = b"".join((b"%d " * width)[:-1] + b"\n" for width in widths) * len(rows)
+    pieces = (  # Each number takes three bytes of the layout.
+        layout[3 * at : 3 * (at + _PIECE)] % tuple(values[at : at + _PIECE].tolist())
+        for at in range(0, len(values), _PIECE)
+    )
+    return b"".join(pieces) or layout
+
+
+def spaced(rows: Values) -> list[bytes]:
+    """Write each row as a part of a line."""
+    return in_lines(rows).split(b"\n")[:-1]
+
+
+def in_groups(text: bytes, lines: Values) -> list[bytes]:
+    """Cut a text into parts that have so many lines."""
+    if len(lines) == 1:
+        return [text]
+    starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1)
+    return [text[a:b] for a, b in itertools.pairwise([0, *starts[lines.cumsum()].tolist()])]

@@ -1,77 +1,146 @@
-"""The items `NAME=LOW..HIGH`, `array` and `string`."""
+"""The items `NAME=LOW..HIGH`, `"text"`, `array` and `string`."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from permsmith._core.errors import quoted
 from permsmith.problems.adapter.cases import Values, joined
-from permsmith.problems.formats import MOST_VALUES
+from permsmith.problems.formats import MAX_INPUT_VALUES
 from permsmith.problems.formats.expressions import Expression, Names, constant
 from permsmith.problems.formats.item import (
+    HIDDEN,
+    Batch,
     Bounds,
     Change,
     Cut,
-    Draw,
     Item,
     Listing,
     Misfit,
     Sized,
+    Texts,
     Tokens,
+    as_texts,
     lowered,
     plain_change,
     spaced,
 )
-from permsmith.problems.formats.shapes import NUMBERS, ORDERS, numbers, plainest
+from permsmith.problems.formats.shapes import (
+    MANY_CASES,
+    MIXED,
+    NUMBERS,
+    ORDERS,
+    SCALARS,
+    SEVERAL_CASES,
+    SMALL_VALUES,
+    Recipe,
+    plainest,
+)
 
-SEVERAL_CASES, MANY_CASES = "several-cases", "many-cases"
 _SEVERAL = 5
+_MIXED_VALUES = 300  # A mixed input may have as many cases as make about this size in all.
+
+
+class Sum(NamedTuple):
+    """A bound of --sum."""
+
+    key: str  # Under this name, a batch knows how much of it each copy may use.
+    expression: Expression
+    most: int
+    lowest: dict[str, int]  # Of each of its names, in the order of the format.
+
+    def room(self, name: str, known: Names, low: Any, high: Any) -> Any:
+        """The highest value of the name that leaves enough for the names after it."""
+        later = dict(itertools.dropwhile(lambda pair: pair[0] != name, self.lowest.items()))
+        return self.expression.solved(name, {**known, **later}, low, high, known[self.key])
+
+    def ends_with(self, name: str) -> bool:
+        return name == next(reversed(self.lowest))
 
 
 class Integer(Item[int]):
     """A named number. The parser fills in what the rest of the format does with it."""
 
-    shapes: tuple[str, ...] = NUMBERS
-
-    def __init__(self, name: str, bounds: Bounds) -> None:
-        self.name, self.bounds, self.names = name, bounds, bounds.names
+    def __init__(self, name: str, bounds: Bounds, is_hidden: bool) -> None:
+        self.name, self.bounds, self.names, self.is_hidden = name, bounds, bounds.names, is_hidden
+        self.shapes = SCALARS
         self.is_size = False  # It grows as the search goes on.
         self.counts_cases = False  # It only says how many cases follow, and is no size.
-        self.counts_rows = False  # It says how often some lines are repeated.
-        self.divides: list[Integer] = []  # Those with a bounded sum, which it repeats.
-        self.ways: tuple[str, ...] = ()  # How to cut it; none if nothing depends on it.
+        self.counted: list[Item[Any]] = []  # The items of which it says how many lines they have.
+        self.sums: list[Sum] = []  # Those that name it.
+        self.divides: list[Sum] = []  # Those whose terms it repeats.
+        self.aims: dict[str, Callable[[Names, int], Any]] = {}  # By shape, for a given size.
+        self.ways = ()  # How to cut it; none if nothing depends on it.
 
-    def draw(self, known: Names, draw: Draw) -> int:
-        draw.spend(1)
-        low, high = map(int, self.bounds.values(known))
-        if not self.is_size and not self.counts_cases:
-            shape = draw.shape_among(NUMBERS)
-            return int(numbers(shape, 1, low, high, draw.size, draw.rng)[0])
-        high = min(high, draw.shares.get(self.name, high))
-        for inner in self.divides:
-            if each := self._room_for(inner, draw):
-                high = min(high, max(low, 1, draw.shares[inner.name] // each))
-        if high < low:
-            raise Misfit(f"--sum leaves no room for the lowest value of {self.name}")
-        high = min(high, max(low, self._most(draw)))
-        if draw.is_largest or draw.leader == self.name:
-            return high
-        usual = min(high, max(low, 1)) if self.counts_cases and draw.shape != MANY_CASES else high
-        return draw.pick((usual, int(draw.rng.integers(low, high, endpoint=True))))
+    def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        values = self.column(batch, recipe)
+        if self.is_hidden:
+            return as_texts(map(self.text, values.tolist()))
+        return as_texts(spaced(values[:, None]))
 
-    def _room_for(self, inner: "Integer", draw: Draw) -> int:
-        """How much of a bounded sum each repetition should get."""
-        if self.counts_cases and draw.shape not in (SEVERAL_CASES, MANY_CASES):
-            return min(draw.size, inner.bounds.high.highest)
-        return inner.bounds.low.lowest
-
-    def _most(self, draw: Draw) -> int:
+    def column(self, batch: Batch, recipe: Recipe) -> Values:
+        recipe.spend(batch.copies)
+        low, high = self.bounds.low.value(batch.known), self.bounds.high.value(batch.known)
+        batch.reject(low > high, f"the range of {self.name} is empty")
+        if batch.cause:  # Even a rejected copy needs a value that expressions can work with.
+            low, high = (np.where(batch.fits, end, self.bounds.low.lowest) for end in (low, high))
+        if self.is_size or self.counts_cases:
+            values = np.full(batch.copies, self._size(batch, recipe, low, high), np.int64)
+        else:
+            shapes = SCALARS if batch.copies == 1 else (*NUMBERS, "increasing", "decreasing")
+            values = recipe.numbers(shapes, (1, batch.copies), low, high)[0]
+        batch.define(self.name, values)
         if self.is_size:
-            return draw.size
-        if draw.is_largest and draw.shape != SEVERAL_CASES:
+            batch.sizes = np.maximum(batch.sizes, values)
+        for bound in self.sums:
+            if bound.ends_with(self.name):
+                is_over = bound.expression.value(batch.known) > batch.known[bound.key]
+                batch.reject(is_over, f"--sum leaves no room for the lowest value of {self.name}")
+        return values
+
+    def _size(self, batch: Batch, recipe: Recipe, low: Any, high: Any) -> Any:
+        for bound in self.sums:
+            high = bound.room(self.name, batch.known, low, high)
+        for bound in self.divides:
+            room = batch.known[bound.key] // max(1, self._term(bound, recipe))
+            high = np.minimum(high, np.maximum(np.maximum(low, 1), room))
+        high = np.minimum(high, np.maximum(low, self._most(recipe)))
+        if aim := self.aims.get(recipe.shape):
+            return np.clip(aim(batch.known, recipe.size), low, high)
+        if self.is_size and (self.divides or not all(s.ends_with(self.name) for s in self.sums)):
+            # Later sizes want the same sum, so leave them most of it, half of it or none.
+            power = recipe.pick((0, 0.5, 1, 1, recipe.rng.random()))
+            high = np.clip(np.maximum(high, 1) ** power, low, high).astype(np.int64)
+        if recipe.is_largest or recipe.shape == (SMALL_VALUES if self.is_size else MANY_CASES):
+            return high
+        if self.is_size and not self.ways and recipe.shape != "random":  # No length depends on it.
+            return recipe.numbers(SCALARS, (1, batch.copies), low, high)[0]
+        if recipe.leader == self.name and batch.copies == 1:
+            return high
+        way = recipe.pick(("usual", "usual", "uniform", "uniform", "magnitude"))
+        if way == "uniform":
+            return recipe.rng.integers(low, high, batch.copies, endpoint=True)
+        if way == "magnitude":
+            return low + recipe.magnitude(high - low, (batch.copies,))
+        is_single = self.counts_cases and recipe.shape != MIXED
+        return np.clip(1, low, high) if is_single else high
+
+    def _term(self, bound: Sum, recipe: Recipe) -> int:
+        """How much of a bounded sum each repetition should get."""
+        if self.counts_cases and recipe.shape not in (SEVERAL_CASES, MANY_CASES):
+            sizes = {name: max(recipe.size, lowest) for name, lowest in bound.lowest.items()}
+            return min(int(bound.expression.value(sizes)), bound.expression.highest)
+        return bound.expression.lowest
+
+    def _most(self, recipe: Recipe) -> int:
+        if self.is_size:
+            return recipe.size
+        if recipe.is_largest and recipe.shape != SEVERAL_CASES:
             return self.bounds.high.highest
-        return max(draw.size, _SEVERAL) if draw.shape == MANY_CASES else _SEVERAL
+        more = {MANY_CASES: recipe.size, MIXED: _MIXED_VALUES // recipe.size}
+        return max(more.get(recipe.shape, 0), _SEVERAL)
 
     def every(self, known: Names, listing: Listing) -> Iterator[int]:
         low, high = map(int, self.bounds.values(known))
@@ -85,14 +154,18 @@ class Integer(Item[int]):
         else:
             yield from listing.alphabet(low, high)
 
-    def read(self, known: Names, tokens: Tokens) -> int:
-        value = int(tokens.numbers(1)[0])
-        if not self.bounds.low.value(known) <= value <= self.bounds.high.value(known):
-            self.bounds.require(value, known, self.name)
+    def read(self, tokens: Tokens) -> int:
+        """A hidden value of another's input stays open, until a later item gives it away."""
+        value = next(tokens.hidden, None) if self.is_hidden else int(tokens.numbers(1)[0])
+        if value is None:
+            tokens.open[self.name] = self.bounds
+            return 0
+        tokens.accept(value, self.bounds, self.name)
+        tokens.known[self.name] = value
         return value
 
     def text(self, value: int) -> bytes:
-        return b"%d" % value
+        return b"%b%d%b" % (HIDDEN, value, HIDDEN) if self.is_hidden else b"%d" % value
 
     def refit(self, value: int, known: Names, cut: Cut) -> int:
         return int(cut.fitted(value, self.bounds, known))
@@ -111,8 +184,28 @@ class Integer(Item[int]):
 
         # Changes are known by their place in this order, so one that is spent still stands there.
         if self.ways:
-            yield Change(value if target < value <= MOST_VALUES else 0, cuts, removes=True)
+            yield Change(value if target < value <= MAX_INPUT_VALUES else 0, cuts, removes=True)
         yield plain_change(1, lower)
+
+
+class Word(Item[None]):
+    def __init__(self, text: str) -> None:
+        self._text = b" ".join(text.encode().split())
+
+    def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        recipe.spend(batch.copies)
+        return as_texts([self._text]).repeat(batch.copies)
+
+    def every(self, known: Names, listing: Listing) -> Iterator[None]:
+        yield None
+
+    def read(self, tokens: Tokens) -> None:
+        if (found := b" ".join(tokens.words(self._text.count(b" ") + 1))) != self._text:
+            shown = quoted(found.decode(errors="replace"))
+            raise Misfit(f"expected {quoted(self._text.decode())}, not {shown}")
+
+    def text(self, value: None) -> bytes:
+        return self._text
 
 
 class Array(Sized[Values]):
@@ -125,13 +218,23 @@ class Array(Sized[Values]):
         self.names |= bounds.names
         self._bounds, self._is_distinct, self._is_sorted = bounds, is_distinct, is_sorted
 
-    def drawn(self, count: int, known: Names, draw: Draw) -> Values:
-        low, high = self._range(count, known)
-        shape = draw.shape_among(self.shapes)
-        if self._is_distinct and shape == "random":
-            values = low + draw.rng.choice(high - low + 1, count, replace=False)
-            return np.sort(values) if self._is_sorted else values
-        return self._tidied(numbers(shape, count, low, high, draw.size, draw.rng), low, high)
+    def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        count, low, high = (part.value(batch.known) for part in (self.length, *self._bounds))
+        batch.reject((count > 0) & (low > high), "the range of an array is empty")
+        if self._is_distinct:
+            batch.reject(count > high - low + 1, "a range has too few distinct values")
+        return super().draw(batch, recipe)
+
+    def drawn(self, batch: Batch, recipe: Recipe, *lengths: int) -> list[bytes]:
+        if not (count := lengths[0]):
+            return [b""] * batch.copies
+        ends = (end.value(batch.known) for end in self._bounds)
+        low, high = (end[:, None] if np.ndim(end) else end for end in ends)
+        if self._is_distinct and recipe.shape == "random" and batch.copies == 1:
+            rows = low + recipe.rng.choice(np.max(high - low) + 1, (1, count), replace=False)
+            return self._written(np.sort(rows) if self._is_sorted else rows)
+        rows = recipe.numbers(self.shapes, (batch.copies, count), low, high)
+        return self._written(self._tidied(rows, low, high))
 
     def every(self, known: Names, listing: Listing) -> Iterator[Values]:
         count = self.count(known)
@@ -147,9 +250,9 @@ class Array(Sized[Values]):
             rows = itertools.product(alphabet, repeat=count)
         yield from (joined(list(row)) for row in rows)
 
-    def read(self, known: Names, tokens: Tokens) -> Values:
-        values = tokens.numbers(self.count(known))
-        self._bounds.require(values, known, "a value of an array")
+    def read(self, tokens: Tokens) -> Values:
+        if len(values := tokens.numbers(self.read_count(tokens))):
+            tokens.accept(values, self._bounds, "a value of an array")
         if self._is_sorted and np.any(values[1:] < values[:-1]):
             raise Misfit("an array is not sorted")
         if self._is_distinct and np.any(np.diff(np.sort(values)) == 0):
@@ -157,7 +260,10 @@ class Array(Sized[Values]):
         return values
 
     def text(self, value: Values) -> bytes:
-        return spaced(value)
+        return self._written(value[None])[0] if len(value) else b""
+
+    def _written(self, rows: Values) -> list[bytes]:
+        return spaced(rows)
 
     def refit(self, value: Values, known: Names, cut: Cut) -> Values:
         if not len(rest := cut.kept(value, self.count(known))):
@@ -184,13 +290,13 @@ class Array(Sized[Values]):
             raise Misfit(f"there are not {count:,} distinct values from {low} to {high}")
         return low, high
 
-    def _tidied(self, values: Values, low: int, high: int) -> Values:
-        """Sort the values and push equal ones apart, as far as the format asks for that."""
+    def _tidied(self, values: Values, low: Any, high: Any) -> Values:
+        """Sort each row and push equal values apart, as far as the format asks for that."""
         if self._is_distinct:
-            order, steps = np.argsort(values, kind="stable"), np.arange(len(values))
-            slack = np.clip(values[order] - steps, low, high - len(values) + 1)
+            order, steps = np.argsort(values), np.arange(count := values.shape[-1])
+            slack = np.clip(np.take_along_axis(values, order, -1) - steps, low, high - count + 1)
             values = np.empty_like(values)
-            values[order] = np.maximum.accumulate(slack) + steps
+            np.put_along_axis(values, order, np.maximum.accumulate(slack, -1) + steps, -1)
         return np.sort(values) if self._is_sorted else values
 
 
@@ -202,13 +308,18 @@ class String(Array):
         self._letters = letters
         self._places = bytes.maketrans(letters, bytes(range(len(letters))))
 
-    def read(self, known: Names, tokens: Tokens) -> Values:
-        count = self.count(known)
+    def seen_length(self, tokens: Tokens) -> int:
+        return len(tokens.following)
+
+    def read(self, tokens: Tokens) -> Values:
+        count = self.read_count(tokens)
         word = tokens.words(1)[0] if count else b""
         if len(word) != count or word.translate(None, self._letters):
             found = quoted(word.decode(errors="replace"))
             raise Misfit(f"expected {count:,} of the letters {self._letters.decode()}, not {found}")
         return np.frombuffer(word.translate(self._places), np.uint8).astype(np.int64)
 
-    def text(self, value: Values) -> bytes:
-        return np.frombuffer(self._letters, np.uint8)[value].tobytes()
+    def _written(self, rows: Values) -> list[bytes]:
+        letters = np.ascontiguousarray(np.frombuffer(self._letters, np.uint8)[rows])
+        words: list[bytes] = letters.view(f"S{rows.shape[1]}").ravel().tolist()
+        return words

@@ -3,45 +3,44 @@
 import difflib
 import re
 import string
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from typing import Any, NoReturn
 
 from permsmith._core.errors import InvalidInput, quoted
-from permsmith.problems.formats import FAMILIES, LARGEST_VALUE
-from permsmith.problems.formats.blocks import Block, Columns, Repeat
+from permsmith.problems.formats import FAMILIES, MAX_VALUE
+from permsmith.problems.formats.blocks import NUMBER, SHARE, Block, Choice, Columns, Repeat
 from permsmith.problems.formats.expressions import Expression, combined, constant, variable
-from permsmith.problems.formats.item import Bounds, Item, Sized
-from permsmith.problems.formats.members import WAYS, Member
-from permsmith.problems.formats.numbers import Array, Integer, String
-from permsmith.problems.formats.trees import Tree
+from permsmith.problems.formats.graphs import Graph
+from permsmith.problems.formats.item import WAYS, Bounds, Item
+from permsmith.problems.formats.members import Member
+from permsmith.problems.formats.numbers import Array, Integer, String, Sum, Word
 
-LONGEST_FORMAT = 4000
-_DEEPEST = 20  # Brackets inside each other.
+MAX_LENGTH = 4000
+_MAX_DEPTH = 20  # Brackets inside each other.
 _SHOWN = 40  # Characters on each side of a mistake.
-_KINDS = ("array", "string", "tree", *FAMILIES)
-_NAME = r"[A-Za-z_][A-Za-z_0-9]*"
+_KINDS = ("array", "string", "tree", "graph", *FAMILIES)
+_NAME = r"\b[A-Za-z_][A-Za-z_0-9]*"
 _NUMBER = r"[0-9]+(\.[0-9]+)?[eE][0-9]{1,2}|[0-9]+"
 _LINE_END = r"[;\n]"
-_ITEM = "an item such as n=1..100, array(n, 1..9), permutations(n) or n * { ... }"
+_REPETITION = r"\*\s*((distinct|sorted)\b[\s,]*)*\{"
+_ITEM = 'an item such as n=1..100, "word", array(n, 1..9), permutations(n) or n * { ... }'
 
 
-def parse(text: str, summed: Collection[str] = ()) -> Block:
-    """Return a format's items, given the names that have a bounded sum."""
-    if len(text) > LONGEST_FORMAT:
-        raise InvalidInput(f"the format is too long; the limit is {LONGEST_FORMAT:,} characters")
-    parser = _Parser(text, "the format", summed)
+def parse(text: str, sums: Mapping[str, int]) -> tuple[Block, list[Sum]]:
+    """Return a format's items and its bounded sums, given the bound of each expression."""
+    if len(text) > MAX_LENGTH:
+        raise InvalidInput(f"the format is too long; the limit is {MAX_LENGTH:,} characters")
+    parser = _Parser(text, "the format", re.findall(_NAME, " ".join(sums)))
     block = parser.block(r"\Z")
-    _assign_roles(block, summed)
-    return block
+    if all(item.is_hidden for item in block.items):
+        raise InvalidInput("the format prints nothing; a name in round brackets is hidden")
+    return block, [parser.bounded_sum(*pair) for pair in sums.items()]
 
 
 def parse_number(text: str, source: str) -> int:
     """Return the value of an expression that has no names."""
-    parser = _Parser(text[:LONGEST_FORMAT], source, ())
-    value = parser.expression()
-    parser.expect(r"\Z", "nothing more")
-    return value.lowest
+    return _Parser(text[:MAX_LENGTH], source, ()).whole_expression({}).lowest
 
 
 class _Parser:
@@ -49,32 +48,70 @@ class _Parser:
         self._text, self._source, self._summed = text, source, summed
         self._at = self._depth = 0
         self._known: dict[str, Expression] = {}
+        self._scopes: dict[Integer, dict[str, Expression]] = {}  # The names that each one sees.
 
     def block(self, end: str) -> Block:
+        """Read up to the end, which is not taken."""
         outer = dict(self._known)
         lines: list[list[Item[Any]]] = []
         while True:
             while self._take(_LINE_END):
                 pass
-            if lines and self._take(end) is not None:
+            if lines and self._sees(end):
                 self._known = outer
+                _assign_roles([item for line in lines for item in line], self._summed)
                 return Block(lines)
             if lines and self._sees(r"\Z"):
                 self._expected("'}'")
             lines.append(self._line())
 
+    def bounded_sum(self, text: str, most: int) -> Sum:
+        names = set(re.findall(_NAME, text)) - {"min", "max"}
+        terms = [item for item in self._scopes if item.name in names]
+        scope = self._scopes[terms[-1]] if terms else {}
+        if not 0 < len(terms) == len(names & set(scope)) == len(names) or any(
+            item.bounds.low.lowest < 0 for item in terms
+        ):
+            raise InvalidInput(
+                f"--sum names {quoted(text)}; it needs names that the format defines just once, "
+                "that are known in one place, and that are never below 0"
+            )
+        expression = _Parser(text, "--sum", ()).whole_expression({n: scope[n] for n in names})
+        bound = Sum(SHARE + text, expression, most, {i.name: scope[i.name].lowest for i in terms})
+        for item in self._scopes:
+            item.sums += [bound] * (item in terms)
+            if any(terms[-1] in counted.walk() for counted in item.counted):
+                item.divides.append(bound)
+        return bound
+
+    def whole_expression(self, known: dict[str, Expression]) -> Expression:
+        self._known = known
+        value = self.expression()
+        self.expect(r"\Z", "nothing more")
+        return value
+
     def _line(self) -> list[Item[Any]]:
         items = [self._item()]
-        while not self._sees(rf"{_LINE_END}|\}}|\Z"):
+        while not self._sees(rf"{_LINE_END}|[|}}]|\Z"):
             start = self._at
             items.append(self._item())
-            if items[0].has_own_lines or items[-1].has_own_lines:
-                self._fail("a tree or a repetition has lines of its own; put ';' here", start)
+            shown = [item for item in items if not item.is_hidden]
+            if shown[1:] and any(item.has_own_lines for item in shown):
+                self._fail("a graph or a repetition has lines of its own; put ';' here", start)
         return items
 
     def _item(self) -> Item[Any]:
+        if self._take(rf"\((?=[ \t]*{_NAME}[ \t]*=)"):
+            item: Item[Any] = self._integer(is_hidden=True)
+            self.expect(r"\)", "')'")
+            return item
         if self._sees(rf"{_NAME}[ \t]*="):
-            return self._integer()
+            return self._integer(is_hidden=False)
+        if self._sees('"'):
+            word = self.expect(r'"(?! *")[^"\x00-\x1f\ud800-\udfff]+"', 'a word, as in "add"')
+            return Word(word[1:-1])
+        if self._take(r"\{"):
+            return Choice(self._alternatives())
         start, call = self._at, self._sees(r"[A-Za-z_][\w-]*(?=[ \t]*\()")
         if call in _KINDS:
             self._take(r"[\w-]+[ \t]*\(")
@@ -84,23 +121,38 @@ class _Parser:
         if call and call not in ("min", "max") and call.split("-")[0] not in self._known:
             kinds = difflib.get_close_matches(call.lower(), _KINDS, 1) or _KINDS
             self._fail(f"there is no item {quoted(call)}; write {' or '.join(kinds)}", start)
-        if not self._sees(r"[^;\n{}]*\{|[^;\n{}]*\*\s*\{"):
+        if not self._sees(r'[^;\n{}|="]*(\{|\*[\sa-z,]*\{)'):
             self._expected(_ITEM)
-        length = self.expression()
-        self.expect(r"\*\s*\{", "'* {'")
-        body = self._nested(lambda: self.block(r"\}"))
-        sizes = {item.name for item in body.integers} & {"n", *self._summed}
-        is_flat = len(body.integers) == len(body.items) and not sizes
-        return (Columns if is_flat else Repeat)(length, body)
+        return self._repetition()
 
-    def _integer(self) -> Integer:
+    def _repetition(self) -> Repeat:
+        length, outer = self.expression(), dict(self._known)
+        start, opening = self._at, self.expect(_REPETITION, "'* {'")
+        self._known[NUMBER] = variable(NUMBER, 1, max(1, length.highest))
+        blocks = self._alternatives()
+        self._known = outer
+        body = Block([[Choice(blocks)]]) if blocks[1:] else blocks[0]
+        if "sorted" in opening and NUMBER in body.names:
+            self._fail("sorting moves the repetitions, so they cannot use #", start)
+        plain = [item for item in body.integers if not item.is_size and not item.is_hidden]
+        kind = Columns if plain == body.items else Repeat
+        return kind(length, body, "distinct" in opening, "sorted" in opening)
+
+    def _alternatives(self) -> list[Block]:
+        blocks: list[Block] = []
+        while not blocks or self.expect(r"[|}]", "'}'") == "|":
+            blocks.append(self._nested(lambda: self.block(r"[|}]")))
+        return blocks
+
+    def _integer(self, *, is_hidden: bool) -> Integer:
         start, name = self._at, self.expect(_NAME, "a name")
         if name in self._known or name in ("min", "max"):
             self._fail(f"the name {name} is already in use; choose another", start)
         self._take("=")
-        bounds = self._bounds()
+        item = Integer(name, bounds := self._bounds(may_be_one_value=True), is_hidden)
         self._known[name] = variable(name, bounds.low.lowest, bounds.high.highest)
-        return Integer(name, bounds)
+        self._scopes[item] = dict(self._known)
+        return item
 
     def _call(self, kind: str) -> Item[Any]:
         self._take("")
@@ -114,17 +166,36 @@ class _Parser:
             self.expect(",", "',' and then a range, as in array(n, 1..9)")
             bounds, options = self._bounds(), self._options("distinct", "sorted")
             return Array(length, bounds, "distinct" in options, "sorted" in options)
-        options = self._options("from=", *([] if kind == "tree" else ["blank="]))
+        if kind in ("tree", "graph"):
+            try:
+                return self._graph(length, is_tree=kind == "tree")
+            except ArithmeticError as error:
+                self._fail(str(error), start)
+        options = self._options("from=", "blank=")
         first, blank = options.get("from", 1), options.get("blank")
         if blank is not None and first <= blank < first + length.highest:
             self._fail(f"blank={blank} is also an entry; choose a value such as {first - 1}", start)
-        return Tree(length, first) if kind == "tree" else Member(kind, length, first, blank)
+        return Member(kind, length, first, blank)
 
-    def _options(self, *allowed: str) -> dict[str, int]:
-        options = {}
+    def _graph(self, vertices: Expression, *, is_tree: bool) -> Graph:
+        if is_tree:
+            edges, traits = combined("-", vertices, constant(1)), {"connected", "acyclic"}
+            options = self._options("from=", "weights=")
+        else:
+            self.expect(",", "',' and then the number of edges, as in graph(n, m)")
+            edges, traits = self.expression(), {"connected", "directed", "acyclic"}
+            options = self._options(*sorted(traits), "from=", "weights=")
+            traits &= set(options)
+        return Graph(vertices, edges, traits, options.get("from", 1), options.get("weights"))
+
+    def _options(self, *allowed: str) -> dict[str, Any]:
+        options: dict[str, Any] = {}
         pattern = "|".join(word.replace("=", r"[ \t]*=") for word in allowed)
         while self._take(","):
             word = self.expect(pattern, " or ".join(map(repr, allowed)))
+            if word.startswith("weights"):
+                options["weights"] = self._bounds()
+                continue
             start, value = self._at, self._value() if word.endswith("=") else constant(1)
             if value.names:
                 self._fail("this must be a number, without names", start)
@@ -134,7 +205,7 @@ class _Parser:
     def _letters(self) -> bytes:
         # The bracket that ends the item is the one before a gap, so brackets can be letters too.
         word = self.expect(
-            r"[!-~]+?(?=[ \t]*\)(\s|[;}]|\Z))", "letters such as abc or a-z, then ')'"
+            r"[!-~]+?(?=[ \t]*\)(\s|[;|}]|\Z))", "letters such as abc or a-z, then ')'"
         )
         word = re.sub(r"""^(["'])(.+)\1$""", r"\2", word)
         for run in (string.ascii_lowercase, string.ascii_uppercase, string.digits):
@@ -143,9 +214,11 @@ class _Parser:
                 word = word.replace(span[0], letters or span[0])
         return bytes(dict.fromkeys(word.encode()))
 
-    def _bounds(self) -> Bounds:
+    def _bounds(self, *, may_be_one_value: bool = False) -> Bounds:
         self._take("")
         start, low = self._at, self._value()
+        if may_be_one_value and not self._sees(r"\."):
+            return Bounds(low, low)
         self.expect(r"\.\.", "'..' and then the highest value, as in 1..100 or 5..5")
         high = self._value()
         if low.lowest > high.highest:
@@ -155,12 +228,12 @@ class _Parser:
     def _value(self) -> Expression:
         self._take("")
         start, value = self._at, self.expression()
-        if max(-value.lowest, value.highest) > LARGEST_VALUE:
+        if max(-value.lowest, value.highest) > MAX_VALUE:
             self._fail("this value may be too large; keep it between -4e18 and 4e18", start)
         return value
 
     def expression(self) -> Expression:
-        return self._chain(r"[+-]", lambda: self._chain(r"\*(?!\s*\{)|/", self._signed))
+        return self._chain(r"[+-]", lambda: self._chain(rf"(?!{_REPETITION})[*/]", self._signed))
 
     def _chain(self, signs: str, operand: Callable[[], Expression]) -> Expression:
         value = operand()
@@ -189,7 +262,9 @@ class _Parser:
                 value = self._combined(sign, value, self.expression)
             self.expect(r"\)", "')'")
             return value
-        if name := self._take(_NAME):
+        if name := self._take(f"{_NAME}|{NUMBER}"):
+            if name == NUMBER and name not in self._known:
+                self._fail("# is the number of a repetition, so use it inside N * { ... }", start)
             if name not in self._known:
                 self._fail(f"{quoted(name)} has no value here; put NAME=LOW..HIGH before it", start)
             return self._known[name]
@@ -210,8 +285,8 @@ class _Parser:
 
     def _nested(self, part: Callable[[], Any]) -> Any:
         self._depth += 1
-        if self._depth > _DEEPEST:
-            self._fail(f"the brackets are too deep; use at most {_DEEPEST} levels", self._at - 1)
+        if self._depth > _MAX_DEPTH:
+            self._fail(f"the brackets are too deep; use at most {_MAX_DEPTH} levels", self._at - 1)
         result = part()
         self._depth -= 1
         return result
@@ -246,35 +321,32 @@ class _Parser:
         )
 
 
-def _assign_roles(block: Block, summed: Collection[str]) -> None:
-    """Find the sizes: n, the names that have a sum, and those on which a length depends."""
-    items = list(block.walk())
-    columns = [column for item in items if isinstance(item, Columns) for column in item.body.items]
-    integers = [item for item in items if isinstance(item, Integer) and item not in columns]
-    for name in summed:
-        named = [item for item in integers if item.name == name]
-        if len(named) != 1 or named[0].bounds.low.lowest < 0:
-            raise InvalidInput(
-                f"--sum names {quoted(name)}; it needs a name that the format defines just once, "
-                "and that is never below 0"
-            )
-    sizes = {"n", *summed}.union(*(item.length.names for item in items if isinstance(item, Sized)))
-    for item in reversed(integers):
-        sizes |= item.names if item.name in sizes else set()
-    ways = WAYS if any(isinstance(item, Member) for item in items) else WAYS[:1]
-    for item in integers:
-        users = [other for other in items if item.name in other.names]
-        rows = [u for u in users if isinstance(u, Repeat | Columns) and item.name in u.length.names]
-        repeats = [user for user in rows if isinstance(user, Repeat)]
-        inner = [i for repeat in repeats for i in repeat.body.walk() if isinstance(i, Integer)]
-        item.counts_rows = bool(rows)
-        item.divides = [other for other in inner if other.name in summed]
+def _assign_roles(items: list[Item[Any]], summed: Collection[str]) -> None:
+    """Find a block's sizes: n, the names that have a sum, and those on which a length depends."""
+    for place, item in enumerate(items):
+        if isinstance(item, Graph):
+            item.steer([other for other in items[:place] if isinstance(other, Integer)])
+    for place, item in reversed(list(enumerate(items))):
+        if not isinstance(item, Integer):
+            continue
+        later = (inner for other in items[place + 1 :] for inner in other.walk())
+        users = [user for user in later if item.name in user.names and not isinstance(user, Block)]
+        measured = [user for user in users if any(item.name in n.names for n in user.lengths)]
+        item.counted = [
+            user
+            for user in measured
+            if isinstance(user, Repeat | Graph) and item.name in user.length.names
+        ]
+        is_named = item.name == "n" or item.name in summed
         item.counts_cases = (
-            users == repeats
-            and item.name not in ("n", *summed)
-            and any(other.name in sizes for other in inner)
+            not is_named and users == item.counted != [] and all(map(_has_cases, users))
         )
-        item.is_size = item.name in sizes and not item.counts_cases
-        item.ways = ways if users and item.name in sizes else ()
-        if item.name in sizes:
-            item.shapes = ()
+        if is_named or measured or any(isinstance(u, Integer) and u.is_size for u in users):
+            item.is_size, item.shapes = not item.counts_cases, ()
+            if users:
+                item.ways = max([WAYS[:1], *(user.ways for user in users)], key=len)
+
+
+def _has_cases(item: Item[Any]) -> bool:
+    """Unlike queries, cases have sizes of their own."""
+    return isinstance(item, Repeat) and any(inner.is_size for inner in item.body.integers)

@@ -1,14 +1,27 @@
-"""Orders, numbers and trees on which programs tend to be wrong or slow."""
+"""How one input is drawn, and the orders and numbers on which programs tend to be wrong."""
 
+import dataclasses
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
+from permsmith._core.errors import InvalidInput
 from permsmith.problems.adapter.cases import Rng, Shape, Values, joined, run, zigzag
+from permsmith.problems.formats import MAX_INPUT_VALUES
 
-_FEW = 3
+Value = TypeVar("Value")
+
+MIXED = "mixed"  # Each item takes a shape of its own.
+SMALL_VALUES, SEVERAL_CASES, MANY_CASES = "small-values", "several-cases", "many-cases"
+SCALARS = (
+    *(SMALL_VALUES, "magnitudes", "clustered", "near-ends", "near-earlier", "round-numbers"),
+    *("extremes", "all-lowest", "all-highest"),
+)
+NUMBERS = (*SCALARS, "few-values", "alternating", "circle")
+_SMALL = 30
+_ROUND = np.array(sorted([2**k for k in range(62)] + [10**k for k in range(1, 19)]))
 
 
 def _nearly_sorted(n: int, rng: Rng) -> Values:
@@ -36,46 +49,124 @@ ORDERS: dict[str, Shape] = {
     "falling-runs": _falling_runs,
 }
 
-NUMBERS = ("small-values", "few-values", "extremes", "alternating", "all-lowest", "all-highest")
-# The parent of each of the vertices 1, 2, 3, ... in a tree whose root is 0.
-TREES: dict[str, Callable[[Values, Rng], Values]] = {
-    "random": lambda child, rng: rng.integers(child),
-    "path": lambda child, _: child - 1,
-    "star": lambda child, _: child * 0,
-    "binary": lambda child, _: (child - 1) // 2,
-    "caterpillar": lambda child, _: (child - 1) // 2 * 2,
-    "broom": lambda child, _: np.minimum(child - 1, len(child) // 2),
-    "deep": lambda child, rng: rng.integers(np.maximum(0, child - _FEW), child),
-}
 
+@dataclasses.dataclass
+class Recipe:
+    """How to draw one input, and what has been drawn of it."""
 
-def numbers(shape: str, count: int, low: Any, high: Any, small: int, rng: Rng) -> Values:
-    """Return numbers from low to high, which are two numbers or two arrays of `count`.
+    rng: Rng
+    shape: str
+    size: int  # No size is above it, unless its range begins there.
+    leader: str  # The size that is as large as it may be.
+    is_largest: bool  # All the sizes are.
+    is_dry: bool = False  # Only count the values.
+    count: float = 0
+    earlier: list[Values] = dataclasses.field(default_factory=list)
 
-    The small values are those within `small` of the plainest.
-    """
-    place: Any
-    match shape:
-        case "small-values":
-            middle = plainest(low, high)
-            low, high = np.maximum(low, middle - small), np.minimum(high, middle + small)
-            place = rng.integers(0, high - low, count, endpoint=True)
-        case "few-values":
-            place = rng.choice(rng.integers(2**63, size=_FEW), count) % (high - low + 1)
-        case "extremes":
-            place = rng.integers(2, size=count) * (high - low)
-        case "alternating":
-            place = np.arange(count) % 2 * (high - low)
-        case "all-lowest" | "all-highest":
-            place = np.full(count, int(shape == "all-highest")) * (high - low)
-        case _ if shape in ORDERS and count:  # Spread evenly, and distinct if there is room.
-            width, order = high - low + 1, ORDERS[shape](count, rng) - 1
-            crowded = order * np.minimum(width, count) // count
-            place = np.where(width < count, crowded, order * ((width - 1) // max(1, count - 1)))
-        case _:
-            place = rng.integers(0, high - low, count, endpoint=True)
-    values: Values = low + place
-    return values
+    def spend(self, values: float) -> None:
+        self.count += values
+        if self.count > MAX_INPUT_VALUES:
+            raise InvalidInput(
+                f"the format allows inputs of more than {MAX_INPUT_VALUES:,} values, which is the "
+                "limit; give a lower --max-n, or bound a sum over the cases, as in --sum n=2e5"
+            )
+
+    def pick(self, choices: Sequence[Value]) -> Value:
+        return choices[int(self.rng.random() * len(choices))]
+
+    def shape_among(self, shapes: Sequence[str]) -> str:
+        """The shape that was asked for if the item has it, and else any of the item's."""
+        if self.shape == "random" or self.shape in shapes:
+            return self.shape
+        return "random" if self.rng.random() < 0.25 else self.pick(shapes)
+
+    def magnitude(self, most: Any, size: tuple[int, ...] | None = None) -> Any:
+        """Numbers from 0 to `most`, of which each length in bits is about as likely."""
+        scaled = np.power(most + 2.0, self.rng.random(size)).astype(np.int64) - 1
+        return np.minimum(scaled, most)
+
+    def numbers(self, shapes: Sequence[str], size: tuple[int, int], low: Any, high: Any) -> Values:
+        """Return rows of numbers in one of the shapes. The bounds are numbers, or fit the rows."""
+        values = self._shaped(self.shape_among(shapes), size, low, high)
+        if self.shape == MIXED and values.size > 1 and self.rng.random() < 0.25:
+            is_stray = self.rng.random(size) < self.rng.random() ** 2
+            values = np.where(is_stray, self._shaped(self.pick(NUMBERS), size, low, high), values)
+        if values.size:
+            self.earlier.append(values.ravel())
+        return values
+
+    def _shaped(self, shape: str, size: tuple[int, int], low: Any, high: Any) -> Values:
+        rng, width, count = self.rng, high - low, size[1]
+
+        def uniform(first: Any, last: Any) -> Values:
+            return rng.integers(first, last, size, endpoint=True)
+
+        def around(centre: Any, reach: Any) -> Values:
+            return uniform(np.maximum(low, centre - reach), np.minimum(high, centre + reach))
+
+        values: Values
+        match shape:
+            case "small-values":
+                reach = self.pick((self.size, self.magnitude(max(self.size, _SMALL))))
+                values = around(plainest(low, high), reach)
+            case "magnitudes":
+                values = around(plainest(low, high), self.magnitude(width, size))
+            case "clustered":  # The narrower the cluster, the more ties.
+                centre = self.pick((plainest(low, high), high, low + width // 3))
+                values = around(centre, self.magnitude(width))
+            case "near-ends":
+                end = self.pick((high, low + uniform(0, 1) * width))
+                values = around(end, self.magnitude(self.pick((3, width)), size))
+            case "near-earlier":
+                base = self._shaped(
+                    self.pick(("random", "near-ends", "few-values")), size, low, high
+                )
+                values = self._near(base)
+                values = np.where((low <= values) & (values <= high), values, base)
+            case "round-numbers":  # Powers of 2 and 10, squares, and their neighbours.
+                values = self._shaped("magnitudes", size, low, high)
+                power = _ROUND[np.searchsorted(_ROUND[1:], np.abs(values), "right")]
+                square = np.sqrt(np.abs(values)).astype(np.int64) ** 2
+                values = np.sign(values) * np.where(uniform(0, 1), power, square) + uniform(-1, 1)
+                values = np.minimum(np.maximum(values, low), high)
+            case "few-values":
+                kinds = 2 + self.magnitude(self.pick((3, size[0] * count)))
+                if rng.integers(2):  # Points on such a grid are often in line.
+                    step = np.maximum(1, width // kinds)
+                    values = low + np.minimum(uniform(0, kinds) * step, width)
+                else:
+                    values = low + rng.choice(rng.integers(2**63, size=kinds), size) % (width + 1)
+            case "circle" if self.earlier and self.earlier[-1].size == size[0] * count > 1:
+                x = (before := self.earlier[-1].reshape(size)) - before.min()
+                height = np.sqrt(1 - (2 * (x / max(1, x.max())) - 1) ** 2) * (uniform(0, 1) - 0.5)
+                values = low + np.clip(width // 2 + (height * width).astype(np.int64), 0, width)
+            case "extremes":
+                values = low + uniform(0, 1) * width
+            case "alternating":
+                values = low + np.indices(size).sum(axis=0) % 2 * width
+            case "all-lowest" | "all-highest":
+                values = low + np.full(size, int(shape == "all-highest")) * width
+            case _ if shape in ORDERS and count:  # Spread evenly, and distinct if there is room.
+                order = np.broadcast_to(ORDERS[shape](count, rng) - 1, size)
+                crowded = order * np.minimum(width + 1, count) // count
+                spread = order * (width // max(1, count - 1))
+                values = low + np.where(width + 1 < count, crowded, spread)
+            case _:
+                values = uniform(low, high)
+        return values
+
+    def _near(self, base: Values) -> Values:
+        """Values at or near earlier ones, or near sums of two. They may be out of range."""
+        sources = self.earlier or [base.ravel()]
+        source = self.pick((sources[-1], self.pick(sources)))
+        if source.size == base.size and self.earlier and self.rng.random() < 0.75:
+            values = source.reshape(base.shape)  # Short ranges, and points near a diagonal.
+        else:
+            values = self.rng.choice(source, base.shape)
+        if self.rng.random() < 0.2:
+            values = values + self.pick((1, -1)) * self.rng.choice(self.pick(sources), base.shape)
+        reach = self.pick((0, 1, self.magnitude(_SMALL)))
+        return values + self.rng.integers(-reach, reach, base.shape, endpoint=True)
 
 
 def plainest(low: Any, high: Any) -> Any:
