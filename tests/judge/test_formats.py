@@ -313,7 +313,7 @@ def test_the_density_of_repeated_points_varies():
 
 def test_values_of_every_size_are_drawn():
     inputs = FormatInputs("a=1..1e12 b=1..1e12", {})
-    pairs = [table(inputs.generate("mixed", 1, seed))[0] for seed in range(1500)]
+    pairs = [table(inputs.generate(s, 1, seed))[0] for s in inputs.shapes for seed in range(150)]
     assert {len(str(a)) for a, _ in pairs} == set(range(1, 14))
     assert {b - a for a, b in pairs if 10**6 < a < 10**11} >= {-1, 0, 1}
     assert {a for a, _ in pairs} >= {1, 10**12 - 1, 10**12}
