@@ -9,7 +9,7 @@ FUZZ_TARGETS ?= $(filter-out __init__ harness,$(basename $(notdir $(wildcard fuz
 WINE_FOLDER ?= build/windows
 PYTEST := $(BIN)/pytest -n auto --dist worksteal -rfEs
 # Tests of text, files and processes, where a kernel sees only what other tests give it too.
-FAR_FROM_KERNELS := $(addprefix tests/,judge roster tables test_docs.py test_examples.py \
+FAR_FROM_KERNELS := $(addprefix tests/,app judge roster tables test_docs.py test_examples.py \
   test_files.py test_interruptions.py test_layers.py test_public_interface.py \
   test_docstrings.py test_windows.py)
 KERNEL_TESTS := $(filter-out $(FAR_FROM_KERNELS),$(wildcard tests/test_*.py) \

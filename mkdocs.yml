@@ -40,6 +40,7 @@ nav:
       - reference/commands/solve.md
       - reference/commands/judge.md
       - reference/commands/roster.md
+      - reference/commands/app.md
 
 validation:
   omitted_files: warn

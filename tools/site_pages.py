@@ -18,7 +18,7 @@ from permsmith.families.registry import FAMILIES
 
 README = Path(__file__).parent.parent / "README.md"
 MODULES = ("permsmith", "permsmith.rules", "permsmith.stats", "permsmith.roster")
-COMMANDS = ("shuffle", "solve", "judge", "roster")
+COMMANDS = ("shuffle", "solve", "judge", "roster", "app")
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:

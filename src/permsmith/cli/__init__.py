@@ -18,7 +18,7 @@ DONE, NO, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 # Each module has `main(words) -> int`, where words[0] is the command.
-_MODULES = ("solve", "judge", "roster", "shuffle")
+_MODULES = ("solve", "judge", "roster", "shuffle", "app")
 
 
 def run() -> None:

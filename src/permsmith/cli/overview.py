@@ -15,6 +15,7 @@ _GROUPS = {
     },
     "your own lists": {"shuffle": "put the rows of a table in a random order that obeys rules"},
     "people": {"roster": "draw a gift exchange or peer review from a list, and deliver it"},
+    "in a browser": {"app": "shuffle a table or run a gift exchange on a page"},
 }
 _EXAMPLE = """\
 echo 5  5 0 0 2 4 | permsmith solve gifts

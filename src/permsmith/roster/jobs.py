@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from permsmith._core.doubts import Accept, Doubt
 from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.files import Inputs, StrPath, locked, refuse_existing
+from permsmith._core.progress import progress
 from permsmith._core.spelling import listing, tidy
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster import api, draws, store
@@ -114,7 +115,8 @@ def _concluded(result: Draw, output: StrPath | None, force: bool, seconds: float
     exposed = result.exposed(min(_SECRECY_SECONDS, seconds))
     result._notes += tuple(draws.secrecy_notes(result._record, exposed))
     if output is not None:
-        result.save(output, force=force, accept="mailed")  # That doubt was settled at the start.
+        with progress("saving", None, "files"):  # The last moment at which a front can cancel.
+            result.save(output, force=force, accept="mailed")  # That doubt is settled already.
         result._notes += (f"Saved in {os.fspath(output)}.",)
     say(*result.notes)
     return result
