@@ -87,7 +87,8 @@ class Recipe:
 
     def numbers(self, shapes: Sequence[str], size: tuple[int, int], low: Any, high: Any) -> Values:
         """Return rows of numbers in one of the shapes. The bounds are numbers, or fit the rows."""
-        values = self._shaped(self.shape_among(shapes), size, low, high)
+        likely = ["near-earlier"] * (len(shapes) // 4 if self.earlier else 0)
+        values = self._shaped(self.shape_among([*shapes, *likely]), size, low, high)
         if self.shape == MIXED and values.size > 1 and self.rng.random() < 0.25:
             is_stray = self.rng.random(size) < self.rng.random() ** 2
             values = np.where(is_stray, self._shaped(self.pick(NUMBERS), size, low, high), values)
