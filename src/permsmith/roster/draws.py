@@ -39,12 +39,8 @@ _Solver = Callable[[Translation, Instance, Rng], tuple[Ints, _Verdict]]
 def draw_record(plan: Plan, rng: Any, time_limit: float) -> Record:
     """Draw for a plan. No seed repeats its origin: equal pairs are not the same draw."""
     pairs, labels = _solved(plan, lambda _, instance, rng: sample(instance, rng), rng, time_limit)
-    return Record(
-        plan,
-        pairs,
-        max(labels, key=get_args(Fairness).index),
-        lineage=Lineage(secrets.token_hex(32)),
-    )
+    weakest = max(labels, key=get_args(Fairness).index)
+    return Record(plan, pairs, weakest, lineage=Lineage(secrets.token_hex(32)))
 
 
 def amend_record(

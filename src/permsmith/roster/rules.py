@@ -1,13 +1,13 @@
 """The rules of a draw, as a program gives them."""
 
-import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, SupportsIndex
+from typing import Any
 
 from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.spelling import key, shown
+from permsmith.families.arguments import bounded
 from permsmith.roster.model import MAX_PEOPLE, Kind, Pair, Plan, Rule, team_names
 from permsmith.roster.names import checked_name
 
@@ -87,7 +87,7 @@ class Rules:
             "never": pairs_in(never, "never"),
             "ring": _switch(ring, "ring"),
             "mutual": _switch(mutual, "mutual"),
-            "each": _times(each),
+            "each": bounded(each, "each", 1, MAX_PEOPLE),
             "teams": _teams_in({} if teams is None else teams),
             "pools": _sets_in(pools, "pools"),
             "apart": pairs_in(apart, "apart"),
@@ -211,12 +211,3 @@ def _switch(value: object, place: str) -> bool:
     if value not in (True, False):
         raise InvalidInput(f"{place} must be True or False, not {shown(str(value))}")
     return bool(value)
-
-
-def _times(value: object) -> int:
-    whole = isinstance(value, SupportsIndex) and not isinstance(value, bool)
-    if not whole or not 1 <= (times := operator.index(value)) <= MAX_PEOPLE:  # type: ignore[arg-type]
-        raise InvalidInput(
-            f"each must be a whole number from 1 to {MAX_PEOPLE:,}, not {shown(str(value))}"
-        )
-    return times
