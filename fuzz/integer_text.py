@@ -10,7 +10,7 @@ with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import fuzz
     from permsmith import Error, problems
     from permsmith._core import integer_text
-    from permsmith._core.brackets import Brackets
+    from permsmith._core.integer_text import Brackets
 
     PROBLEMS = [problems.load(name) for name in problems.NAMES]
 

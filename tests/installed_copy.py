@@ -14,6 +14,10 @@ def run(*words, stdin=""):
     return subprocess.run([program, *words], input=stdin, capture_output=True, text=True)
 
 
+class Listed(list):
+    itemsize = 4
+
+
 def check_kernels_are_typed(package):
     from permsmith._kernels import checking, hossas, integers, lexicographic, ranking, sampling
 
@@ -22,7 +26,7 @@ def check_kernels_are_typed(package):
         assert not module.__file__.endswith(".py"), f"{source.stem} is not compiled"
     for kernel, arguments in [
         (checking.first_overruled, ([0], [0])),
-        (hossas.longest_beginning, ([0], [0, 0])),
+        (hossas.step, (Listed([0]), False)),
         (integers.widen, ([0], 0, [0])),
         (lexicographic.count_up, ([0],)),
         (ranking.plant, ([0],)),

@@ -55,7 +55,7 @@ def test_a_pointer_is_refused_to_the_wrong_kind_of_buffer():
             lexicographic.count_up(buffer)
 
 
-def test_blocks_that_share_a_huge_page_are_zero_and_apart():
+def test_large_blocks_are_zero_and_apart():
     blocks = []
     for mark, size in enumerate([300_000, 70_001, 1_500_000, 70_000, 3_000_000, 400_000] * 2, 1):
         blocks.append(zeroed(size, sparse=mark % 5 == 0))

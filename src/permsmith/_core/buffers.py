@@ -9,7 +9,6 @@ MAX_VALUE = 2**63 - 1
 OPEN = -1  # An undecided entry.
 
 _HUGE_PAGE = 2 << 20
-_leftovers: list[memoryview] = []  # The unused end of the latest single huge page, if any.
 
 
 def zeroed(size: int, *, sparse: bool = False) -> memoryview:
@@ -19,24 +18,10 @@ def zeroed(size: int, *, sparse: bool = False) -> memoryview:
     """
     if size < 1 << 16:
         return memoryview(bytearray(size))
+    # A huge page costs as much as a hundred small ones, and replaces 512. `solve` gains a sixth.
+    is_huge = size >= _HUGE_PAGE // 4 and not sparse and hasattr(mmap, "MADV_HUGEPAGE")
     try:
-        block = _leftovers.pop()
-    except IndexError:
-        block = memoryview(b"")
-    if len(block) < size:
-        # One huge page costs about as much as a hundred small ones, and replaces 512.
-        is_huge = size >= _HUGE_PAGE // 8 and not sparse and hasattr(mmap, "MADV_HUGEPAGE")
-        block = _mapped(size, is_huge)
-    if size < len(block) <= _HUGE_PAGE:
-        _leftovers[:] = [block[size + -size % 64 :]]
-    return block[:size]
-
-
-def _mapped(size: int, is_huge: bool) -> memoryview:
-    try:
-        block = mmap.mmap(
-            -1, size + -size % _HUGE_PAGE if is_huge else size, access=mmap.ACCESS_COPY
-        )
+        block = mmap.mmap(-1, size + is_huge * (-size % _HUGE_PAGE), access=mmap.ACCESS_COPY)
     except OSError:
         raise MemoryError from None
     if is_huge:
@@ -44,7 +29,7 @@ def _mapped(size: int, is_huge: bool) -> memoryview:
             block.madvise(mmap.MADV_HUGEPAGE)
         except OSError:
             pass
-    return memoryview(block)
+    return memoryview(block)[:size]
 
 
 def int32s(n: int) -> memoryview:

@@ -1,6 +1,6 @@
 """The exceptions that permsmith raises, and the words that their messages share."""
 
-_LONGEST_QUOTE = 24
+_MAX_QUOTE = 24
 _is_command_line = False
 
 
@@ -28,7 +28,7 @@ class Undecided(Error):
     __module__ = "permsmith"
 
 
-def quoted(text: str, longest: int = _LONGEST_QUOTE) -> str:
+def quoted(text: str, longest: int = _MAX_QUOTE) -> str:
     """Return text short enough for a message, with control characters escaped."""
     return repr(text if len(text) <= longest else text[:longest] + "...")
 

@@ -3,8 +3,10 @@
 import contextlib
 import os
 import re
+import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import BinaryIO
 
@@ -15,7 +17,7 @@ StrPath = str | os.PathLike[str]
 Inputs = Iterable[StrPath | None]
 
 _DESCRIPTORS = re.compile(r"/dev/fd|/proc/.*/fd")
-_MOST_LINKS = 40
+_MAX_LINKS = 40
 
 
 def refuse_existing(path: StrPath, *, force: bool, inputs: Inputs = ()) -> None:
@@ -100,7 +102,7 @@ def locked(path: StrPath, waiting: Callable[[], object] = lambda: None) -> Itera
     Calls `waiting` before it waits. The lock is a hidden file beside `path`, or inside it if it
     is a directory, and lasts as long as the block.
     """
-    from filelock import FileLock, Timeout
+    from filelock import FileLock, Timeout  # It takes half as long as a whole small command.
 
     real = os.path.realpath(path)
     folder, name = (real, "") if os.path.isdir(real) else os.path.split(real)
@@ -125,9 +127,6 @@ def locked(path: StrPath, waiting: Callable[[], object] = lambda: None) -> Itera
 @contextlib.contextmanager
 def scratch_directory() -> Iterator[str]:
     """Yield a private temporary directory, which is removed even if a signal ends the process."""
-    import shutil
-    import tempfile
-
     path = os.path.join(tempfile.gettempdir(), f"permsmith-{os.urandom(8).hex()}")
     with signals.cleaning_up(lambda: shutil.rmtree(path, ignore_errors=True)):
         os.mkdir(path, 0o700)
@@ -143,7 +142,7 @@ def _same(path: StrPath, other: StrPath | int) -> bool:
 
 def _names_descriptor(path: str) -> bool:
     """Tell /dev/fd/3, and any link that leads there."""
-    for _ in range(_MOST_LINKS):
+    for _ in range(_MAX_LINKS):
         folder, name = os.path.split(path)
         if name.isdigit() and _DESCRIPTORS.fullmatch(os.path.realpath(folder)):
             return True

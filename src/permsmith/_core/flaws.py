@@ -1,6 +1,6 @@
 """Witnesses: the positions that show why values break a rule."""
 
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 
 
 class Kind:
@@ -88,14 +88,14 @@ def _fill_in(
     facts: tuple[object, ...],
     base: int,
 ) -> str:
-    p, v = _shown(positions, base), _shown(values, base)
+    p, v = _numerals(positions, base), _numerals(values, base)
     cycle = " -> ".join([*p, *p[:1]])
     return template.format(
         p=p, v=v, f=facts, positions=", ".join(p), values=", ".join(v), cycle=cycle
     )
 
 
-def _shown(numbers: tuple[int, ...], base: int) -> list[str]:
-    shown = [str(number + base) for number in numbers[:_MOST_LISTED]]
-    hidden = len(numbers) - len(shown)
-    return [*shown, f"... ({hidden:,} more)"] if hidden else shown
+def _numerals(numbers: tuple[int, ...], base: int) -> list[str]:
+    listed = [str(number + base) for number in numbers[:_MAX_LISTED]]
+    hidden = len(numbers) - len(listed)
+    return [*listed, f"... ({hidden:,} more)"] if hidden else listed

@@ -2,7 +2,6 @@
 
 import codecs
 
-from permsmith._core.brackets import BRACKETS, ONE_PAIR, Brackets, run_together
 from permsmith._core.buffers import MAX_N, int32s, int64s, zeroed
 from permsmith._core.errors import InvalidInput, plural, quoted
 from permsmith._kernels import integers
@@ -13,10 +12,13 @@ if TYPE_CHECKING:
     from typing import BinaryIO
 
 LINE_END = -2  # What a marked read gives for one; an open position is buffers.OPEN.
+ONE_PAIR = "put one pair round all the values (cycle notation is not read)"
 
 _CHUNK = 1 << 16  # Text and its values stay in the second-level cache.
-_LONGEST_TOKEN = 64
+_MAX_TOKEN = 64
 _SEPARATORS = b" \t\n\r\v\f\x1c\x1d\x1e\x1f,;"
+_BRACKETS = b"([{)]}"
+_CLOSER = {"(": ")", "[": "]", "{": "}"}
 _PADDING = bytes(8)
 # Unicode's other white space, a byte-order mark, and the no-break space of 8-bit encodings.
 _WIDE_SPACES = (
@@ -39,6 +41,71 @@ class BadToken(InvalidInput):
         return f"value {self.count + 1:,} is {self.problem}"
 
 
+class Brackets:
+    """Follows the brackets round typed values, as in [1, 4, 2, 3], and notes where they stand."""
+
+    def __init__(self) -> None:
+        self.starts: list[int] = []  # How many values come before each opening bracket,
+        self.ends: list[int] = []  # and before each closing one.
+        self.opener = ""  # The one that is not closed yet.
+        self._may_be_cycle = False
+
+    def pass_over(self, text: bytes | bytearray, start: int, stop: int) -> None:
+        """Take text[start:stop], which has no brackets."""
+        if self._may_be_cycle:
+            self._may_be_cycle = all(text.find(comma, start, stop) < 0 for comma in b",;")
+
+    def meet(self, bracket: str, count: int) -> None:
+        """Take a bracket that comes after `count` values."""
+        if bracket in _CLOSER:
+            if self.opener:
+                raise InvalidInput(
+                    f"{bracket!r} is inside {self.opener!r}; put one pair round the values"
+                )
+            self.opener, self._may_be_cycle = bracket, bracket == "("
+            self.starts.append(count)
+            return
+        if not self.opener:
+            raise InvalidInput(f"{bracket!r} has no opening bracket; {ONE_PAIR}")
+        if bracket != _CLOSER[self.opener]:
+            raise InvalidInput(
+                f"{self.opener!r} is closed by {bracket!r}; expected {_CLOSER[self.opener]!r}"
+            )
+        if count == self.starts[-1]:
+            raise InvalidInput("there are no values between the brackets")
+        if self._may_be_cycle:
+            raise InvalidInput(
+                "round brackets without commas may be cycle notation, which is not read; "
+                "give the value at each position, as in 2 3 1 or (2,3,1)"
+            )
+        self.opener = ""
+        self.ends.append(count)
+
+    def finish(self) -> None:
+        """Take the end of the text."""
+        if self.opener:
+            raise InvalidInput(
+                f"{self.opener!r} is never closed; expected {_CLOSER[self.opener]!r} at the end"
+            )
+
+
+def run_together(number: int) -> str:
+    """Return a hint if a lone number may be several values, as 231 may, and otherwise ""."""
+    digits = str(number)
+    if 1 < len(digits) <= 10 and int(max(digits)) <= len(digits):
+        return f"{digits} is read as one number; put spaces or commas between values, as in 2 3 1"
+    return ""
+
+
+def encoding_of(start: bytes) -> tuple[str, str]:
+    """Return the codec and the error handler for a text of numbers or labels that begins so.
+
+    It is UTF-16 if its byte-order mark says so. Bytes that are no UTF-8 stay distinct.
+    """
+    is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return ("utf-16", "replace") if is_utf16 else ("utf-8", "surrogateescape")
+
+
 def read_chunks(
     stream: "BinaryIO", *, marked: bool = False, brackets: Brackets | None = None
 ) -> "Iterator[memoryview]":
@@ -47,11 +114,11 @@ def read_chunks(
     A `marked` read also gives OPEN for `_` and `?`, and LINE_END for each line's end that is not
     inside brackets. A bracket is a bad token unless there are `brackets` to follow it.
     """
-    outside = _byte_classes(marked, b"\n\r" if marked else b"", BRACKETS if brackets else b"")
-    inside = _byte_classes(marked, b"", BRACKETS)
-    ends = _SEPARATORS + (BRACKETS if brackets else b"")
+    outside = _byte_classes(marked, b"\n\r" if marked else b"", _BRACKETS if brackets else b"")
+    inside = _byte_classes(marked, b"", _BRACKETS)
+    ends = _SEPARATORS + (_BRACKETS if brackets else b"")
     to_spaces = bytes.maketrans(ends, b" " * len(ends))
-    most = 3 * _CHUNK + _LONGEST_TOKEN + 8  # Decoding can triple a chunk.
+    most = 3 * _CHUNK + _MAX_TOKEN + 8  # Decoding can triple a chunk.
     values = zeroed(8 * most, sparse=True).cast("q")
     total = 0
     unfinished = b""
@@ -62,19 +129,19 @@ def read_chunks(
         while True:
             classes = inside if brackets and brackets.opener else outside
             rest = memoryview(text)[start:]
-            count, used = integers.parse(rest, size - start, classes, _LONGEST_TOKEN, values)
+            count, used = integers.parse(rest, size - start, classes, _MAX_TOKEN, values)
             stop = start + used
             yield values[:count]
             total += count - (values[:count].tolist().count(LINE_END) if marked else 0)
             if brackets:
                 brackets.pass_over(text, start, stop)
-            if not brackets or text[stop] not in BRACKETS:
+            if not brackets or text[stop] not in _BRACKETS:
                 break
             brackets.meet(chr(text[stop]), total)
             start = stop + 1
-        unfinished = text[stop : min(size, stop + _LONGEST_TOKEN + 1)]
+        unfinished = text[stop : min(size, stop + _MAX_TOKEN + 1)]
         token, separator, _ = unfinished.translate(to_spaces).partition(b" ")
-        if separator or len(token) > _LONGEST_TOKEN:
+        if separator or len(token) > _MAX_TOKEN:
             raise BadToken(total, _diagnose(token))
     if brackets:
         brackets.finish()
@@ -205,11 +272,10 @@ def _byte_classes(open_marks: bool, line_ends: bytes, brackets: bytes) -> bytear
 def _utf8_chunks(stream: "BinaryIO") -> "Iterator[bytes]":
     """Yield the text as UTF-8 whose white space is all ASCII, and then a final space."""
     chunk = stream.read(_CHUNK)
-    is_utf16 = chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding, errors = ("utf-16", "replace") if is_utf16 else ("utf-8", "surrogateescape")
+    encoding, errors = encoding_of(chunk)
     decoder = codecs.getincrementaldecoder(encoding)(errors)
     while chunk:
-        is_plain = not is_utf16 and chunk.isascii() and not decoder.getstate()[0]
+        is_plain = encoding == "utf-8" and chunk.isascii() and not decoder.getstate()[0]
         yield chunk if is_plain else _with_ascii_spaces(decoder.decode(chunk))
         # A short read is the end; asking again would make a terminal wait for a second Ctrl-D.
         chunk = stream.read(_CHUNK) if len(chunk) == _CHUNK else b""
@@ -228,7 +294,7 @@ def _diagnose(token: bytes) -> str:
     if "\ufffd" in text[:-1] or text == "\ufffd" or not text.isprintable():
         return f"binary data ({token[:8].hex(' ')}); expected whole numbers as UTF-8 or UTF-16 text"
     if token.isdigit():
-        if len(token) > _LONGEST_TOKEN:
+        if len(token) > _MAX_TOKEN:
             return f"{quoted(text)}, which is too long; numbers must be below 2^63"
         return f"{quoted(text)}, which is too large; numbers must be below 2^63"
     if token[:1] == b"-" and token[1:].isdigit():

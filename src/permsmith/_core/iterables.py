@@ -1,16 +1,14 @@
 """Copying the integers of any ordered iterable into a buffer."""
 
+import struct
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from itertools import islice
 from operator import index
+from typing import Any
 
 from permsmith._core.buffers import MAX_N, MAX_VALUE, OPEN
 from permsmith._core.errors import InvalidInput, plural, quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # An iterator may be endless, so it is followed only this far,
 MAX_UNSIZED = 10**7
@@ -41,7 +39,7 @@ def to_int64(
     return memoryview(result)
 
 
-def _items(values: "Any") -> Iterable[object]:
+def _items(values: Any) -> Iterable[object]:
     kind = type(values).__name__
     if getattr(values, "ndim", 1) != 1:
         shape = getattr(values, "shape", "?")
@@ -67,8 +65,6 @@ def _items(values: "Any") -> Iterable[object]:
 
 def _unpacked(view: memoryview) -> Iterator[object]:
     """A view's items. Its own methods know only the machine's byte order."""
-    import struct
-
     try:
         records = struct.iter_unpack(view.format, view.tobytes())
     except struct.error:
@@ -85,7 +81,7 @@ def _refuse_too_many(values: Sized) -> None:
     raise InvalidInput(f"too many values: the limit is {MAX_N:,}")
 
 
-def _converted(items: "Any", first_position: int, allow_open: bool) -> "array[int]":
+def _converted(items: Any, first_position: int, allow_open: bool) -> "array[int]":
     kinds = set(map(type, items))
     if allow_open and (missing := {kind for kind in kinds if _is_missing(kind)}):
         items = [OPEN if type(item) in missing else item for item in items]
@@ -108,7 +104,7 @@ def _is_missing(kind: type) -> bool:
     return kind.__name__ in ("NoneType", "NAType")  # By name, so as not to import pandas.
 
 
-def _fault(item: "Any") -> str:
+def _fault(item: Any) -> str:
     """Why an item is no int64, or ""."""
     if item is None or isinstance(item, bool | float | str):
         return f"{quoted(item) if isinstance(item, str) else item}, which is not an integer"

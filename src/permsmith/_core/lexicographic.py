@@ -1,16 +1,12 @@
 """Check, complete, repair and step permutations, derangements and single cycles.
 
 Values are int32 buffers within -1..n-1, where -1 is open. They are changed in place.
-Flaws are imported only when there is one, since every import shows in the time of `solve`.
 """
 
 from permsmith._core.buffers import int32s, zeroed
 from permsmith._core.errors import Infeasible
+from permsmith._core.flaws import FIXED_POINT, REPEAT, SHORT_CYCLE, STRANDED, Flaw
 from permsmith._kernels import lexicographic as kernel
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from permsmith._core.flaws import Flaw
 
 ANY, NO_FIXED_POINT, ONE_CYCLE = 0, 1, 2  # The kernel's rules.
 
@@ -49,12 +45,10 @@ class Placement:
     def is_legal(self) -> bool:
         return self.stop == len(self.values)
 
-    def flaw(self) -> "Flaw | None":
+    def flaw(self) -> Flaw | None:
         """Why the first illegal entry is illegal."""
         if self.is_legal:
             return None
-        from permsmith._core.flaws import FIXED_POINT, REPEAT, SHORT_CYCLE, Flaw
-
         value = self.values[self.stop]
         if self.taken[value + 1]:
             return Flaw(REPEAT, (kernel.find(self.values, value), self.stop), (value,))
@@ -64,17 +58,13 @@ class Placement:
         length = kernel.follow_cycle(self.values, value, cycle)
         return Flaw(SHORT_CYCLE, tuple(cycle[:length]))
 
-    def fill(self, *, largest: bool = False) -> "Flaw | None":
+    def fill(self, *, largest: bool = False) -> Flaw | None:
         """Fill the open entries, if all others are legal. Return a flaw if one is stranded."""
         values, places = self.values, int32s(len(self.values))
         stranded = kernel.fill_open(
             values, self.rule, largest, self.taken, places, self.head_of, self.tail_of
         )
-        if stranded < 0:
-            return None
-        from permsmith._core.flaws import STRANDED, Flaw
-
-        return Flaw(STRANDED, (stranded,), (stranded,))
+        return Flaw(STRANDED, (stranded,), (stranded,)) if stranded >= 0 else None
 
 
 def complete(values: memoryview, rule: int, *, largest: bool = False) -> None:

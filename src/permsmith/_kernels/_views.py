@@ -1,9 +1,11 @@
-"""Buffer types as type checkers see them. _views.pxd has the same names for the compiler.
+"""Buffer types as type checkers see them. The compiler has _views.pxd and */pointers.pxd.
 
 mypy rejects `cython.int[::1]`, and an alias for it compiles untyped without a warning.
 """
 
-from typing import Protocol
+from typing import Any, Protocol, TypeAlias
+
+Buffer: TypeAlias = Any  # A contiguous memoryview or array.
 
 
 class Text(Protocol):
@@ -21,6 +23,7 @@ Bytes = _Vector  # uint8
 Ints = _Vector  # int32
 Longs = _Vector  # int64
 Words = _Vector  # uint64
+Integers = _Vector  # Ints or Longs: a `cfunc` that takes it is compiled for each.
 
 
 class Reals(Protocol):
@@ -43,3 +46,11 @@ class _Matrix(Protocol):
 Flags = _Matrix  # uint8
 Rows = _Matrix  # int32
 WordRows = _Matrix  # uint64
+
+
+def _as_pointer(buffer: Buffer) -> _Vector:
+    """A pointer has no length, and takes the rows of a matrix one after another."""
+    raise NotImplementedError
+
+
+as_text = as_bytes = as_ints = as_longs = _as_pointer

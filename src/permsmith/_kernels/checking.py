@@ -3,7 +3,7 @@
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._pointers import Buffer, Longs, Text, as_longs, as_text
+    from permsmith._kernels._views import Buffer, Longs, Text, as_longs, as_text
 
 
 def first_difference(one: Buffer, other: Buffer) -> int:

@@ -8,17 +8,18 @@ Prices are int32 or int64, from 0 up.
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._pointers import Buffer, Integers, Ints, as_ints, as_longs
+    from permsmith._kernels._views import Buffer, Integers, Ints, as_ints, as_longs
 
 
 @cython.cfunc
-@cython.inline
-@cython.nogil
 @cython.exceptval(check=False)
 def _first_break(
     prices: Integers, n: cython.Py_ssize_t, stack: Integers
 ) -> tuple[cython.Py_ssize_t, cython.longlong]:
-    """A stack sort. Whether a turn pushes or pops cannot be predicted, so a mask chooses."""
+    """The first position, or n, that spoils a hossa, and the earlier price that it fails to pass.
+
+    This is a stack sort. Whether a turn pushes or pops cannot be predicted, so a mask chooses.
+    """
     floor: cython.longlong = -1  # The last price popped: the highest that was risen from or met.
     top: cython.ulonglong = -1  # Unsigned, the bottom of the stack exceeds every price.
     depth: cython.Py_ssize_t = 1
@@ -40,64 +41,31 @@ def _first_break(
     return position, floor
 
 
-def first_break(prices: Buffer, stack: Buffer) -> tuple[int, int]:
-    """The first position, or n, that spoils a hossa, and an earlier price.
-
-    That price equals the one there, or exceeds it and was risen from. `stack` has n + 2 entries
-    of the prices' type.
-    """
-    if prices.itemsize == 4:
-        return _first_break(as_ints(prices), len(prices), as_ints(stack))
-    return _first_break(as_longs(prices), len(prices), as_longs(stack))
-
-
 @cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _find_rise(
-    prices: Integers, n: cython.Py_ssize_t, price: cython.longlong
-) -> tuple[cython.Py_ssize_t, cython.Py_ssize_t]:
+def _witness(prices: Integers, n: cython.Py_ssize_t, stack: Integers) -> tuple[int, ...]:
+    position, earlier = _first_break(prices, n, stack)
+    if position == n:
+        return ()
     start: cython.Py_ssize_t = 0
-    while prices[start] != price:
-        start += 1
-    end: cython.Py_ssize_t = start + 1
-    while end < n and prices[end] < price:
-        end += 1
-    return start, end
+    for twin in range(position):
+        if prices[twin] == prices[position]:
+            return twin, position
+        if prices[twin] == earlier:
+            start = twin
+    rise: cython.Py_ssize_t = start + 1
+    while prices[rise] < earlier:
+        rise += 1
+    return start, rise, position
 
 
-def find_rise(prices: Buffer, price: cython.longlong) -> tuple[int, int]:
-    """The first position of a price known to occur, and the next with as much or more, or n."""
-    if prices.itemsize == 4:
-        return _find_rise(as_ints(prices), len(prices), price)
-    return _find_rise(as_longs(prices), len(prices), price)
+def witness(prices: Buffer, stack: Buffer) -> tuple[int, ...]:
+    """The positions of two equal prices, or of three that rise and drop; none for a hossa.
 
-
-def longest_beginning(buffer: Buffer, scratch: Buffer) -> int:
-    """How many of the values begin some hossa of 0..n-1. `scratch` has n + 1 entries.
-
-    A stack must let the values out as 0, 1, 2, ...: one that it skips can never come.
+    The last of them is as early as can be. `stack` has n + 2 entries of the prices' type.
     """
-    values: Ints = as_ints(buffer)
-    stack: Ints = as_ints(scratch)
-    n: cython.int = len(buffer)
-    due: cython.int = 0
-    depth: cython.int = 0
-    position: cython.int = 0
-    stack[0] = n
-    with cython.nogil:
-        while position < n:
-            value: cython.int = values[position]
-            while stack[depth] == due and due < value:
-                due += 1
-                depth -= 1
-            if not due <= value < stack[depth]:
-                break
-            depth += 1
-            stack[depth] = value
-            position += 1
-    return position
+    if prices.itemsize == 4:
+        return _witness(as_ints(prices), len(prices), as_ints(stack))
+    return _witness(as_longs(prices), len(prices), as_longs(stack))
 
 
 @cython.cfunc
@@ -172,19 +140,12 @@ def _retreat(prices: Integers, n: cython.Py_ssize_t) -> cython.bint:
         peak = end - 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _step(prices: Integers, n: cython.Py_ssize_t, back: cython.bint) -> cython.bint:
-    return _retreat(prices, n) if back else _advance(prices, n)
-
-
 def step(prices: Buffer, back: cython.bint) -> bool:
     """Turn a hossa into its neighbour, or return False at an end."""
+    n: cython.Py_ssize_t = len(prices)
     if prices.itemsize == 4:
-        return _step(as_ints(prices), len(prices), back)
-    return _step(as_longs(prices), len(prices), back)
+        return _retreat(as_ints(prices), n) if back else _advance(as_ints(prices), n)
+    return _retreat(as_longs(prices), n) if back else _advance(as_longs(prices), n)
 
 
 def next_hossa(prices: Ints, n: cython.Py_ssize_t) -> cython.bint:

@@ -4,7 +4,7 @@ import cython
 
 if not cython.compiled:
     from permsmith._kernels._intrinsics import trailing_zeros
-    from permsmith._kernels._pointers import (
+    from permsmith._kernels._views import (
         Buffer,
         Bytes,
         Integers,

@@ -60,14 +60,35 @@ class Arrangement(Lister):
         with cython.nogil:
             _fill(self, 0)
 
-    def step(self) -> bool:
-        """Turn a member into the next. At the end, spoil it and return False."""
-        with cython.nogil:
-            moved: cython.bint = _step(self)
-        return moved
-
     def _advance(self) -> cython.int:
-        return _step(self)
+        """Open positions from the right until one could take a higher value, and fill in again."""
+        best: cython.int = -1  # The highest free value,
+        runner_up: cython.int = -1  # and the highest of another class.
+        for position in range(len(self.values) - 1, -1, -1):
+            value: cython.int = self.values[position]
+            label: cython.int = self.class_of[value]
+            _change(self, position, value, 1)
+            self.highest[label] = max(self.highest[label], value)
+            if best >= 0 and self.class_of[best] != label:
+                runner_up = max(runner_up, min(best, value))
+            best = max(best, value)
+            due: cython.int = _class_due(self, position)
+            reach: cython.int = best if self.class_of[best] != self.labels[position] else runner_up
+            if (self.highest[due] if due >= 0 else reach) > value:
+                for later in range(position, len(self.values)):
+                    label = self.class_of[self.values[later]]
+                    self.cursor[label], self.highest[label], self.values[later] = (
+                        self.lowest[label],
+                        -1,
+                        -1,
+                    )
+                value += 1
+                while not _may_take(self, position, value, due):
+                    value += 1
+                _change(self, position, value, -1)
+                _fill(self, position + 1)
+                return True
+        return False
 
 
 @cython.cfunc
@@ -145,36 +166,6 @@ def _fill(it: Arrangement, start: cython.int) -> None:
         while not _may_take(it, position, other, -1):
             other += 1
         _change(it, position, other, -1)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _step(it: Arrangement) -> cython.bint:
-    """Open positions from the right until one could take a higher value, and fill in again."""
-    best: cython.int = -1  # The highest free value,
-    runner_up: cython.int = -1  # and the highest of another class.
-    for position in range(len(it.values) - 1, -1, -1):
-        value: cython.int = it.values[position]
-        label: cython.int = it.class_of[value]
-        _change(it, position, value, 1)
-        it.highest[label] = max(it.highest[label], value)
-        if best >= 0 and it.class_of[best] != label:
-            runner_up = max(runner_up, min(best, value))
-        best = max(best, value)
-        due: cython.int = _class_due(it, position)
-        reach: cython.int = best if it.class_of[best] != it.labels[position] else runner_up
-        if (it.highest[due] if due >= 0 else reach) > value:
-            for later in range(position, len(it.values)):
-                label = it.class_of[it.values[later]]
-                it.cursor[label], it.highest[label], it.values[later] = it.lowest[label], -1, -1
-            value += 1
-            while not _may_take(it, position, value, due):
-                value += 1
-            _change(it, position, value, -1)
-            _fill(it, position + 1)
-            return True
-    return False
 
 
 class ClassDerangementRanker(Ranker):

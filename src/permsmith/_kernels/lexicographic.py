@@ -12,7 +12,7 @@ that a derangement must not leave its last open position with only itself.
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._pointers import Buffer, Bytes, Ints, as_bytes, as_ints
+    from permsmith._kernels._views import Buffer, Bytes, Ints, as_bytes, as_ints
 
 
 @cython.cfunc

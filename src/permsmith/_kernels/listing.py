@@ -12,13 +12,12 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from permsmith._kernels._pointers import Buffer, as_ints
     from permsmith._kernels._signals import heed_signals
-    from permsmith._kernels._views import Ints, Rows
+    from permsmith._kernels._views import Buffer, Ints, Rows, as_ints
     from permsmith._kernels.hossas import next_hossa
     from permsmith._kernels.lexicographic import next_member
 
-_LONGEST_RUN = cython.declare(cython.int, 128)
+_MAX_RUN = cython.declare(cython.int, 128)
 _INDEX_BITS = cython.declare(cython.int, 12)
 _POOL_ENTRIES = cython.declare(cython.int, 1 << 18)
 
@@ -43,6 +42,12 @@ class Lister:
 
     def _jumped(self, start: cython.int) -> None:
         """The values from `start` on were put in another valid order."""
+
+    def step_on(self) -> bool:
+        """Turn `values` into the next member. At the end, spoil it and return False."""
+        with cython.nogil:
+            moved = self._advance()
+        return bool(moved)
 
     def list_rows(self, rows: Rows) -> tuple[int, bool]:
         """Fill rows with the next members. Return the number filled, and whether more follow."""
@@ -117,7 +122,7 @@ def _start_run(it: Lister) -> cython.int:
     start: cython.int = n - it.tail
     for k in range(start):
         it.beginning[k] = it.values[k]
-    if it.used + 8 * _LONGEST_RUN >= len(it.pool) or 2 * it.runs > len(it.index):
+    if it.used + 8 * _MAX_RUN >= len(it.pool) or 2 * it.runs > len(it.index):
         it.used = it.runs = 0
         for k in range(len(it.index)):
             it.index[k] = 0
@@ -132,7 +137,7 @@ def _start_run(it: Lister) -> cython.int:
         return 0
     it.at = it.used = it.index[slot] = it.used + 1
     it.runs += 1
-    while it.has_next and it.left < _LONGEST_RUN and _agree(it.values, 0, it.beginning, 0, start):
+    while it.has_next and it.left < _MAX_RUN and _agree(it.values, 0, it.beginning, 0, start):
         for k in range(n - 8, n):
             it.pool[it.used] = it.values[k] - it.beginning[k]
             it.used += 1

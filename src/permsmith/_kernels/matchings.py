@@ -46,14 +46,12 @@ class Matching(Lister):
         with cython.nogil:
             _minimize(self, start)
 
-    def step(self) -> bool:
-        """Become the next matching, or return False at the end."""
-        with cython.nogil:
-            moved: cython.bint = _step(self)
-        return moved
-
     def _advance(self) -> cython.int:
-        return _step(self)
+        for position in range(len(self.value_of) - 2, -1, -1):
+            if _lower(self, position, self.value_of[position] + 1, len(self.value_of) - 1):
+                _minimize(self, position + 1)
+                return True
+        return False
 
     def _jumped(self, start: cython.int) -> None:
         for position in range(start, len(self.value_of)):
@@ -134,17 +132,6 @@ def _minimize(it: Matching, start: cython.int) -> cython.int:
     for position in range(start, len(it.value_of)):
         _lower(it, position, 0, it.value_of[position])
     return 0
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1)
-def _step(it: Matching) -> cython.bint:
-    for position in range(len(it.value_of) - 2, -1, -1):
-        if _lower(it, position, it.value_of[position] + 1, len(it.value_of) - 1):
-            _minimize(it, position + 1)
-            return True
-    return False
 
 
 def number_blocks(allowed: Flags, position_of: Ints, block: Ints, lists: Sequence[Ints]) -> None:

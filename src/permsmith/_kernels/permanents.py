@@ -34,10 +34,10 @@ def glynn(matrix: Flags) -> int:
             halves[column & 1] *= sums[column] * sums[column + 8]
         term: cython.ulonglong = cython.cast(cython.ulonglong, halves[0]) * halves[1]
         total += term if turn & 1 else 0 - term
-        row = trailing_zeros(turn)  # In Gray's order.
+        turned = trailing_zeros(turn)  # In Gray's order.
         for column in range(16):
-            sums[column] += changes[row][column]
-            changes[row][column] *= -1
+            sums[column] += changes[turned][column]
+            changes[turned][column] *= -1
     return total >> n - 1 if n else 1
 
 

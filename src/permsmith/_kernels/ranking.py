@@ -6,8 +6,7 @@
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._pointers import Buffer, as_ints
-    from permsmith._kernels._views import Ints
+    from permsmith._kernels._views import Buffer, Ints, as_ints
     from permsmith._kernels.lexicographic import link
 
 

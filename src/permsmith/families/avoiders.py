@@ -5,7 +5,7 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core import hossas
+from permsmith._core import lexicographic
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
@@ -78,7 +78,7 @@ class Avoiders(Family):
         if self._pattern.base != 231:
             self._finish(base[:kept], HIGHEST if highest else LOWEST, NO_STATE, values[None])
             return
-        hossas.repair(base.data)
+        lexicographic.repair(base.data, lexicographic.ANY, kept)
         if highest:  # Each run of consecutive unused values falls instead.
             rest = base[kept:]
             runs = run_lengths(rest)

@@ -135,7 +135,7 @@ class ClassFamily(Family):
 
         def step(back: bool) -> bool:
             stepped = classes.mirror(codes) if back else codes
-            moved = (classes.mirrored().member(stepped) if back else forward).step()
+            moved = (classes.mirrored().member(stepped) if back else forward).step_on()
             values[:] = self._decoded(classes.mirror(stepped) if back else stepped)
             return moved
 

@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core import hossas
-from permsmith._core.flaws import Flaw
+from permsmith._core import hossas, lexicographic
+from permsmith._core.errors import Infeasible
+from permsmith._core.flaws import SHUT_OUT, Flaw
 from permsmith._kernels import machines, sampling, small_ranks
 from permsmith._kernels.listing import HossaLister
 from permsmith.engine.arrays import Array, Completions, State
@@ -53,10 +54,11 @@ class Hossas(Family):
         if known is None:
             PinForest(given, _PATTERN).complete(given)
         else:
-            hossas.complete(given.data, known)
+            _complete_prefix(given, known)
 
     def _repair(self, values: Array) -> None:
-        hossas.repair(values.data)
+        kept = _PATTERN.holding(values).longest_beginning()
+        lexicographic.repair(values.data, lexicographic.ANY, kept)
 
     def _last(self) -> Array:
         return np.arange(self.n - 1, -1, -1, dtype=np.int32)
@@ -72,7 +74,7 @@ class Hossas(Family):
         if known is None:
             return PinForest(given, _PATTERN).completions()
         smallest = given.copy()
-        hossas.complete(smallest.data, known)
+        _complete_prefix(smallest, known)
         # Each run of consecutive unused values is a hossa of its own, and the runs rise.
         unused = smallest[known:]
         return _stacked(run_lengths(unused)).placed(given, np.arange(known, self.n), unused)
@@ -94,6 +96,17 @@ def run_lengths(rising: Array) -> Array:
     """Return the lengths of the runs of consecutive values."""
     starts = np.flatnonzero(np.diff(rising, prepend=-2) > 1)
     return np.diff(starts, append=len(rising)).astype(np.int32)
+
+
+def _complete_prefix(values: Array, known: int) -> None:
+    """Follow the first `known` values with the unused ones, rising, or raise Infeasible.
+
+    If any order of them makes a hossa, that one does.
+    """
+    lexicographic.complete(values.data, lexicographic.ANY)
+    if flaw := hossas.flaw(values.data):
+        is_foreseen = flaw.positions[2] >= known
+        raise Infeasible(Flaw(SHUT_OUT, flaw.positions[:2], flaw.values) if is_foreseen else flaw)
 
 
 def _stacked(runs: Array) -> Completions:

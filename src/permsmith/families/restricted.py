@@ -131,9 +131,9 @@ class Restricted(Family):
 
         def step(back: bool) -> bool:
             if not back:
-                return forward.step()
+                return forward.step_on()
             mirrored = self.n - 1 - values
-            moved = self._mirrored_graph().at(mirrored).step()
+            moved = self._mirrored_graph().at(mirrored).step_on()
             values[:] = self.n - 1 - mirrored
             return moved
 

@@ -1,6 +1,5 @@
 """Reading and writing permutations and ranks on the command line."""
 
-import codecs
 import io
 import os
 import sys
@@ -12,12 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core import flaws
-from permsmith._core.brackets import ONE_PAIR, Brackets, run_together
 from permsmith._core.buffers import MAX_N, OPEN
 from permsmith._core.errors import Error, Infeasible, InvalidInput, plural, quoted
 from permsmith._core.files import write_whole
 from permsmith._core.flaws import Flaw
-from permsmith._core.integer_text import LINE_END, read_values, write_rows
+from permsmith._core.integer_text import (
+    LINE_END,
+    ONE_PAIR,
+    Brackets,
+    encoding_of,
+    read_values,
+    run_together,
+    write_rows,
+)
 from permsmith._core.progress import progress_bar
 from permsmith.cli import open_input
 from permsmith.engine import gmp
@@ -135,13 +141,11 @@ def read_lines(path: str) -> Iterator[str]:
     """Yield a file's lines. Bytes that are no UTF-8 stay distinct, as labels must."""
     with open_input(path) as stream:
         start = cast(io.BufferedReader, stream).peek(2)
-        is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        coding = ("utf-16", "replace") if is_utf16 else ("utf-8-sig", "surrogateescape")
-        text = io.TextIOWrapper(stream, *coding)
+        text = io.TextIOWrapper(stream, *encoding_of(start))
         while line := text.readline(1 if start[:1] == b"\0" else _MAX_LINE):
             if len(line) == _MAX_LINE or "\0" in line:
                 raise InvalidInput(f"{path} is not text; expected UTF-8, UTF-16 or a .npy file")
-            yield line.rstrip("\n")
+            yield line.rstrip("\n").removeprefix("\ufeff")
 
 
 def read_rank(word: str) -> int:
