@@ -167,6 +167,10 @@ def test_other_doubts(content, rule, kind, rows):
         assert result(job(content, rule, **{argument: [value] if argument == "accept" else value}))
 
 
+def test_a_missing_number_in_the_first_row_is_no_row_of_units():
+    assert not job("a,b\nx,NA\n" + "x,2\n" * 9, header=True).doubts
+
+
 def test_a_footer_that_is_kept_is_no_doubt():
     assert not job("a,b\n" + "x,2\n" * 9 + "Sum,18\n", keep=["-1"]).doubts
 

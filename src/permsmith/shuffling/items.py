@@ -223,16 +223,18 @@ class Items:
         lone = [i for i in lone if _filled(rows[i]) == 1]
         if (4 if width > 2 else 8) * len(lone) <= len(rows):
             odd += lone if width > 2 else [i for i in lone if i == last]
-        firsts = []  # The first item's cells in the columns of numbers.
+        is_text = set()  # Whether the first item has text above numbers, or a cell like others.
         for column in range(min(width, _ENOUGH_COLUMNS) if 4 < last < 20 * _ENOUGH else 0):
             first, *cells = self.cells(column)
             numbers = [n for cell in cells if cell and (n := number_in(cell)) is not None]
             if len(numbers) == _filled(cells) > 3:
-                firsts += [number_in(first)] if first else []
+                is_text |= {number_in(first) is None} if first else set()
                 total, parts = numbers[-1], [number_in(first) or 0, *numbers[:-1]]
                 is_sum = cells[-1] and total not in parts and math.isclose(sum(parts), total)
                 odd += [last] if is_sum else []
-        return [*odd, 0] if set(firsts) == {None} else odd
+            elif first and first in cells:
+                is_text.add(False)
+        return [*odd, 0] if is_text == {True} else odd
 
     def _quoted(self, found: Sequence[int] | np.ndarray) -> str:
         rows = [f"{self.numbers[i]:,} ({shown(', '.join(self.rows[i]))})" for i in found[:3]]
