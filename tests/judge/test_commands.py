@@ -12,7 +12,7 @@ import pytest
 
 from permsmith import problems
 from permsmith.cli import main
-from permsmith.problems.adapter.answers import IntegerChecker
+from permsmith.problems.integers import IntegerChecker
 from tests.judge.definitions import parse_input
 from tests.sizes import slow
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from permsmith import Infeasible, InvalidInput, problems
 from permsmith.judge import suites
-from permsmith.problems.adapter.cases import joined, spliced
+from permsmith.problems.arrays import joined, spliced
 from tests.judge.definitions import input_text, is_contest_input, parse_input
 from tests.sizes import slow
 

@@ -1,4 +1,4 @@
-"""The contest problems, one folder each."""
+"""The contest problems, one module each."""
 
 from permsmith.problems.protocol import Problem
 

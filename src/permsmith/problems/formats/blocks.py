@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from permsmith.problems.adapter.cases import Values
+from permsmith.problems.arrays import Values
 from permsmith.problems.formats.expressions import Expression, Names, constant
 from permsmith.problems.formats.item import (
     HIDDEN,

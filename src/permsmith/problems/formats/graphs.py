@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
-from permsmith.problems.adapter.cases import Rng, Values
+from permsmith.problems.arrays import Rng, Values
 from permsmith.problems.formats.blocks import Recount
 from permsmith.problems.formats.expressions import Expression, Names, combined, constant
 from permsmith.problems.formats.item import (

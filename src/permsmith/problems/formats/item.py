@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import Undecided, quoted
 from permsmith._core.integer_text import write_rows
-from permsmith.problems.adapter.cases import Values
+from permsmith.problems.arrays import Values
 from permsmith.problems.formats.expressions import Expression, Names
 from permsmith.problems.formats.shapes import Recipe, Value, plainest
 

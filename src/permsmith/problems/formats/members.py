@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import Error, Infeasible
 from permsmith.families import registry
-from permsmith.problems.adapter.cases import Values, joined, ranks, spliced
+from permsmith.problems.arrays import Values, joined, ranks, spliced
 from permsmith.problems.formats.expressions import Expression, Names
 from permsmith.problems.formats.item import (
     WAYS,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from permsmith._core.errors import quoted
-from permsmith.problems.adapter.cases import Values, joined
+from permsmith.problems.arrays import Values, joined
 from permsmith.problems.formats import MAX_INPUT_VALUES
 from permsmith.problems.formats.expressions import Expression, Names, constant
 from permsmith.problems.formats.item import (

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from permsmith._core.errors import InvalidInput
-from permsmith.problems.adapter.cases import Rng, Shape, Values, joined, run, zigzag
+from permsmith.problems.arrays import Rng, Shape, Values, joined, run, zigzag
 from permsmith.problems.formats import MAX_INPUT_VALUES
 
 Value = TypeVar("Value")

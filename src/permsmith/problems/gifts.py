@@ -1,0 +1,79 @@
+"""gifts: complete a derangement (Codeforces 1283C, "Friends and Gifts")."""
+
+from permsmith._core import flaws
+from permsmith._core.buffers import narrowed
+from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.lexicographic import NO_FIXED_POINT, Placement
+from permsmith._kernels import checking
+from permsmith.problems.integers import IntegerChecker, IntegerProblem, require_range
+from permsmith.problems.protocol import Inputs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from permsmith.problems.integers import Integers
+
+_STRANGER = "friend {place} gives to {value}; the friends are numbered from 1 to {n}"
+_WORDING = {
+    flaws.REPEAT: "friends {p[0]} and {p[1]} both give to friend {v[0]}; nobody may receive twice",
+    flaws.FIXED_POINT: "friend {p[0]} gives to themself; everybody must give to somebody else",
+    flaws.STRANDED: "no answer exists: friend {p[0]} is left with only themself",
+}
+
+
+class GiftsChecker(IntegerChecker):
+    """There are many right answers, so the rules alone decide."""
+
+    def fault(self, answer: memoryview) -> str | None:
+        if reason := self.stranger(answer, _STRANGER):
+            return reason
+        if (giver := checking.first_overruled(self._input, answer)) >= 0:
+            self.blamed = giver
+            return (
+                f"friend {giver + 1} gives to friend {answer[giver]}, "
+                f"but has already chosen friend {self._input[giver]}"
+            )
+        if flaw := Placement(narrowed(answer, -1), NO_FIXED_POINT).flaw():
+            self.blamed = flaw.positions[-1]
+            return flaw.describe(1, _WORDING)
+        return None
+
+
+class Gifts(IntegerProblem):
+    name = "gifts"
+    min_n, max_n = 2, 200_000
+    time_limit, memory_limit = 2.0, 256
+    shift = 1
+    checker_type = GiftsChecker
+
+    def solution(self, values: memoryview) -> memoryview:
+        n = len(values)
+        require_range(values, 0, n, f"a friend from 1 to {n}, or 0 for undecided")
+        placement = Placement(narrowed(values, -1), NO_FIXED_POINT)
+        if flaw := placement.flaw():
+            raise InvalidInput(flaw.describe(1, _WORDING))
+        if flaw := placement.fill():
+            raise Infeasible(flaw.describe(1, _WORDING))
+        return placement.values
+
+    def require_own_promises(self, values: memoryview) -> None:
+        if (zeros := values.tolist().count(0)) < 2:
+            found = "only one value is" if zeros else "no value is"
+            raise InvalidInput(f"{found} 0; the contest promises at least two undecided friends")
+
+    def inputs(self) -> Inputs:
+        from permsmith.problems.contest_inputs import GiftsInputs  # Loads NumPy.
+
+        return GiftsInputs(self)
+
+
+def solve_gifts(values: "Integers") -> list[int]:
+    """Fill in the zeros so that everybody receives one gift and nobody their own, in O(n) time.
+
+    values[i - 1] is the friend, from 1, to whom friend i gives, or 0 if undecided. The answer is
+    the lexicographically smallest. Raises `Infeasible` if there is none, and `InvalidInput` if
+    somebody already gives to themself or receives twice.
+
+    >>> solve_gifts([5, 0, 0, 2, 4])
+    [5, 3, 1, 2, 4]
+    """
+    return Gifts().solve_sequence(values)

@@ -1,0 +1,110 @@
+"""hossa: step to the next sequence that avoids the pattern 231."""
+
+from permsmith._core import hossas
+from permsmith._core.buffers import MAX_VALUE, int64s
+from permsmith._core.errors import Infeasible, InvalidInput
+from permsmith._core.flaws import DROP, REPEAT, Flaw
+from permsmith._kernels import checking
+from permsmith.problems.integers import (
+    MAX_PRICE,
+    IntegerChecker,
+    IntegerProblem,
+    first_difference,
+    require_range,
+)
+from permsmith.problems.protocol import Inputs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from permsmith.problems.integers import Integers
+
+
+class HossaChecker(IntegerChecker):
+    """The one right answer decides, and the rules explain."""
+
+    def fault(self, answer: memoryview) -> str | None:
+        following = self.right_answer()
+        position = first_difference(following, answer)
+        if position == self.n:
+            return None
+        if flaw := hossas.flaw(answer):
+            return _describe(flaw)
+        if reason := _changed_price(following, answer):
+            return reason
+        if checking.hossa_precedes(following, answer):
+            mistake = "this hossa skips the next one"
+        elif first_difference(_previous(following), answer) == self.n:
+            mistake = "this is the input again, not the next hossa"
+        else:
+            mistake = "this hossa comes before the input, not after it"
+        return (
+            f"{mistake}; position {position + 1} should hold {following[position]}, "
+            f"not {answer[position]}"
+        )
+
+
+class Hossa(IntegerProblem):
+    name = "hossa"
+    min_n, max_n = 2, 1_000_000
+    time_limit, memory_limit = 1.0, 128
+    shift = 0
+    checker_type = HossaChecker
+
+    def solution(self, values: memoryview) -> memoryview:
+        if values.itemsize == 8:  # The reader narrows nothing negative.
+            require_range(values, 0, MAX_VALUE, "a price from 0 up")
+        if flaw := hossas.flaw(values):
+            raise InvalidInput(_describe(flaw))
+        if not hossas.step(values, False):
+            raise Infeasible("there is no next hossa: the falling sequence is the last")
+        return values
+
+    def require_own_promises(self, values: memoryview) -> None:
+        require_range(values, 0, MAX_PRICE, f"a price from 0 to {MAX_PRICE:,}")
+
+    def inputs(self) -> Inputs:
+        from permsmith.problems.contest_inputs import HossaInputs  # Loads NumPy.
+
+        return HossaInputs(self)
+
+
+def solve_hossa(values: "Integers") -> list[int]:
+    """Return the next hossa of the same distinct prices, in O(n) time.
+
+    A hossa is a sequence that never drops below a level from which it has risen. It splits at its
+    maximum into L, max, P. Hossas are ordered by the length of P, then by P, then by L. Raises
+    `Infeasible` for the last one, which falls, and `InvalidInput` if the values are no hossa.
+
+    >>> solve_hossa([10, 20, 70, 30])
+    [20, 10, 70, 30]
+    """
+    return Hossa().solve_sequence(values)
+
+
+def _describe(flaw: Flaw) -> str:
+    """Count positions from 1, and leave prices as they are."""
+    wording = {
+        REPEAT: REPEAT.wording + "; prices must be distinct",
+        DROP: "not a hossa: " + DROP.wording,
+    }
+    return Flaw(flaw.kind, tuple(p + 1 for p in flaw.positions), flaw.values).describe(0, wording)
+
+
+def _changed_price(following: memoryview, answer: memoryview) -> str | None:
+    ours, theirs = int64s(len(answer)), int64s(len(answer))
+    checking.sort_hossa(following, ours)
+    checking.sort_hossa(answer, theirs)
+    rank = first_difference(ours, theirs)
+    if rank == len(answer):
+        return None
+    if theirs[rank] < ours[rank]:
+        return f"the price {theirs[rank]} is not in the input; the answer reorders the same prices"
+    return f"the input's price {ours[rank]} is missing; the answer reorders the same prices"
+
+
+def _previous(hossa: memoryview) -> memoryview:
+    """Solving overwrote the input, and stepping back recovers it."""
+    prices = int64s(len(hossa))
+    prices[:] = hossa
+    hossas.step(prices, True)
+    return prices
