@@ -119,10 +119,8 @@ class Recipe:
                 end = self.pick((high, low + uniform(0, 1) * width))
                 values = around(end, self.magnitude(self.pick((3, width)), size))
             case "near-earlier":
-                base = self._shaped(
-                    self.pick(("random", "near-ends", "few-values")), size, low, high
-                )
-                values = self._near(base)
+                other = self.pick(("random", "magnitudes", "near-ends"))
+                values = self._near(base := self._shaped(other, size, low, high))
                 values = np.where((low <= values) & (values <= high), values, base)
             case "round-numbers":  # Powers of 2 and 10, squares, and their neighbours.
                 values = self._shaped("magnitudes", size, low, high)
@@ -166,7 +164,7 @@ class Recipe:
             values = self.rng.choice(source, base.shape)
         if self.rng.random() < 0.2:
             values = values + self.pick((1, -1)) * self.rng.choice(self.pick(sources), base.shape)
-        reach = self.pick((0, 1, self.magnitude(_SMALL)))
+        reach = self.pick((0, 1, 1, self.magnitude(_SMALL)))
         return values + self.rng.integers(-reach, reach, base.shape, endpoint=True)
 
 
