@@ -9,6 +9,8 @@ cdef class Avoider(Lister):
     cdef Bytes word
     cdef Ints waiting
     cdef int _advance(self) except? -1 nogil
+    cdef int _admit(self) noexcept nogil
+    cdef inline bint _step(self, bint back) noexcept nogil
 
 cdef class CatalanRanker(Ranker):
     cdef Avoider member
@@ -16,3 +18,6 @@ cdef class CatalanRanker(Ranker):
     cdef WordRows endings
     cdef long long _rank(self) noexcept
     cdef void _unrank(self, long long rank) noexcept
+    cdef inline void _reflect(self, Ints source, Ints target) noexcept
+    cdef unsigned long long _rank_231(self, int start, int size, int lowest) noexcept
+    cdef void _unrank_231(self, int start, int size, int lowest, unsigned long long rank) noexcept

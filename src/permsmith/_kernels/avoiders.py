@@ -24,7 +24,7 @@ class Avoider(Lister):
     def longest_beginning(self) -> int:
         """How many entries begin some member. Except for 231, `word` gets their steps."""
         with cython.nogil:
-            length: cython.int = _admit(self)
+            length: cython.int = self._admit()
         return length
 
     def mark_rows(self, rows: Rows, marks: Bytes) -> None:
@@ -35,53 +35,57 @@ class Avoider(Lister):
                 for position in range(n):
                     value: cython.int = rows[row, position]
                     self.row[position] = n - 1 - value if self.flipped else value
-                marks[row] = _admit(self) == n
+                marks[row] = self._admit() == n
 
     def step(self, back: cython.bint) -> bool:
         """Turn a member that was admitted into its neighbour, or return False at an end."""
         with cython.nogil:
-            moved: cython.bint = _step(self, back)
+            moved: cython.bint = self._step(back)
         return moved
 
     def _advance(self) -> cython.int:
-        return _step(self, self.flipped)  # Complements come in the opposite order.
+        return self._step(self.flipped)  # Complements come in the opposite order.
 
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _admit(member: Avoider) -> cython.int:
-    n: cython.int = len(member.row)
-    front: cython.int = 0
-    back: cython.int = 0
-    due: cython.int = 0  # The next turn to pop for 231, else the next item to push.
-    value: cython.int
-    if member.pattern == 231:
-        member.waiting[0] = n
+    def _admit(self) -> cython.int:
+        n: cython.int = len(self.row)
+        front: cython.int = 0
+        back: cython.int = 0
+        due: cython.int = 0  # The next turn to pop for 231, else the next item to push.
+        value: cython.int
+        if self.pattern == 231:
+            self.waiting[0] = n
+            for position in range(n):
+                value = self.row[position]
+                while self.waiting[back] == due and due < value:
+                    due += 1
+                    back -= 1
+                if not due <= value < self.waiting[back]:
+                    return position
+                back += 1
+                self.waiting[back] = value
+            return n
         for position in range(n):
-            value = member.row[position]
-            while member.waiting[back] == due and due < value:
+            value = self.row[position]
+            from_front: cython.bint = self.pattern == 321 and value < due
+            while due <= value:
+                self.word[due + position] = 1
+                self.waiting[back] = due
+                back += 1
                 due += 1
-                back -= 1
-            if not due <= value < member.waiting[back]:
+            if front == back or self.waiting[front if from_front else back - 1] != value:
                 return position
-            back += 1
-            member.waiting[back] = value
+            front += from_front
+            back -= 1 - from_front
+            self.word[due + position] = 0
         return n
-    for position in range(n):
-        value = member.row[position]
-        from_front: cython.bint = member.pattern == 321 and value < due
-        while due <= value:
-            member.word[due + position] = 1
-            member.waiting[back] = due
-            back += 1
-            due += 1
-        if front == back or member.waiting[front if from_front else back - 1] != value:
-            return position
-        front += from_front
-        back -= 1 - from_front
-        member.word[due + position] = 0
-    return n
+
+    def _step(self, back: cython.bint) -> cython.bint:
+        if self.pattern == 231:
+            return _retreat_231(self.row) if back else _advance_231(self.row)
+        if not (_retreat_word(self.word) if back else _advance_word(self.word)):
+            return False
+        _run(self.word, self.pattern, self.waiting, self.row)
+        return True
 
 
 @cython.cfunc
@@ -115,19 +119,6 @@ def run_words(words: Flags, pattern: cython.int, waiting: Ints, rows: Rows) -> N
     with cython.nogil:
         for row in range(rows.shape[0]):
             _run(words[row], pattern, waiting, rows[row])  # type: ignore[arg-type, index]
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _step(member: Avoider, back: cython.bint) -> cython.bint:
-    if member.pattern == 231:
-        return _retreat_231(member.row) if back else _advance_231(member.row)
-    if not (_retreat_word(member.word) if back else _advance_word(member.word)):
-        return False
-    _run(member.word, member.pattern, member.waiting, member.row)
-    return True
 
 
 @cython.cfunc
@@ -243,12 +234,12 @@ class CatalanRanker(Ranker):
 
     def _rank(self) -> cython.longlong:
         n: cython.int = len(self.row)
-        _reflect(self, self.row, self.member.row)
-        if _admit(self.member) < n:
+        self._reflect(self.row, self.member.row)
+        if self.member._admit() < n:
             return -1
         rank: cython.longlong = 0
         if self.member.pattern == 231:
-            rank = _rank_231(self, 0, n, 0)
+            rank = self._rank_231(0, n, 0)
         else:
             pushes: cython.int = n
             depth: cython.int = 0
@@ -263,7 +254,7 @@ class CatalanRanker(Ranker):
         n: cython.int = len(self.row)
         rest: cython.ulonglong = self.endings[n, 0] - 1 - rank if self.flipped else rank
         if self.member.pattern == 231:
-            _unrank_231(self, 0, n, 0, rest)
+            self._unrank_231(0, n, 0, rest)
         else:
             pushes: cython.int = n
             depth: cython.int = 0
@@ -275,59 +266,43 @@ class CatalanRanker(Ranker):
                 pushes -= push
                 depth += 2 * push - 1
             _run(self.member.word, self.member.pattern, self.member.waiting, self.member.row)
-        _reflect(self, self.member.row, self.row)
+        self._reflect(self.member.row, self.row)
 
+    def _reflect(self, source: Ints, target: Ints) -> None:
+        """Apply the ranker's symmetry, which is its own inverse."""
+        last: cython.int = len(source) - 1
+        if self.mirrored:
+            for position in range(last + 1):
+                target[position] = -1  # A repeat leaves a hole.
+            for position in range(last + 1):
+                target[last - source[position]] = last - position
+        else:
+            for position in range(last + 1):
+                target[position] = last - source[position] if self.flipped else source[position]
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _reflect(ranker: CatalanRanker, source: Ints, target: Ints) -> None:
-    """Apply the ranker's symmetry, which is its own inverse."""
-    last: cython.int = len(source) - 1
-    if ranker.mirrored:
-        for position in range(last + 1):
-            target[position] = -1  # A repeat leaves a hole.
-        for position in range(last + 1):
-            target[last - source[position]] = last - position
-    else:
-        for position in range(last + 1):
-            target[position] = last - source[position] if ranker.flipped else source[position]
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _rank_231(
-    ranker: CatalanRanker, start: cython.int, size: cython.int, lowest: cython.int
-) -> cython.ulonglong:
-    """A member is its first entry, a member of the smaller values, and one of the larger."""
-    if size < 2:
-        return 0
-    smaller: cython.int = ranker.member.row[start] - lowest
-    larger: cython.int = size - 1 - smaller
-    rank: cython.ulonglong = _rank_231(ranker, start + 1, smaller, lowest)
-    rank *= ranker.endings[larger, 0]
-    for fewer in range(smaller):
-        rank += ranker.endings[fewer, 0] * ranker.endings[size - 1 - fewer, 0]
-    return rank + _rank_231(ranker, start + 1 + smaller, larger, lowest + 1 + smaller)
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _unrank_231(
-    ranker: CatalanRanker,
-    start: cython.int,
-    size: cython.int,
-    lowest: cython.int,
-    rank: cython.ulonglong,
-) -> None:
-    for smaller in range(size):
+    def _rank_231(
+        self, start: cython.int, size: cython.int, lowest: cython.int
+    ) -> cython.ulonglong:
+        """A member is its first entry, a member of the smaller values, and one of the larger."""
+        if size < 2:
+            return 0
+        smaller: cython.int = self.member.row[start] - lowest
         larger: cython.int = size - 1 - smaller
-        ways: cython.ulonglong = ranker.endings[larger, 0]
-        if rank < ranker.endings[smaller, 0] * ways:
-            ranker.member.row[start] = lowest + smaller
-            _unrank_231(ranker, start + 1, smaller, lowest, rank // ways)
-            _unrank_231(ranker, start + 1 + smaller, larger, lowest + 1 + smaller, rank % ways)
-            return
-        rank -= ranker.endings[smaller, 0] * ways
+        rank: cython.ulonglong = self._rank_231(start + 1, smaller, lowest)
+        rank *= self.endings[larger, 0]
+        for fewer in range(smaller):
+            rank += self.endings[fewer, 0] * self.endings[size - 1 - fewer, 0]
+        return rank + self._rank_231(start + 1 + smaller, larger, lowest + 1 + smaller)
+
+    def _unrank_231(
+        self, start: cython.int, size: cython.int, lowest: cython.int, rank: cython.ulonglong
+    ) -> None:
+        for smaller in range(size):
+            larger: cython.int = size - 1 - smaller
+            ways: cython.ulonglong = self.endings[larger, 0]
+            if rank < self.endings[smaller, 0] * ways:
+                self.member.row[start] = lowest + smaller
+                self._unrank_231(start + 1, smaller, lowest, rank // ways)
+                self._unrank_231(start + 1 + smaller, larger, lowest + 1 + smaller, rank % ways)
+                return
+            rank -= self.endings[smaller, 0] * ways

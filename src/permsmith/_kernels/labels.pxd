@@ -13,6 +13,11 @@ cdef class Arrangement(Lister):
     cdef Ints cursor  # No free value of the class is lower.
     cdef Ints highest  # While stepping, each class's highest free value; else -1.
     cdef int _advance(self) except? -1 nogil
+    cdef inline void _add_load(self, int label, int change) noexcept nogil
+    cdef inline void _change(self, int position, int value, int freed) noexcept nogil
+    cdef inline int _class_due(self, int position) noexcept nogil
+    cdef inline bint _may_take(self, int position, int value, int due) noexcept nogil
+    cdef void _fill(self, int start) noexcept nogil
 
 cdef class ClassDerangementRanker(Ranker):
     cdef Ints labels, class_of, alphabet, supply, free
@@ -20,6 +25,8 @@ cdef class ClassDerangementRanker(Ranker):
     cdef Words ways
     cdef long long _rank(self) noexcept
     cdef void _unrank(self, long long rank) noexcept
+    cdef inline Py_ssize_t _free_all(self) noexcept
+    cdef inline long long _ways_after(self, Py_ssize_t state, int position, int value) noexcept
 
 cdef class BlockRanker(Ranker):
     cdef Ints order, place, start, stop

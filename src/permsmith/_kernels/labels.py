@@ -51,14 +51,14 @@ class Arrangement(Lister):
         """With all open, take the wanted values for as long as a completion remains."""
         with cython.nogil:
             for position in range(len(wanted)):
-                if not _may_take(self, position, wanted[position], _class_due(self, position)):
+                if not self._may_take(position, wanted[position], self._class_due(position)):
                     break
-                _change(self, position, wanted[position], -1)
+                self._change(position, wanted[position], -1)
 
     def fill(self) -> None:
         """Give the open positions their smallest values."""
         with cython.nogil:
-            _fill(self, 0)
+            self._fill(0)
 
     def _advance(self) -> cython.int:
         """Open positions from the right until one could take a higher value, and fill in again."""
@@ -67,12 +67,12 @@ class Arrangement(Lister):
         for position in range(len(self.values) - 1, -1, -1):
             value: cython.int = self.values[position]
             label: cython.int = self.class_of[value]
-            _change(self, position, value, 1)
+            self._change(position, value, 1)
             self.highest[label] = max(self.highest[label], value)
             if best >= 0 and self.class_of[best] != label:
                 runner_up = max(runner_up, min(best, value))
             best = max(best, value)
-            due: cython.int = _class_due(self, position)
+            due: cython.int = self._class_due(position)
             reach: cython.int = best if self.class_of[best] != self.labels[position] else runner_up
             if (self.highest[due] if due >= 0 else reach) > value:
                 for later in range(position, len(self.values)):
@@ -83,89 +83,66 @@ class Arrangement(Lister):
                         -1,
                     )
                 value += 1
-                while not _may_take(self, position, value, due):
+                while not self._may_take(position, value, due):
                     value += 1
-                _change(self, position, value, -1)
-                _fill(self, position + 1)
+                self._change(position, value, -1)
+                self._fill(position + 1)
                 return True
         return False
 
+    def _add_load(self, label: cython.int, change: cython.int) -> None:
+        if not self.alike:
+            self.tight[self.load[label]] ^= label + 1
+            self.load[label] += change
+            self.tight[self.load[label]] ^= label + 1
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _add_load(it: Arrangement, label: cython.int, change: cython.int) -> None:
-    if not it.alike:
-        it.tight[it.load[label]] ^= label + 1
-        it.load[label] += change
-        it.tight[it.load[label]] ^= label + 1
+    def _change(self, position: cython.int, value: cython.int, freed: cython.int) -> None:
+        """Put a value at a position if `freed` is -1, or take it away if that is 1."""
+        self.values[position] = value
+        self.free[value] += freed
+        self.open_count += freed
+        self._add_load(self.labels[position], freed)
+        self._add_load(self.class_of[value], freed)
 
+    def _class_due(self, position: cython.int) -> cython.int:
+        """The class that an open position must take, or -1 if any but its own will do."""
+        label: cython.int = self.labels[position]
+        if self.alike:
+            return label
+        return (
+            self.tight[self.open_count] ^ (label + 1) * (self.load[label] == self.open_count)
+        ) - 1
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _change(it: Arrangement, position: cython.int, value: cython.int, freed: cython.int) -> None:
-    """Put a value at a position if `freed` is -1, or take it away if that is 1."""
-    it.values[position] = value
-    it.free[value] += freed
-    it.open_count += freed
-    _add_load(it, it.labels[position], freed)
-    _add_load(it, it.class_of[value], freed)
+    def _may_take(self, position: cython.int, value: cython.int, due: cython.int) -> cython.bint:
+        if not self.free[value]:
+            return False
+        return (
+            self.class_of[value] == due
+            if due >= 0
+            else self.class_of[value] != self.labels[position]
+        )
 
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _class_due(it: Arrangement, position: cython.int) -> cython.int:
-    """The class that an open position must take, or -1 if any but its own will do."""
-    label: cython.int = it.labels[position]
-    if it.alike:
-        return label
-    return (it.tight[it.open_count] ^ (label + 1) * (it.load[label] == it.open_count)) - 1
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _may_take(
-    it: Arrangement, position: cython.int, value: cython.int, due: cython.int
-) -> cython.bint:
-    if not it.free[value]:
-        return False
-    return it.class_of[value] == due if due >= 0 else it.class_of[value] != it.labels[position]
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _fill(it: Arrangement, start: cython.int) -> None:
-    smallest: cython.int = 0
-    other: cython.int = 0  # The free values from `smallest` up to here are of one class.
-    for position in range(start, len(it.values)):
-        if it.values[position] >= 0:
-            continue
-        due: cython.int = _class_due(it, position)
-        if due >= 0:
-            while not it.free[it.cursor[due]]:
-                it.cursor[due] = it.following[it.cursor[due]]
-            _change(it, position, it.cursor[due], -1)
-            continue
-        while not it.free[smallest]:
-            smallest += 1
-        if it.class_of[smallest] != it.labels[position]:
-            _change(it, position, smallest, -1)
-            continue
-        other = max(other, smallest)
-        while not _may_take(it, position, other, -1):
-            other += 1
-        _change(it, position, other, -1)
+    def _fill(self, start: cython.int) -> None:
+        smallest: cython.int = 0
+        other: cython.int = 0  # The free values from `smallest` up to here are of one class.
+        for position in range(start, len(self.values)):
+            if self.values[position] >= 0:
+                continue
+            due: cython.int = self._class_due(position)
+            if due >= 0:
+                while not self.free[self.cursor[due]]:
+                    self.cursor[due] = self.following[self.cursor[due]]
+                self._change(position, self.cursor[due], -1)
+                continue
+            while not self.free[smallest]:
+                smallest += 1
+            if self.class_of[smallest] != self.labels[position]:
+                self._change(position, smallest, -1)
+                continue
+            other = max(other, smallest)
+            while not self._may_take(position, other, -1):
+                other += 1
+            self._change(position, other, -1)
 
 
 class ClassDerangementRanker(Ranker):
@@ -208,51 +185,43 @@ class ClassDerangementRanker(Ranker):
                     self.ways[state] += choices * self.ways[state - self.strides[label]]
 
     def _rank(self) -> cython.longlong:
-        state: cython.Py_ssize_t = _free_all(self)
+        state: cython.Py_ssize_t = self._free_all()
         rank: cython.longlong = 0
         for position in range(len(self.row)):
             value: cython.int = 0
             while self.alphabet[value] < self.row[position]:
-                rank += _ways_after(self, state, position, value)
+                rank += self._ways_after(state, position, value)
                 value += 1
             if self.alphabet[value] != self.row[position]:
                 return -1
-            if not _ways_after(self, state, position, value):
+            if not self._ways_after(state, position, value):
                 return -1
             self.free[value] -= 1
             state -= self.strides[self.class_of[value]]
         return rank
 
     def _unrank(self, rank: cython.longlong) -> None:
-        state: cython.Py_ssize_t = _free_all(self)
+        state: cython.Py_ssize_t = self._free_all()
         for position in range(len(self.row)):
             value: cython.int = 0
-            while rank >= _ways_after(self, state, position, value):
-                rank -= _ways_after(self, state, position, value)
+            while rank >= self._ways_after(state, position, value):
+                rank -= self._ways_after(state, position, value)
                 value += 1
             self.row[position] = self.alphabet[value]
             self.free[value] -= 1
             state -= self.strides[self.class_of[value]]
 
+    def _free_all(self) -> cython.Py_ssize_t:
+        for value in range(len(self.supply)):
+            self.free[value] = self.supply[value]
+        return len(self.ways) - 1
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _free_all(it: ClassDerangementRanker) -> cython.Py_ssize_t:
-    for value in range(len(it.supply)):
-        it.free[value] = it.supply[value]
-    return len(it.ways) - 1
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _ways_after(
-    it: ClassDerangementRanker, state: cython.Py_ssize_t, position: cython.int, value: cython.int
-) -> cython.longlong:
-    if not it.free[value] or it.class_of[value] == it.labels[position]:
-        return 0
-    return it.ways[state - it.strides[it.class_of[value]]]
+    def _ways_after(
+        self, state: cython.Py_ssize_t, position: cython.int, value: cython.int
+    ) -> cython.longlong:
+        if not self.free[value] or self.class_of[value] == self.labels[position]:
+            return 0
+        return self.ways[state - self.strides[self.class_of[value]]]
 
 
 class BlockRanker(Ranker):

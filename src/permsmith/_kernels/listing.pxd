@@ -10,6 +10,9 @@ cdef class Lister:
     cdef bint has_next
     cdef int _advance(self) except? -1 nogil
     cdef void _jumped(self, int start) noexcept nogil
+    cdef inline void _copy_run(self, Rows rows, Py_ssize_t top, int count) noexcept nogil
+    cdef int _start_run(self) except -1 nogil
+    cdef inline int _slot(self) noexcept nogil
 
 cdef class HossaLister(Lister):
     cdef Pointer prices

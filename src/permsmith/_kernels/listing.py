@@ -65,9 +65,9 @@ class Lister:
                 count: cython.int = 1
                 if self.tail:
                     if not self.left:
-                        _start_run(self)
+                        self._start_run()
                     count = min(self.left, rows.shape[0] - row)
-                    _copy_run(self, rows, row, count)
+                    self._copy_run(rows, row, count)
                 else:
                     for position in range(n):
                         rows[row, position] = self.values[position]
@@ -76,94 +76,83 @@ class Lister:
                 steps = heed_signals(steps + count * n)
         return row, bool(self.left or self.has_next)
 
+    def _copy_run(self, rows: Rows, top: cython.Py_ssize_t, count: cython.int) -> None:
+        """Fill rows with the beginning plus each ending. Stretches of four may overlap.
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _copy_run(it: Lister, rows: Rows, top: cython.Py_ssize_t, count: cython.int) -> None:
-    """Fill rows with the beginning plus each ending. Stretches of four may overlap.
-
-    Entries pass through short local arrays, so that the compiler moves them as vectors.
-    """
-    four = cython.declare(cython.int[4])
-    shared = cython.declare(cython.int[8])
-    eight = cython.declare(cython.int[8])
-    last: cython.Py_ssize_t = rows.shape[1] - 8
-    ending: cython.Py_ssize_t = it.at
-    for column in range(4, last, 4):
-        for k in range(4):
-            four[k] = it.beginning[column + k]
-        for row in range(top, top + count):
+        Entries pass through short local arrays, so that the compiler moves them as vectors.
+        """
+        four = cython.declare(cython.int[4])
+        shared = cython.declare(cython.int[8])
+        eight = cython.declare(cython.int[8])
+        last: cython.Py_ssize_t = rows.shape[1] - 8
+        ending: cython.Py_ssize_t = self.at
+        for column in range(4, last, 4):
             for k in range(4):
-                rows[row, column + k] = four[k]
-    for k in range(4):
-        four[k] = it.beginning[k]
-    for k in range(8):
-        shared[k] = it.beginning[last + k]
-    for row in range(top, top + count):
-        for k in range(8):
-            eight[k] = shared[k] + it.pool[ending + k]
+                four[k] = self.beginning[column + k]
+            for row in range(top, top + count):
+                for k in range(4):
+                    rows[row, column + k] = four[k]
         for k in range(4):
-            rows[row, k] = four[k]
+            four[k] = self.beginning[k]
         for k in range(8):
-            rows[row, last + k] = eight[k]
-        ending += 8
-    it.at, it.left = ending, it.left - count
+            shared[k] = self.beginning[last + k]
+        for row in range(top, top + count):
+            for k in range(8):
+                eight[k] = shared[k] + self.pool[ending + k]
+            for k in range(4):
+                rows[row, k] = four[k]
+            for k in range(8):
+                rows[row, last + k] = eight[k]
+            ending += 8
+        self.at, self.left = ending, self.left - count
 
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1)
-def _start_run(it: Lister) -> cython.int:
-    """Make the run that begins with `values` the current one, and step past it."""
-    n: cython.int = len(it.values)
-    start: cython.int = n - it.tail
-    for k in range(start):
-        it.beginning[k] = it.values[k]
-    if it.used + 8 * _MAX_RUN >= len(it.pool) or 2 * it.runs > len(it.index):
-        it.used = it.runs = 0
-        for k in range(len(it.index)):
-            it.index[k] = 0
-    slot: cython.int = _slot(it)
-    if it.index[slot]:
-        it.at = it.index[slot]
-        it.left = it.pool[it.at - 1]
-        for k in range(start, n):
-            it.values[k] = it.pool[it.at + 8 * it.left - n + k]
-        it._jumped(start)
-        it.has_next = it._advance()
+    def _start_run(self) -> cython.int:
+        """Make the run that begins with `values` the current one, and step past it."""
+        n: cython.int = len(self.values)
+        start: cython.int = n - self.tail
+        for k in range(start):
+            self.beginning[k] = self.values[k]
+        if self.used + 8 * _MAX_RUN >= len(self.pool) or 2 * self.runs > len(self.index):
+            self.used = self.runs = 0
+            for k in range(len(self.index)):
+                self.index[k] = 0
+        slot: cython.int = self._slot()
+        if self.index[slot]:
+            self.at = self.index[slot]
+            self.left = self.pool[self.at - 1]
+            for k in range(start, n):
+                self.values[k] = self.pool[self.at + 8 * self.left - n + k]
+            self._jumped(start)
+            self.has_next = self._advance()
+            return 0
+        self.at = self.used = self.index[slot] = self.used + 1
+        self.runs += 1
+        while (
+            self.has_next
+            and self.left < _MAX_RUN
+            and _agree(self.values, 0, self.beginning, 0, start)
+        ):
+            for k in range(n - 8, n):
+                self.pool[self.used] = self.values[k] - self.beginning[k]
+                self.used += 1
+            self.left += 1
+            self.has_next = self._advance()
+        self.pool[self.at - 1] = self.left
         return 0
-    it.at = it.used = it.index[slot] = it.used + 1
-    it.runs += 1
-    while it.has_next and it.left < _MAX_RUN and _agree(it.values, 0, it.beginning, 0, start):
-        for k in range(n - 8, n):
-            it.pool[it.used] = it.values[k] - it.beginning[k]
-            it.used += 1
-        it.left += 1
-        it.has_next = it._advance()
-    it.pool[it.at - 1] = it.left
-    return 0
 
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _slot(it: Lister) -> cython.int:
-    """The slot of the index that has the ending of `values`, or else an empty one for it."""
-    start: cython.int = len(it.values) - it.tail
-    mixed: cython.uint = 0
-    for position in range(start, len(it.values)):
-        mixed = (mixed + it.values[position]) * 0x61C88647
-    slot: cython.int = mixed >> (32 - _INDEX_BITS)
-    padding: cython.int = 8 - it.tail
-    while it.index[slot]:
-        if _agree(it.pool, it.index[slot] + padding, it.values, start, it.tail):
-            break
-        slot = (slot + 1) % len(it.index)
-    return slot
+    def _slot(self) -> cython.int:
+        """The slot of the index that has the ending of `values`, or else an empty one for it."""
+        start: cython.int = len(self.values) - self.tail
+        mixed: cython.uint = 0
+        for position in range(start, len(self.values)):
+            mixed = (mixed + self.values[position]) * 0x61C88647
+        slot: cython.int = mixed >> (32 - _INDEX_BITS)
+        padding: cython.int = 8 - self.tail
+        while self.index[slot]:
+            if _agree(self.pool, self.index[slot] + padding, self.values, start, self.tail):
+                break
+            slot = (slot + 1) % len(self.index)
+        return slot
 
 
 @cython.cfunc

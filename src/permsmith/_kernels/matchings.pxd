@@ -15,3 +15,7 @@ cdef class Matching(Lister):
     cdef long long steps  # For `heed_signals`.
     cdef int _advance(self) except? -1 nogil
     cdef void _jumped(self, int start) noexcept nogil
+    cdef int _search(self, int root, int start, int wanted) except -2 nogil
+    cdef void _shift(self, int position) noexcept nogil
+    cdef bint _lower(self, int position, int low, int high) except -1 nogil
+    cdef int _minimize(self, int start) except -1 nogil

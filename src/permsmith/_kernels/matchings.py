@@ -28,28 +28,28 @@ class Matching(Lister):
     def match_all(self) -> int:
         """Match every value and return 0, or the size of a Hall violator, which begins `freed`."""
         for value in range(len(self.value_of)):
-            position: cython.int = _search(self, value, 0, -1)
+            position: cython.int = self._search(value, 0, -1)
             if position < 0:
                 return self.freed_count
-            _shift(self, position)
+            self._shift(position)
         return 0
 
     def keep_beginning(self, wanted: Ints) -> int:
         """Take the wanted values for as long as a matching remains, and return how many."""
         for position in range(len(wanted)):
-            if not _lower(self, position, wanted[position], wanted[position]):
+            if not self._lower(position, wanted[position], wanted[position]):
                 return position
         return len(wanted)
 
     def minimize(self, start: cython.int) -> None:
         """Become the smallest matching that has the same values before `start`."""
         with cython.nogil:
-            _minimize(self, start)
+            self._minimize(start)
 
     def _advance(self) -> cython.int:
         for position in range(len(self.value_of) - 2, -1, -1):
-            if _lower(self, position, self.value_of[position] + 1, len(self.value_of) - 1):
-                _minimize(self, position + 1)
+            if self._lower(position, self.value_of[position] + 1, len(self.value_of) - 1):
+                self._minimize(position + 1)
                 return True
         return False
 
@@ -57,81 +57,68 @@ class Matching(Lister):
         for position in range(start, len(self.value_of)):
             self.position_of[self.value_of[position]] = position
 
+    def _search(self, root: cython.int, start: cython.int, wanted: cython.int) -> cython.int:
+        """Hand `root` to positions from `start` on, and their values to others, breadth first.
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-2)
-def _search(it: Matching, root: cython.int, start: cython.int, wanted: cython.int) -> cython.int:
-    """Hand `root` to positions from `start` on, and their values to others, breadth first.
+        Return the position that gives up `wanted`, or -1.
+        """
+        full: cython.ulonglong = 0
+        for word in range(start >> 6, len(self.unseen)):
+            self.unseen[word] = ~full << (start & 63 if word == start >> 6 else 0)
+        self.steps = heed_signals(
+            self.steps + self.freed_count * len(self.unseen)
+        )  # For the search before.
+        self.freed[0], self.freed_count = root, 1
+        done: cython.int = 0
+        while done < self.freed_count:
+            value: cython.int = self.freed[done]
+            done += 1
+            for word in range(max(self.spans[value, 0], start >> 6), self.spans[value, 1]):
+                reached: cython.ulonglong = self.takers[value, word] & self.unseen[word]
+                self.unseen[word] ^= reached
+                while reached:
+                    position: cython.int = 64 * word + trailing_zeros(reached)
+                    reached &= reached - 1
+                    self.offered[position] = value
+                    if self.value_of[position] == wanted:
+                        return position
+                    self.freed[self.freed_count] = self.value_of[position]
+                    self.freed_count += 1
+        return -1
 
-    Return the position that gives up `wanted`, or -1.
-    """
-    full: cython.ulonglong = 0
-    for word in range(start >> 6, len(it.unseen)):
-        it.unseen[word] = ~full << (start & 63 if word == start >> 6 else 0)
-    it.steps = heed_signals(it.steps + it.freed_count * len(it.unseen))  # For the search before.
-    it.freed[0], it.freed_count = root, 1
-    done: cython.int = 0
-    while done < it.freed_count:
-        value: cython.int = it.freed[done]
-        done += 1
-        for word in range(max(it.spans[value, 0], start >> 6), it.spans[value, 1]):
-            reached: cython.ulonglong = it.takers[value, word] & it.unseen[word]
-            it.unseen[word] ^= reached
-            while reached:
-                position: cython.int = 64 * word + trailing_zeros(reached)
-                reached &= reached - 1
-                it.offered[position] = value
-                if it.value_of[position] == wanted:
-                    return position
-                it.freed[it.freed_count] = it.value_of[position]
-                it.freed_count += 1
-    return -1
+    def _shift(self, position: cython.int) -> None:
+        """Move each value along the path that the latest search found from its root to here."""
+        value: cython.int = -1
+        while value != self.freed[0]:
+            value = self.offered[position]
+            holder: cython.int = self.position_of[value]
+            self.value_of[position], self.position_of[value] = value, position
+            position = holder
 
+    def _lower(self, position: cython.int, low: cython.int, high: cython.int) -> cython.bint:
+        """Give a position the smallest value of low..high that it can have, moving only later ones."""
+        own: cython.int = self.value_of[position]
+        while low <= high and not (
+            self.allowed[position, low] and self.position_of[low] >= position
+        ):
+            low += 1
+        if low > high or low == own:
+            return low <= high
+        best: cython.int = low
+        if self._search(own, position + 1, low) < 0:
+            best = high + 1
+            for index in range(self.freed_count):
+                if low <= self.freed[index] < best and self.allowed[position, self.freed[index]]:
+                    best = self.freed[index]
+        if best <= high and best != own:
+            self._shift(self.position_of[best])
+            self.value_of[position], self.position_of[best] = best, position
+        return best <= high
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _shift(it: Matching, position: cython.int) -> None:
-    """Move each value along the path that the latest search found from its root to here."""
-    value: cython.int = -1
-    while value != it.freed[0]:
-        value = it.offered[position]
-        holder: cython.int = it.position_of[value]
-        it.value_of[position], it.position_of[value] = value, position
-        position = holder
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1)
-def _lower(it: Matching, position: cython.int, low: cython.int, high: cython.int) -> cython.bint:
-    """Give a position the smallest value of low..high that it can have, moving only later ones."""
-    own: cython.int = it.value_of[position]
-    while low <= high and not (it.allowed[position, low] and it.position_of[low] >= position):
-        low += 1
-    if low > high or low == own:
-        return low <= high
-    best: cython.int = low
-    if _search(it, own, position + 1, low) < 0:
-        best = high + 1
-        for index in range(it.freed_count):
-            if low <= it.freed[index] < best and it.allowed[position, it.freed[index]]:
-                best = it.freed[index]
-    if best <= high and best != own:
-        _shift(it, it.position_of[best])
-        it.value_of[position], it.position_of[best] = best, position
-    return best <= high
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1)
-def _minimize(it: Matching, start: cython.int) -> cython.int:
-    for position in range(start, len(it.value_of)):
-        _lower(it, position, 0, it.value_of[position])
-    return 0
+    def _minimize(self, start: cython.int) -> cython.int:
+        for position in range(start, len(self.value_of)):
+            self._lower(position, 0, self.value_of[position])
+        return 0
 
 
 def number_blocks(allowed: Flags, position_of: Ints, block: Ints, lists: Sequence[Ints]) -> None:

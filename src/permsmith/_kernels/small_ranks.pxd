@@ -14,3 +14,6 @@ cdef class LexicographicRanker(Ranker):
     cdef Ints head_of, tail_of
     cdef long long _rank(self) noexcept
     cdef void _unrank(self, long long rank) noexcept
+    cdef inline int _barred(self, int rule, int position) noexcept
+    cdef inline long long _rank_under(self, int rule) noexcept
+    cdef inline void _unrank_under(self, int rule, unsigned long long rest) noexcept

@@ -85,89 +85,76 @@ class LexicographicRanker(Ranker):
 
     def _rank(self) -> cython.longlong:
         if self.rule == 0:
-            return _rank_under(self, 0)
-        return _rank_under(self, 1) if self.rule == 1 else _rank_under(self, 2)
+            return self._rank_under(0)
+        return self._rank_under(1) if self.rule == 1 else self._rank_under(2)
 
     def _unrank(self, rank: cython.longlong) -> None:
         if self.rule == 0:
-            _unrank_under(self, 0, rank)
+            self._unrank_under(0, rank)
         elif self.rule == 1:
-            _unrank_under(self, 1, rank)
+            self._unrank_under(1, rank)
         else:
-            _unrank_under(self, 2, rank)
+            self._unrank_under(2, rank)
 
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _barred(it: LexicographicRanker, rule: cython.int, position: cython.int) -> cython.int:
-    """The value that a position cannot take, or n. It is asked as each is filled, in order."""
-    n: cython.int = len(it.row)
-    if rule != 2:
-        return position if rule else n
-    if position == 0:
-        for start in range(n):
-            it.head_of[start] = it.tail_of[start] = start
-    else:
-        head: cython.int = it.head_of[position - 1]
-        tail: cython.int = it.tail_of[it.row[position - 1]]
-        it.head_of[tail], it.tail_of[head] = head, tail
-    return it.head_of[position] if position < n - 1 else n
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _rank_under(it: LexicographicRanker, rule: cython.int) -> cython.longlong:
-    n: cython.int = len(it.row)
-    free: cython.int = (1 << n) - 1
-    rank: cython.longlong = 0
-    for position in range(n):
-        value: cython.int = it.row[position]
-        barred: cython.int = _barred(it, rule, position)
-        legal: cython.int = free & ~(1 << barred) if rule else free
-        if not legal >> value & 1:
-            return -1
-        later: cython.int = n - 1 - position
-        smaller: cython.int = legal & (1 << value) - 1
-        if rule == 1:
-            above: cython.int = it.sizes[legal >> barred]
-            rank += it.sizes[smaller & (1 << barred) - 1] * it.weights[later, above + 1]
-            rank += it.sizes[smaller >> barred] * it.weights[later, above]
+    def _barred(self, rule: cython.int, position: cython.int) -> cython.int:
+        """The value that a position cannot take, or n. It is asked as each is filled, in order."""
+        n: cython.int = len(self.row)
+        if rule != 2:
+            return position if rule else n
+        if position == 0:
+            for start in range(n):
+                self.head_of[start] = self.tail_of[start] = start
         else:
-            rank += it.sizes[smaller] * it.weights[later, 0]
-        free ^= 1 << value
-    return rank
+            head: cython.int = self.head_of[position - 1]
+            tail: cython.int = self.tail_of[self.row[position - 1]]
+            self.head_of[tail], self.tail_of[head] = head, tail
+        return self.head_of[position] if position < n - 1 else n
 
+    def _rank_under(self, rule: cython.int) -> cython.longlong:
+        n: cython.int = len(self.row)
+        free: cython.int = (1 << n) - 1
+        rank: cython.longlong = 0
+        for position in range(n):
+            value: cython.int = self.row[position]
+            barred: cython.int = self._barred(rule, position)
+            legal: cython.int = free & ~(1 << barred) if rule else free
+            if not legal >> value & 1:
+                return -1
+            later: cython.int = n - 1 - position
+            smaller: cython.int = legal & (1 << value) - 1
+            if rule == 1:
+                above: cython.int = self.sizes[legal >> barred]
+                rank += self.sizes[smaller & (1 << barred) - 1] * self.weights[later, above + 1]
+                rank += self.sizes[smaller >> barred] * self.weights[later, above]
+            else:
+                rank += self.sizes[smaller] * self.weights[later, 0]
+            free ^= 1 << value
+        return rank
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _unrank_under(it: LexicographicRanker, rule: cython.int, rest: cython.ulonglong) -> None:
-    """No branch here depends on the rank, so none is mispredicted."""
-    n: cython.int = len(it.row)
-    free: cython.int = (1 << n) - 1
-    for position in range(n):
-        barred: cython.int = _barred(it, rule, position)
-        legal: cython.int = free & ~(1 << barred) if rule else free
-        later: cython.int = n - 1 - position
-        column: cython.int = 0
-        if rule == 1:
-            low: cython.int = legal & (1 << barred) - 1
-            column = it.sizes[legal >> barred] + 1
-            on_low: cython.ulonglong = it.sizes[low] * it.weights[later, column]
-            is_past: cython.int = rest >= on_low
-            rest -= is_past * on_low
-            legal -= is_past * low
-            column -= is_past
-        skipped: cython.int = rest // it.weights[later, column]
-        rest -= skipped * it.weights[later, column]
-        for turn in range(later):
-            legal &= legal - (turn < skipped)
-        legal &= -legal
-        it.row[position] = it.sizes[legal - 1]
-        free ^= legal
+    def _unrank_under(self, rule: cython.int, rest: cython.ulonglong) -> None:
+        """No branch here depends on the rank, so none is mispredicted."""
+        n: cython.int = len(self.row)
+        free: cython.int = (1 << n) - 1
+        for position in range(n):
+            barred: cython.int = self._barred(rule, position)
+            legal: cython.int = free & ~(1 << barred) if rule else free
+            later: cython.int = n - 1 - position
+            column: cython.int = 0
+            if rule == 1:
+                low: cython.int = legal & (1 << barred) - 1
+                column = self.sizes[legal >> barred] + 1
+                on_low: cython.ulonglong = self.sizes[low] * self.weights[later, column]
+                is_past: cython.int = rest >= on_low
+                rest -= is_past * on_low
+                legal -= is_past * low
+                column -= is_past
+            skipped: cython.int = rest // self.weights[later, column]
+            rest -= skipped * self.weights[later, column]
+            for turn in range(later):
+                legal &= legal - (turn < skipped)
+            legal &= -legal
+            self.row[position] = self.sizes[legal - 1]
+            free ^= legal
 
 
 def mark_permutations(rows: Rows, seen_in: Longs, marks: Bytes) -> None:
