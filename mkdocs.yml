@@ -68,6 +68,7 @@ plugins:
         python:
           paths: [src]
           options:
+            extensions: [tools/site_pages.py]
             docstring_style: google
             docstring_section_style: list
             docstring_options: { warn_missing_types: false, returns_multiple_items: false, returns_named_value: false }

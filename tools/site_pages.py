@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import griffe
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
@@ -19,6 +20,19 @@ from permsmith.families.registry import FAMILIES
 README = Path(__file__).parent.parent / "README.md"
 MODULES = ("permsmith", "permsmith.rules", "permsmith.stats", "permsmith.roster")
 COMMANDS = ("shuffle", "solve", "judge", "roster", "app")
+ONLY_RETURNED = ("Delivery", "Draw", "People", "Violation")  # Users do not call these classes.
+
+
+class FenceExamples(griffe.Extension):
+    """Show a docstring's example as code, even if it has no heading."""
+
+    def on_instance(self, *, obj: griffe.Object, **_: object) -> None:
+        if obj.docstring:
+            obj.docstring.value = fenced(obj.docstring.value)
+
+
+def fenced(text: str) -> str:
+    return re.sub(r"^>>> .*(\n.+)*", "```pycon\n\\g<0>\n```", text, flags=re.M)
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
@@ -53,13 +67,14 @@ def home_page() -> str:
 def module_page(name: str) -> Iterator[str]:
     module = importlib.import_module(name)
     yield f"# {name}"
-    yield re.sub(r"^>>> .*(\n.+)*", "```pycon\n\\g<0>\n```", module.__doc__ or "", flags=re.M)
+    yield fenced(module.__doc__ or "")
     if name == "permsmith":
         yield "Every family below also has [the operations of all families](operations.md)."
     members = {member: getattr(module, member) for member in module.__all__}
     for member, value in sorted(members.items(), key=lambda item: inspect.isclass(item[1])):
         if not inspect.ismodule(value):
-            is_called = "Args:" in value.__doc__  # Other classes are only returned or raised.
+            is_raised = inspect.isclass(value) and issubclass(value, Exception)
+            is_called = not is_raised and member not in ONLY_RETURNED
             yield f"::: {name}.{member}\n    options: {{merge_init_into_class: {is_called}}}"
 
 
