@@ -17,9 +17,9 @@ KERNEL_TESTS := $(filter-out $(FAR_FROM_KERNELS),$(wildcard tests/test_*.py) \
   tests/judge/test_checkers.py tests/judge/test_inputs.py \
   tests/roster/test_against_brute_force.py tests/roster/test_fairness.py
 # The libraries that read users' files, and the tests of what we read with them.
-READERS := chardet openpyxl python-calamine xlrd
-READER_TESTS := $(wildcard tests/tables tests/shuffling tests/test_shuffle*.py \
-  $(addprefix tests/roster/,read test_read*.py test_*_files.py test_*_exports.py))
+READERS := chardet narwhals openpyxl python-calamine xlrd
+READER_TESTS := tests/tables tests/shuffling \
+  $(addprefix tests/roster/,test_doubts.py test_new_exports.py test_reading.py test_real_files.py)
 
 # Without bytecode, each process of a test would compile every module anew.
 unexport PYTHONDONTWRITEBYTECODE

@@ -45,7 +45,8 @@ def check_sdist_is_whole():
     with tarfile.open(sdist) as archive:
         packed = {name.partition("/")[2] for name in archive.getnames()}
     folders = ".ci", "benchmarks", "docs", "examples", "fuzz", "tests", "tools"
-    paths = [root / "Makefile", *(path for name in folders for path in (root / name).rglob("*"))]
+    paths = [root / "Makefile", root / "constraints.txt"]
+    paths += (path for name in folders for path in (root / name).rglob("*"))
     wanted = {path.relative_to(root).as_posix() for path in paths if path.is_file()}
     assert not (missing := {name for name in wanted - packed if "__pycache__" not in name}), missing
 
@@ -54,6 +55,9 @@ def main():
     package = Path(permsmith.__file__).parent
     assert package.is_relative_to(sys.prefix), package
     assert (package / "py.typed").exists()
+    source = Path(__file__).parent.parent / "src" / "permsmith"
+    for path in (*source.glob("app/templates/**/*"), *source.glob("app/static/**/*")):
+        assert (package / path.relative_to(source)).exists(), path
     assert not list(package.rglob("*.pxd")), "they would make a vendored copy look like a checkout"
     check_sdist_is_whole()
     check_kernels_are_typed(package)
