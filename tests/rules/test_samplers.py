@@ -1,5 +1,6 @@
 """Each way to draw, by its frequencies."""
 
+import contextlib
 import itertools
 import math
 import random
@@ -142,9 +143,13 @@ def test_the_chain_has_the_exact_mean_on_loose_and_tight_rules(seen, rule, k, di
 
 @pytest.mark.parametrize("seeds", [range(40), *slow(range(40, 300))])
 def test_the_chain_obeys_every_rule(monkeypatch, seeds):
-    monkeypatch.setattr(chain, "_MIXING_STEPS", 10**5)  # Many of these have nothing to mix.
+    monkeypatch.setattr(chain, "MAX_STEPS", 2e7)
+    drawn = 0
     for family, given, members in small_cases(seeds, 120):
-        assert set(map(tuple, chain_rows(family, 2, given).tolist())) <= set(members), family
+        with contextlib.suppress(Undecided):  # So few orders are often out of each other's reach.
+            assert set(map(tuple, chain_rows(family, 2, given).tolist())) <= set(members), family
+            drawn += 1
+    assert drawn > len(seeds) / 5
 
 
 @pytest.mark.parametrize(

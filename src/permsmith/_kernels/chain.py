@@ -4,7 +4,7 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from permsmith._kernels._views import Ints, Words
+    from permsmith._kernels._views import Ints, Rows, Words
     from permsmith._kernels.machines import FREE, Machine, erase, record
     from permsmith._kernels.sampling import below
 
@@ -21,14 +21,22 @@ class Chain:
     """Changes `row` by swaps, and by reversing or rotating a stretch of the open `places`.
 
     A move and its inverse are equally likely, so the uniform distribution is stationary.
-    Families of cycles also get the move that keeps cycles: renaming two entries.
+    Families of cycles also get the move that keeps cycles: renaming two entries. Each row of
+    `groups` has labels that must stay together, and such a group can move as a whole.
     """
 
     def __init__(
-        self, machine: Machine, row: Ints, places: Ints, renames: bool, state: Words
+        self, machine: Machine, row: Ints, places: Ints, groups: Rows, renames: bool, state: Words
     ) -> None:
         self.machine, self.row, self.places, self.state = machine, row, places, state
         self.faulty, self.renames, self.work = np.empty(len(row), np.int32), renames, 0
+        self.groups, self.is_far_dear = groups, False
+        each: Machine | None = machine
+        while each is not None:
+            if each.reads_left:
+                each.left = np.zeros(len(each.left), np.int32)
+                self.is_far_dear = True
+            each = each.following
 
     def repair(self, effort: cython.longlong) -> bool:
         """Make the moves at faults that add no fault. Return whether the row is now valid."""
@@ -45,33 +53,30 @@ class Chain:
                         self._try(self._faults(self.machine, _NO_LIMIT))
         return not self.fault_count
 
-    def mix(self, moves: cython.longlong, effort: cython.longlong) -> tuple[int, int]:
-        """Try moves on a valid row. Return how many were tried, and how many changed a label."""
+    def mix(self, moves: cython.longlong, effort: cython.longlong) -> int:
+        """Try moves on a valid row, for about `effort` steps. Return how many were tried."""
         stop: cython.longlong = self.work + effort
         tried: cython.longlong = 0
-        changed: cython.longlong = 0
         with cython.nogil:
             while tried < moves and self.work < stop:
                 tried += 1
                 if self._choose(below(self.state, len(self.places))):
-                    one: cython.int = self.row[self.places[self.low]]
                     self._try(0)
-                    changed += _differ(self.machine, one, self.row[self.places[self.low]])
-        return tried, changed
+        return tried
 
     def _choose(self, anchor: cython.int) -> cython.bint:
         """Choose a move with one end at the anchor. Long stretches cost more, so they are rare."""
         size: cython.int = len(self.places)
-        self.work += 4
+        self.work += 8
+        if self.groups.shape[0] and not below(self.state, 8):
+            return 0 <= anchor < size and self._choose_groups(anchor)
         self.move = max(_SWAP, cython.cast(cython.int, below(self.state, 4)) - 1)
         if self.renames and below(self.state, 2):
             self.move = _CONJUGATE
         other: cython.int = below(self.state, size)
-        if self.move in (_REVERSE, _ROTATE) or not below(self.state, 4):
-            span: cython.int = _SHORT_STRETCH >> below(self.state, 6)
-            while span < size and below(self.state, 2):
-                span *= 2
-            span = min(span, size)
+        is_near: cython.bint = below(self.state, 16) < (15 if self.is_far_dear else 4)
+        if self.move in (_REVERSE, _ROTATE) or is_near:
+            span: cython.int = self._span()
             other = anchor - span + cython.cast(cython.int, below(self.state, 2 * span + 1))
         self.low, self.high = min(anchor, other), max(anchor, other)
         if self.low < 0 or self.low == self.high or self.high >= size:
@@ -80,6 +85,36 @@ class Chain:
         if below(self.state, 2):  # Move one entry from an end of the stretch to the other.
             self.cut = 1 if below(self.state, 2) else self.high - self.low
         return True
+
+    def _choose_groups(self, anchor: cython.int) -> cython.bint:
+        """Move the anchor's group past some others. The same anchor can move it back."""
+        rule: cython.int = below(self.state, self.groups.shape[0])
+        step: cython.int = 1 if below(self.state, 2) else -1
+        back: cython.int = self._group_end(rule, anchor, -step)
+        front: cython.int = self._group_end(rule, anchor, step)
+        end: cython.int = front
+        for _group in range(1 + below(self.state, max(1, self._span() // 2))):
+            if not 0 <= end + step < len(self.places):
+                return False
+            end = self._group_end(rule, end + step, step)
+        self.move, self.low, self.high = _ROTATE, min(back, end), max(back, end)
+        self.cut = front + (step > 0) - self.low
+        return True
+
+    def _group_end(self, rule: cython.int, index: cython.int, step: cython.int) -> cython.int:
+        label: cython.int = self.groups[rule, self.row[self.places[index]]]
+        while label != FREE and 0 <= index + step < len(self.places):
+            if self.groups[rule, self.row[self.places[index + step]]] != label:
+                break
+            index += step
+            self.work += 1
+        return index
+
+    def _span(self) -> cython.int:
+        span: cython.int = _SHORT_STRETCH >> below(self.state, 6)
+        while span < len(self.places) and below(self.state, 2):
+            span *= 2
+        return min(span, len(self.places))
 
     def _try(self, most_faults: cython.longlong) -> None:
         self._apply()
@@ -127,11 +162,14 @@ class Chain:
         low: cython.int = self.places[self.low]
         high: cython.int = self.places[self.high]
         faults: cython.longlong
-        if not it.is_local:
-            faults = _GLOBAL_FAULT * self._replay(it, 0, n, most // _GLOBAL_FAULT)
-        elif self.move == _CONJUGATE or (it.cyclic and min(low, n - 1 - high) <= it.reach):
+        wraps: cython.bint = it.cyclic and min(low, n - 1 - high) <= it.span
+        if not it.is_local or wraps or self.move == _CONJUGATE:
+            low, high = 0, n - 1
+        if not it.is_local or it.reads_left:
+            faults = _GLOBAL_FAULT * self._replay(it, low, high + 1, most // _GLOBAL_FAULT)
+        elif wraps or self.move == _CONJUGATE:
             faults = self._replay(it, 0, n, most)
-        elif self.move == _SWAP and high - low > it.reach:
+        elif self.move == _SWAP and high - low > it.span:
             faults = self._replay(it, low, low + 1, most)
             faults += self._replay(it, high, high + 1, most - faults)
         else:
@@ -146,11 +184,13 @@ class Chain:
         """Count one machine's faults that a change at the places low..stop-1 can cause."""
         if most < 0:
             return 0
-        start: cython.int = max(0, low - it.reach)
+        start: cython.int = max(0, low - it.span)
         place: cython.int = start
         faults: cython.longlong = 0
-        stop = min(stop + it.reach, len(self.row))
+        stop = min(stop + it.span, len(self.row))
         it.seen[start], it.run[start] = FREE, 0
+        for index in range(start, stop if it.reads_left else start):
+            it.left[it.labels[self.row[index]]] += 1
         while place < stop and faults <= most:
             label: cython.int = it.labels[self.row[place]]
             if place >= low and not it.allows(place, label):
@@ -164,6 +204,9 @@ class Chain:
         while place > start:
             place -= 1
             erase(it, place)
+        for index in range(start, stop if it.reads_left else start):
+            it.left[it.labels[self.row[index]]] = 0
+        self.work += (stop - start) // 2 * it.reads_left
         return faults
 
     def _list_faults(self) -> cython.int:
@@ -182,13 +225,3 @@ def _replay_whole(chain: Chain, it: Machine) -> None:
     chain._replay(it, 0, len(chain.row), len(chain.row))
     if it.following is not None:
         _replay_whole(chain, it.following)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _differ(it: Machine, one: cython.int, other: cython.int) -> cython.bint:
-    """Whether some machine can tell two entries apart."""
-    if it.labels[one] != it.labels[other]:
-        return True
-    return it.following is not None and _differ(it.following, one, other)

@@ -7,9 +7,9 @@ cdef enum:
 
 cdef class Machine:
     cdef readonly Machine following
-    cdef readonly int reach, own_bits, cost, stuck_cost
+    cdef readonly int reach, span, own_bits, cost, stuck_cost
     cdef readonly bint cyclic, is_local, forgets
-    cdef bint counts_runs, outlasts
+    cdef bint counts_runs, outlasts, reads_left
     cdef int n, opening
     cdef Ints labels, left, last, first, seen, run, earlier
     cdef Words own

@@ -29,7 +29,8 @@ class Machine:
     - `counts_runs`: it reads only the last run, and the first if it is `cyclic`;
     - `outlasts`: a label still matters when none of it is left;
     - `own_bits`: it keeps more about each label, with `note`, `remember` and `recall`;
-    - `is_local`: it does not read `left`, so a few places can be checked by themselves.
+    - `is_local`: a changed stretch of a valid order can be checked with `span` more places on each
+      side. If it `reads_left`, that then counts only the entries of the stretch.
 
     This class itself allows everything. `cost` is the work of one step, and `stuck_cost` that of
     `is_stuck`.
@@ -42,6 +43,7 @@ class Machine:
         self.last = np.full(len(self.left), -FAR, np.int32)
         self.seen, self.run, self.earlier = np.zeros((3, self.n + 1), np.int32)
         self.counts_runs = self.outlasts = self.is_local = self.forgets = False
+        self.span, self.reads_left = reach, False
         self.opening, self.own_bits, self.cost, self.stuck_cost = 0, 0, 1, 0
         self.following: Machine | None = None
         self.own: Words = np.zeros(len(self.left), np.uint64)
@@ -257,7 +259,8 @@ class Before(Machine):
 
     def __init__(self, labels: Ints, starts: Ints, needed: Ints) -> None:
         Machine.__init__(self, labels)
-        self.starts, self.needed, self.forgets = starts, needed, True
+        self.starts, self.needed = starts, needed
+        self.forgets = self.is_local = self.reads_left = True
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         index: cython.int = self.starts[label]
@@ -273,7 +276,7 @@ class Together(Machine):
 
     def __init__(self, labels: Ints) -> None:
         Machine.__init__(self, labels, 1)
-        self.forgets = True
+        self.forgets = self.is_local = self.reads_left = True
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         previous: cython.int = self.seen[place]
@@ -292,7 +295,8 @@ class Balanced(Machine):
         self.lows, self.highs, self.room = lows, highs, room
         self.held: Ints = np.zeros(lows.shape[1], np.int32)
         self.held_earlier, self.extras = np.zeros((2, self.n + 1), np.int32)
-        self.forgets, self.own_bits = True, int(np.asarray(highs).max()).bit_length()
+        self.forgets = self.is_local = True
+        self.span, self.own_bits = size, int(np.asarray(highs).max()).bit_length()
         self.cost, self.stuck_cost = 2, len(self.left)
 
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:

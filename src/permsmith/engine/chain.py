@@ -1,25 +1,35 @@
-"""Draws that obey every rule but are not proved uniform: repair a random order, then mix it."""
+"""Draws that obey every rule but are not proved uniform: repair a random order, then mix it.
+
+The chain favours no order, but it may be slow to forget its start, or never do so. So a few chains
+with a seed of their own are watched first, for ever longer periods. They have mixed when a period
+leaves no trace of where each one was, and they do not all drift the same way. If that does not
+happen within the budget, nothing is drawn.
+"""
 
 import contextlib
+import functools
 import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
-from permsmith._core.progress import progress
+from permsmith._core.progress import progress, tracked
 from permsmith._kernels import sampling
 from permsmith._kernels.chain import Chain
-from permsmith.engine.arrays import Array, Draw, State, empty_rows, unused_values
-from permsmith.engine.constraints import Constraint, linked, no_order, passing
+from permsmith.engine.arrays import Array, Draw, State, empty_rows, generator_state, unused_values
+from permsmith.engine.constraints import FREE, Constraint, Scope, linked, no_order, passing
 from permsmith.engine.methods import MAX_STEPS
 from permsmith.engine.search import Search
 
 _PIECE = 1 << 22  # Steps between two chances for Ctrl-C.
 _FIRST_REPAIR = 10**6  # Steps. Each new start gets twice as many.
-_MIXING_STEPS = 2 * 10**7  # The most for each half of the mixing, or 2,000 for each entry.
-_CHANGES = 4  # Times m log m, for m open places. A free shuffle needs half of m log m swaps.
+_STEPS_AN_ENTRY = 4000  # The budget of very long orders.
+_WATCHED, _WATCHED_ENTRIES = (2, 16), 800  # Short orders show less, so more of them are watched.
+_MAX_TRACE = np.array([0.15, 0.3])  # For each of two distances. The second is noisy.
+_SAFETY = 5  # A draw takes at least so many times the period that left no trace.
 
 
 class ChainSampler:
@@ -36,27 +46,46 @@ class ChainSampler:
         self._machines = [each for each in constraints if each.build]
         self._filters = [each for each in constraints if not each.build]
         self._places = np.flatnonzero(pins == OPEN).astype(np.int32)
+        self._budget = max(MAX_STEPS / 2, _STEPS_AN_ENTRY * len(pins))
+        groups = [each.labels for each in self._machines if each.scope is Scope.GROUPS]
+        self._groups = np.array(groups, np.int32).reshape(-1, len(pins))
         self._renames = not all(each.machine().forgets for each in self._machines)
 
     def draw(self, rows: Array, state: State) -> None:
-        with progress("drawing", len(rows), "orders") as advance:
-            for row in rows:
-                chain = self._valid_start(row, state)
-                self._mix(chain)
-                while not len(passing(self._filters, row[None])):
-                    if chain.work > MAX_STEPS / 4:
-                        raise self._none_found()
-                    self._mix(chain)
-                advance(1)
+        moves = self._moves
+        for row in tracked(rows, "drawing", len(rows), "orders"):
+            _mix(chain := self._valid_start(row, state, self._budget), moves)
+            while not len(passing(self._filters, row[None])):
+                if chain.work > self._budget / 2:
+                    raise _none_found()
+                _mix(chain, moves)
 
-    def _valid_start(self, row: Array, state: State) -> Chain:
+    @functools.cached_property
+    def _moves(self) -> int:
+        """The moves for one draw. A fixed number favours no order, as a rule for stopping could."""
+        n, state = len(self._pins), generator_state(0)
+        rows = empty_rows(int(np.clip(_WATCHED_ENTRIES // n, *_WATCHED)), n)
+        chains = [self._valid_start(row, state, self._budget / 2) for row in rows]
+        labellings = [np.arange(1, n + 1), *(each.labels for each in self._machines)]
+        has_mixed, spent, period = np.zeros((len(labellings), 2), bool), 0, len(self._places)
+        with progress("mixing", None, "moves") as advance:
+            while not has_mixed.all():
+                if 2 * spent > self._budget:
+                    raise Undecided("no way was found to mix the valid orders well")
+                earlier, period = rows.copy(), 2 * period
+                spent += sum(_mix(chain, period) for chain in chains)
+                has_mixed |= [_has_no_trace(labels[earlier], labels[rows]) for labels in labellings]
+                advance(period)
+        return int(period * max(_SAFETY, math.log(n) / 2))
+
+    def _valid_start(self, row: Array, state: State, budget: float) -> Chain:
         """Repair random starts, and search by turns, which can also prove that there is none."""
-        effort = _FIRST_REPAIR + 1000 * len(row)
-        chain = Chain(linked(self._machines, len(row)), row, self._places, self._renames, state)
+        effort, machine = _FIRST_REPAIR + 1000 * len(row), linked(self._machines, len(row))
+        chain = Chain(machine, row, self._places, self._groups, self._renames, state)
         search = None
-        while chain.work < MAX_STEPS / 2:
+        while chain.work < budget:
             self._start(row[None], state)
-            stop = min(chain.work + effort, MAX_STEPS / 2)
+            stop = min(chain.work + effort, budget)
             while chain.work < stop:
                 if chain.repair(int(min(stop - chain.work, _PIECE)) + 1):
                     return chain
@@ -67,26 +96,33 @@ class ChainSampler:
                 row[:] = found[0]
                 return chain
             effort *= 2
-        raise self._none_found()
+        raise _none_found()
 
     def _unpinned_at_random(self, state: State) -> Array:
         sampling.shuffle_rows(order := empty_rows(1, len(self._places)), 0, state)
         return unused_values(self._pins)[order.ravel()].astype(np.int32)
 
-    def _mix(self, chain: Chain) -> None:
-        """Find how many moves make enough changes, and then try as many again.
 
-        To stop at a number of changes would favour the orders that are easy to change.
-        """
-        size = len(self._places)
-        wanted = _CHANGES * size * math.log(size + 8) if size > 1 else 0
-        stop = chain.work + min(max(_MIXING_STEPS, 2000 * size), MAX_STEPS / 4)
-        moves = changes = 0
-        while changes < wanted and chain.work < stop:
-            tried, changed = chain.mix(int(wanted), _PIECE)
-            moves, changes = moves + tried, changes + changed
-        while moves:
-            moves -= chain.mix(moves, _PIECE)[0]
+def _mix(chain: Chain, moves: int) -> int:
+    """Try so many moves, and return the steps that they took."""
+    before = chain.work
+    while moves:
+        moves -= chain.mix(moves, _PIECE)
+    return chain.work - before
 
-    def _none_found(self) -> Undecided:
-        return Undecided("no valid order was found in the work allowed")
+
+def _has_no_trace(earlier: Array, later: Array) -> NDArray[np.bool]:
+    """Compare by the places whose labels differ, and by how far each label's entries have moved."""
+    seen, chains = np.concatenate([earlier, later]), len(later)
+    places = seen.argsort(kind="stable")[:, np.count_nonzero(seen[0] == FREE) % seen.shape[1] :]
+    differing = [np.count_nonzero(seen != row, axis=1) for row in seen]
+    moved = [np.square(places - row, dtype=float).sum(axis=1) for row in places]
+    distances = np.reshape([differing, moved], (2, 2, chains, 2, chains)).swapaxes(2, 3)
+    is_other = ~np.eye(chains, dtype=bool)
+    apart, own = distances[..., is_other].mean(axis=-1), distances[:, 0, 1, ~is_other].mean(axis=-1)
+    spread, across = (apart[:, 0, 0] + apart[:, 1, 1]) / 2, apart[:, 0, 1]
+    return np.asarray(np.maximum(across - own, across - spread) <= _MAX_TRACE * spread)
+
+
+def _none_found() -> Undecided:
+    return Undecided("no valid order was found in the work allowed")

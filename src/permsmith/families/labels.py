@@ -209,7 +209,7 @@ def _ndim(values: object) -> int:
 
 
 def _require_flat(values: Any, argument: str, most: int) -> None:
-    if isinstance(values, Set | Mapping):
+    if isinstance(values, Set | Mapping) or _ndim(values) == 0:
         raise InvalidInput(
             f"{argument} must be a list, array or Series with one label for each entry, "
             f"not {type(values).__name__}"
@@ -217,7 +217,7 @@ def _require_flat(values: Any, argument: str, most: int) -> None:
     if _ndim(values) > 1:
         raise InvalidInput(f"{argument} must be flat, not of shape {values.shape}")
     try:
-        if _ndim(values) and hasattr(values, "__len__") and len(values) > most:
+        if hasattr(values, "__len__") and len(values) > most:
             raise _too_long(argument, most)
     except OverflowError:
         raise _too_long(argument, most) from None
@@ -242,7 +242,7 @@ def _with_nan_for_nulls(values: Any) -> Any:
     """Arrays and columns each have their own way to say that a value is missing."""
     if isinstance(values, list | tuple) and type(np.ma.masked) in set(map(type, values)):
         labels, nulls = values, [label is np.ma.masked for label in values]
-    elif isinstance(values, Sequence) or not hasattr(values, "__len__") or not _ndim(values):
+    elif isinstance(values, Sequence) or not hasattr(values, "__len__"):
         return values
     elif isinstance(values, np.ndarray):
         is_null = np.ma.getmaskarray(values) | (values.dtype != object and values != values)

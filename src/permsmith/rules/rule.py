@@ -16,7 +16,7 @@ from permsmith._kernels.machines import Machine
 from permsmith.engine.arrays import Array, Draw
 from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, first_faults
 from permsmith.engine.methods import Method
-from permsmith.families.arguments import bounded, integer
+from permsmith.families.arguments import bounded, integer, refuse_reordered
 from permsmith.families.labels import (
     Column,
     Labels,
@@ -315,6 +315,7 @@ def of_entries(source: Source | None, entries: Entries, title: str) -> Labels:
     labels = read_labels(entries.values if source is None else source)
     if source is None:
         return labels
+    refuse_reordered(labels.series)
     given, needed = len(labels.codes), int(entries.values.max(initial=-1)) + 1
     if given < needed or (entries.are_positions and given > needed):
         each = "entry" if entries.are_positions else f"value from 0 to {needed - 1:,}"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import InvalidInput
 from permsmith.engine.arrays import Seed
-from permsmith.families.arguments import bounded, refuse_reordered
+from permsmith.families.arguments import bounded
 from permsmith.families.family import Family
 from permsmith.families.labels import (
     MAX_LABELS,
@@ -135,16 +135,15 @@ def _aligned(labels: Labels, items: Any) -> Labels:
     series = labels.series
     index = nw.maybe_get_index(items) if isinstance(items, nw.DataFrame | nw.Series) else None
     if series is None or index is None:
-        refuse_reordered(series)
         return labels
     if index.equals(series.index):
-        return labels
+        return labels._replace(series=None)
     if not series.index.is_unique or not index.isin(series.index).all():
         raise InvalidInput(
             "the Series of labels must have each index of the items once; "
             "to match by position, give labels.to_numpy()"
         )
-    return read_labels(series.reindex(index))
+    return read_labels(series.reindex(index))._replace(series=None)
 
 
 def _column(items: Any, name: Any) -> Any:
