@@ -185,7 +185,7 @@ def test_generators_take_turns_and_fill_their_placeholders(capfd, awk):
 
 
 def test_a_reference_that_is_slow_on_large_numbers_still_checks_the_rest(stress, awk, monkeypatch):
-    monkeypatch.setattr(custom, "_LEAST_REFERENCE_SECONDS", 0.2)
+    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.2)
     reference = awk("ref", "NR == 1 { n = $1 } NR == 2 { while ($1 > 999) {}; print n }")
     options = f"--format n=1..2;k=1..1e9 --reference {reference} {HASTY}"
     assert stress("custom", options, "echo", "1")["input"] == "2\n1\n"
@@ -242,7 +242,7 @@ def test_a_generator_gets_a_seed_and_growing_sizes(stress, awk, tmp_path):
 
 
 def test_limits_are_checked_beyond_a_slow_reference(stress, awk, monkeypatch):
-    monkeypatch.setattr(custom, "_LEAST_REFERENCE_SECONDS", 0.3)
+    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.3)
     # Like a brute force whose bit masks overflow, it is fast again, and wrong, at larger sizes.
     reference = awk("ref", "NR == 2 { while (NF > 5 && NF < 8) {}; print (NF < 8) }")
     options = f"--inputs hossas --max-n 50 --reference {reference} {HASTY}"
@@ -263,7 +263,7 @@ def test_limits_are_checked_beyond_a_slow_reference(stress, awk, monkeypatch):
     ],
 )
 def test_what_was_never_compared_is_undecided(stress, awk, write, monkeypatch, options, reason):
-    monkeypatch.setattr(custom, "_LEAST_REFERENCE_SECONDS", 0.2)
+    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.2)
     awk("endless", "BEGIN { while (1) {} }"), awk("slow", "{ while ($1 == 7) {}; print }")
     write("7.in", "7")
     found = stress("custom", f"{options} {HASTY}", "cat")
@@ -283,7 +283,7 @@ def test_the_file_beside_an_input_is_its_answer(stress, write, suffix, reference
 
 @pytest.mark.parametrize("text", ["N=1..1e12", "n=1..1e12", "n=1..9;array(n,1..1e12)"])
 def test_one_slow_input_does_not_end_the_comparison(stress, awk, monkeypatch, text):
-    monkeypatch.setattr(custom, "_LEAST_REFERENCE_SECONDS", 0.2)
+    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.2)
     monkeypatch.setattr(custom, "_REFERENCE_SHARE", 0)
     monkeypatch.setattr("permsmith.judge.stress.search._RUNS_BEFORE_PROBE", 12)
     reference = awk("ref", "END { while ($1 > 1e9) {}; print $1 }")

@@ -131,7 +131,7 @@ def test_a_quadratic_program_is_too_slow_on_a_large_input(stress):
 
 @pytest.mark.slow
 def test_a_failure_at_full_size_only_is_found_and_shown_in_part(tmp_path, capfd, monkeypatch):
-    monkeypatch.setattr("permsmith.judge.stress.search._LEAST_SHRINKING_SECONDS", 0.2)
+    monkeypatch.setattr("permsmith.judge.stress.search._MIN_SHRINKING_SECONDS", 0.2)
     saved = tmp_path / "failing.in"
     options = [*HASTY.split(), "--save", str(saved), "--", *SOLUTIONS, "gifts_wrong_at_full_size"]
     assert main(["judge", "stress", "gifts", *options]) == 1

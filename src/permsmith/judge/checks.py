@@ -27,15 +27,6 @@ def testlib_line_end() -> bytes:
     return b"\r\n" if sys.platform == "win32" else b"\n"
 
 
-def input_fault(problem: Problem, source: "BinaryIO", line_end: bytes) -> str | None:
-    """Say why the contest could not have used an input, if it could not."""
-    try:
-        problem.validate(source, line_end)
-    except Error as error:
-        return str(error)
-    return None
-
-
 def check_answer(
     problem: Problem,
     open_file: "Callable[[str], BinaryIO]",

@@ -58,8 +58,8 @@ class IntegerInputs(Inputs):
             if case.n - (stop - start) >= self.sizes[0]:
                 yield from self._valid(self.without(values, start, stop))
 
-        yield Edit(case.n, shorter, removes=True)
-        yield Edit(case.n, lambda *block: self._valid(self.plainer(values, *block)))
+        yield Edit(("remove",), case.n, shorter, removes=True)
+        yield Edit(("plainer",), case.n, lambda *block: self._valid(self.plainer(values, *block)))
 
     def _valid(self, candidates: Iterable[Values]) -> Iterator[Case]:
         for values in candidates:

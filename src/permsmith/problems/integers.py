@@ -81,7 +81,7 @@ class IntegerProblem(Problem):
     def checker(self, source: "BinaryIO") -> Checker:
         return self.checker_type(read_counted(source), self.solution, self.shift)
 
-    def most_output(self, n: int) -> int:
+    def max_output(self, n: int) -> int:
         return (1 << 20) + 32 * n  # Four times what any answer needs.
 
     def require_promises(self, values: memoryview) -> None:

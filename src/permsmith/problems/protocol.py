@@ -3,10 +3,14 @@
 These are plain classes because `typing` and `dataclasses` would double the start-up of `solve`.
 """
 
+import io
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
-    from typing import BinaryIO
+    from typing import Any, BinaryIO, TypeAlias
+
+    Step: TypeAlias = Callable[[int, int], Iterator[Any]]
 
 RIGHT, WRONG, MALFORMED = 0, 1, 2  # As testlib numbers them.
 
@@ -34,12 +38,16 @@ class Case:
 
 
 class Edit:
-    """One way to simplify an input. `step(start, stop)` applies it to a block of its positions."""
+    """One way to simplify an input. `step(start, stop)` applies it to a block of its positions.
+
+    The simpler input has an edit of the same name. A number in a name is the place of one case or
+    query, and so marks an edit that concerns only that one.
+    """
 
     def __init__(
-        self, length: int, step: "Callable[[int, int], Iterator[Case]]", removes: bool = False
+        self, name: tuple[str | int, ...], length: int, step: "Step", *, removes: bool = False
     ) -> None:
-        self.length, self.step = length, step
+        self.name, self.length, self.step = name, length, step
         self.removes = removes  # If not, it makes the block plainer.
 
 
@@ -86,7 +94,7 @@ class Inputs:
         """Guess the size of an input that no format has read, by its number of words."""
         return min(max(len(text.split()), self.sizes[0]), self.sizes[-1])
 
-    def doubts(self, failed: Case | None) -> list[str]:
+    def warnings(self, failed: Case | None) -> list[str]:
         """Return what is amiss with the input that failed, or with all if none did."""
         return []
 
@@ -111,7 +119,7 @@ class Problem:
         """This may load NumPy, which the other methods never do."""
         raise NotImplementedError
 
-    def most_output(self, n: int) -> int:
+    def max_output(self, n: int) -> int:
         """The bytes that a solution may print."""
         raise NotImplementedError
 
@@ -122,14 +130,12 @@ class Problem:
     def hurry(self) -> None:
         """Let `checker` give up sooner from now on, since it has kept the search waiting."""
 
-    def doubts(self) -> list[str]:
+    def warnings(self) -> list[str]:
         """Return reasons not to trust a pass."""
         return []
 
     def answer(self, case: Case) -> bytes:
         """Return what `solve` writes."""
-        import io
-
         output = io.BytesIO()
         self.solve(io.BytesIO(case.text), output)
         return output.getvalue()

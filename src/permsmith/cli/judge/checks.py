@@ -58,7 +58,9 @@ def _testlib_input(
 ) -> tuple[int, str]:
     _require_count(paths, 0, 1, "one FILE at most")
     with open_input(path := paths[0] if paths else "-") as stream:
-        if fault := checks.input_fault(problem, stream, line_end or checks.testlib_line_end()):
+        try:
+            problem.validate(stream, line_end or checks.testlib_line_end())
+        except Error as fault:
             return FAILED, f"invalid input: {fault}"
     if log and log not in ("stdout", "stderr"):  # To testlib those are the streams.
         checks.write_report(log, "", [path])

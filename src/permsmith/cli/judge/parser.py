@@ -7,17 +7,10 @@ from collections.abc import Callable
 
 from permsmith import problems
 from permsmith._core.errors import quoted
-from permsmith.cli.parsing import (
-    Commands,
-    Parser,
-    add_command,
-    add_force,
-    seconds,
-    whole_number,
-)
+from permsmith.cli.parsing import Commands, Parser, add_command, add_force, seconds, whole_number
 from permsmith.problems.formats import FAMILIES
 
-_MOST_JOBS_BY_DEFAULT = 8
+_MAX_JOBS_BY_DEFAULT = 8
 _EXAMPLE = """\
 permsmith judge stress gifts -- solution.cpp
 permsmith judge stress custom --format 'n=1..2e5; permutations(n)' \\
@@ -198,9 +191,9 @@ def _add_stress(commands: Commands) -> None:
     parser.add_argument(
         "--jobs",
         type=whole_number(1),
-        default=min(_cores(), _MOST_JOBS_BY_DEFAULT),
+        default=min(_cores(), _MAX_JOBS_BY_DEFAULT),
         metavar="K",
-        help=f"runs at a time (default: one a core, up to {_MOST_JOBS_BY_DEFAULT})",
+        help=f"runs at a time (default: one a core, up to {_MAX_JOBS_BY_DEFAULT})",
     )
     _add_seed(
         parser,

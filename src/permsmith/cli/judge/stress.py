@@ -9,11 +9,10 @@ from pathlib import Path
 from permsmith import problems
 from permsmith._core.errors import Error, InvalidInput
 from permsmith._core.files import refuse_existing, write_whole
-from permsmith._core.progress import progress_bar
 from permsmith.cli import DONE, NO, UNDECIDED, open_input
 from permsmith.cli.judge.parser import build_parser
 from permsmith.judge import custom
-from permsmith.judge.custom.description import MEMORY_LIMIT, TIME_LIMIT, Description
+from permsmith.judge.custom import MEMORY_LIMIT, TIME_LIMIT, Description
 from permsmith.judge.run.build import prepare, split
 from permsmith.judge.run.messages import MIB, Limits
 from permsmith.judge.run.runner import NoVerdict, Runner
@@ -21,8 +20,8 @@ from permsmith.judge.stress import report
 from permsmith.judge.stress.search import Findings, Settings, stress
 from permsmith.problems.protocol import Inputs
 
-_MOST_JOBS = 64  # Each holds three descriptors, and some systems allow only 256.
-_MOST_MIB = 256  # Of a file that is read.
+_MAX_JOBS = 64  # Each holds three descriptors, and some systems allow only 256.
+_MAX_MIB = 256  # Of a file that is read.
 
 
 def main(words: list[str]) -> int:
@@ -65,7 +64,7 @@ def _stress(arguments: argparse.Namespace, command: list[str]) -> tuple[Inputs, 
                 runner, description, formatted, limits, arguments.budget, answers
             )
         try:
-            return problem.inputs(), stress(runner, problem, solution, settings, progress_bar)
+            return problem.inputs(), stress(runner, problem, solution, settings)
         except NoVerdict as error:
             try:
                 _save(arguments, error.text)
@@ -95,8 +94,8 @@ def _arguments(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
             "give the program to test after --, "
             f"as in: permsmith judge stress {arguments.problem} -- solution.cpp"
         )
-    if arguments.jobs > _MOST_JOBS:
-        raise InvalidInput(f"--jobs is {arguments.jobs:,}; it must be from 1 to {_MOST_JOBS}")
+    if arguments.jobs > _MAX_JOBS:
+        raise InvalidInput(f"--jobs is {arguments.jobs:,}; it must be from 1 to {_MAX_JOBS}")
     return arguments, command
 
 
@@ -143,11 +142,11 @@ def _content(path: str, *, may_be_empty: bool = False) -> bytes:
     """An editor's byte-order mark is dropped, and every line ends with a line feed."""
     try:
         with open_input(path) as stream:
-            content = stream.read(_MOST_MIB * MIB + 1)
+            content = stream.read(_MAX_MIB * MIB + 1)
     except OSError as error:
         raise InvalidInput(f"cannot read {path!r}: {error.strerror}") from None
-    if len(content) > _MOST_MIB * MIB:
-        raise InvalidInput(f"{path!r} is too long; the limit is {_MOST_MIB} MiB")
+    if len(content) > _MAX_MIB * MIB:
+        raise InvalidInput(f"{path!r} is too long; the limit is {_MAX_MIB} MiB")
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise InvalidInput(f"{path!r} is in UTF-16; save it as UTF-8")
     content = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -6,7 +6,7 @@ from permsmith import problems
 from permsmith._core.progress import progress_bar
 from permsmith.cli import DONE
 from permsmith.cli.judge.parser import build_parser
-from permsmith.judge import checks, kattis, suites
+from permsmith.judge import checks, suites
 
 
 def main(words: list[str]) -> int:
@@ -19,7 +19,7 @@ def main(words: list[str]) -> int:
     with progress_bar("making tests", None, "tests") as advance:
         tests = suites.suite(problem, arguments.seed, advance)
     if arguments.kattis:
-        kattis.write_package(problem, tests, arguments.directory, force=arguments.force)
+        suites.write_package(problem, tests, arguments.directory, force=arguments.force)
     else:
         suites.write_suite(tests, arguments.directory, force=arguments.force)
     print(f"Wrote {len(tests)} tests to {arguments.directory}", file=sys.stderr)

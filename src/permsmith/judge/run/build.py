@@ -28,13 +28,13 @@ _SANITIZE = (
     *("-g", "-fsanitize=address,undefined", "-fno-omit-frame-pointer"),
     *("-D_GLIBCXX_ASSERTIONS", "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_FAST"),
 )
-_LARGEST_LINKED_STACK = 512  # MiB; Apple's linker refuses more.
+_MAX_LINKED_STACK = 512  # MiB; Apple's linker refuses more.
 _NEEDS_GCC = (
     "This compiler has no <bits/stdc++.h>, which comes only with GCC. Include the standard "
     "headers instead, or install GCC (on macOS: brew install gcc) and name it in CXX"
 )
 _SANITIZER_SYMBOLS = (b"__asan_init", b"__ubsan_handle_")
-_LARGEST_JAVA_STACK = 1024  # MiB.
+_MAX_JAVA_STACK = 1024  # MiB.
 _CHECK_SYNTAX = """import sys
 sys.tracebacklimit = 0
 compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")
@@ -168,7 +168,7 @@ class _Build:
         """macOS does not let a running process raise its stack limit, so the linker must."""
         if sys.platform != "darwin":
             return []
-        self.own_stack = min(max(self.memory, 8), _LARGEST_LINKED_STACK) * MIB
+        self.own_stack = min(max(self.memory, 8), _MAX_LINKED_STACK) * MIB
         return [f"-Wl,-stack_size,{self.own_stack:#x}"]
 
     def compiler(self, variable: str, *names: str) -> list[str]:
@@ -222,7 +222,7 @@ class _Build:
         return str(path)
 
     def jvm(self, *words: str) -> list[str]:
-        self.own_stack = min(self.memory, _LARGEST_JAVA_STACK) * MIB
+        self.own_stack = min(self.memory, _MAX_JAVA_STACK) * MIB
         limits = (f"-Xss{self.own_stack // MIB}m", f"-Xmx{self.memory}m")
         options = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-DONLINE_JUDGE=true")
         return [self.tool("java"), *limits, *options, *words]

@@ -41,7 +41,7 @@ class Request(NamedTuple):
 
     program: Program
     limits: Limits
-    most_output: int  # Bytes.
+    max_output: int  # Bytes.
     stop: Limits | None = None  # Lets a program that broke the limits go on, to be measured.
     joins_streams: bool = False  # Standard error goes to the output.
 

@@ -12,7 +12,7 @@ OPTIONS = {
 _MARK = re.compile(
     rb"(?:==ERROR|WARNING): \w+Sanitizer: |:\d+: runtime error: |(?m:^\S*/c\+\+/.*ssertion )"
 )
-_LONGEST_PATH = 300
+_MAX_PATH = 300
 _FRAME = re.compile(r" *#\d+ (?:0x\w+ +)?(?:in )?(?:(.*) )?(\S+)")
 _LIBRARY_PLACE = re.compile(
     r"^\(?/(usr/)?(lib\w*|include)/|/include/c\+\+/|sanitizer|compiler-rt|sysdeps/|csu/|^<|\(<"
@@ -28,7 +28,7 @@ def report_start(stderr: bytes) -> int | None:
         return None
     if not (mark := _MARK.search(stderr)):
         return None
-    return max(stderr.rfind(b"\n", 0, mark.start()) + 1, mark.start() - _LONGEST_PATH)
+    return max(stderr.rfind(b"\n", 0, mark.start()) + 1, mark.start() - _MAX_PATH)
 
 
 def summary(report: bytes) -> str:

@@ -6,6 +6,8 @@ supervisor sees its connection close, and cleans up, however the stress test end
 """
 
 import contextlib
+import ctypes
+import functools
 import os
 import resource
 import select
@@ -14,18 +16,135 @@ import signal
 import sys
 import tempfile
 import time
+from collections.abc import Mapping, Sequence
 from multiprocessing.connection import Connection
+
+import psutil
 
 from permsmith.judge.run import sanitizers
 from permsmith.judge.run.messages import MIB, Ending, Limits, Request, Verdict
-from permsmith.judge.run.processes import ProcessTree, adopt_orphans, allow_stack
 
+_PR_SET_CHILD_SUBREAPER = 36
+_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+_SECONDS_BETWEEN_LISTINGS = 0.1  # Listing descendants reads the whole process table.
+_SECONDS_TO_DIE = 5.0
+_USUAL_STACK = 8 << 20
+_ROOM_TO_GROW = 4 << 20  # Bytes that a supervisor may gain after its first run.
 _SECONDS_BETWEEN_LOOKS = 0.02
 _SECONDS_FOR_A_CORE = 1.0  # A runnable program gets some CPU time within so long.
 _STDERR_KEPT, _FINDING_KEPT = 4096, 65536  # Frames of templates are long.
 _PIPE_CHUNK = 1 << 16
 # The second is in Java's message too; then come Rust's and node's.
 _OUT_OF_MEMORY = (b"std::bad_alloc", b"MemoryError", b"memory allocation of", b"heap out of memory")
+
+
+def _adopt_orphans() -> bool:
+    """Keep daemons, which leave their parent and their group, among our descendants."""
+    if sys.platform != "linux":
+        return False
+    on, unused = ctypes.c_ulong(1), ctypes.c_ulong(0)
+    return not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, on, unused, unused, unused)
+
+
+@functools.lru_cache(maxsize=1)
+def _allow_stack(size: int) -> int:
+    """Let the programs that we start have a stack of this size, if they can. Return the size."""
+    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    # Every thread reserves as much, which the system refuses beyond its memory.
+    size = min(
+        max(size, _USUAL_STACK), os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    )
+    size = size if hard == resource.RLIM_INFINITY else min(size, hard)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_STACK, (size, hard))
+    return resource.getrlimit(resource.RLIMIT_STACK)[0]
+
+
+class _ProcessTree:
+    """A program and all that it starts."""
+
+    def __init__(
+        self, command: tuple[str, ...], environment: Mapping[str, str], streams: Sequence[int]
+    ) -> None:
+        self.status: int | None = None  # The program's exit status, or minus its signal.
+        self.seconds = 0.0
+        self.peak_bytes = 0
+        self._reaped_seconds = 0.0
+        self._members: list[psutil.Process] = []
+        self._next_listing = 0.0
+        self._pid = os.posix_spawnp(
+            command[0],
+            command,
+            environment,
+            file_actions=[(os.POSIX_SPAWN_DUP2, fd, number) for number, fd in enumerate(streams)],
+            setpgroup=0,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these.
+        )
+
+    def reap(self) -> bool:
+        """Collect the processes that have ended. Return whether any is left."""
+        while True:
+            try:
+                pid, status, usage = os.wait4(-1, os.WNOHANG)
+            except ChildProcessError:
+                return False
+            if not pid:
+                return True
+            if pid == self._pid:
+                self.status = os.waitstatus_to_exitcode(status)
+            self._reaped_seconds += usage.ru_utime + usage.ru_stime
+            self.seconds = max(self.seconds, self._reaped_seconds)
+            if (peak := usage.ru_maxrss * _MAXRSS_UNIT) > _inherited_peak():
+                self.peak_bytes = max(self.peak_bytes, peak)
+
+    def measure(self) -> bool:
+        """Update the time and the peak memory. Return whether the system calls it runnable."""
+        if time.monotonic() >= self._next_listing:
+            self._members = _descendants()
+            self._next_listing = time.monotonic() + _SECONDS_BETWEEN_LISTINGS
+        seconds, resident, runnable = self._reaped_seconds, 0, False
+        for member in self._members:
+            with contextlib.suppress(psutil.Error), member.oneshot():
+                seconds += sum(member.cpu_times()[:4])  # With that of the children it reaped.
+                resident += member.memory_info().rss
+                runnable |= member.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        self.seconds = max(self.seconds, seconds)
+        self.peak_bytes = max(self.peak_bytes, resident)
+        return runnable
+
+    def end(self, adopts_orphans: bool) -> None:
+        """Kill all that is left, and wait for it."""
+        if self.status is None or not adopts_orphans:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._pid, signal.SIGKILL)
+        deadline = time.monotonic() + _SECONDS_TO_DIE
+        while self.reap() and time.monotonic() < deadline:
+            for member in _descendants():
+                _kill(member)
+            time.sleep(0.001)
+
+
+def _kill(member: psutil.Process) -> None:
+    """Kill its whole group, so that forking cannot outrun us.
+
+    No group spans two sessions, and a supervisor has its own, so no stranger is in that group.
+    """
+    with contextlib.suppress(psutil.Error, ProcessLookupError, PermissionError):
+        group = os.getpgid(member.pid)
+        if group != os.getpgrp() and member.is_running():
+            os.killpg(group, signal.SIGKILL)
+        else:
+            member.kill()
+
+
+def _descendants() -> list[psutil.Process]:
+    return psutil.Process().children(recursive=True)
+
+
+@functools.cache
+def _inherited_peak() -> int:
+    """A child starts with its parent's peak memory, so only a higher figure is its own."""
+    return psutil.Process().memory_info().rss + _ROOM_TO_GROW
 
 
 class _Supervisor:
@@ -38,7 +157,7 @@ class _Supervisor:
         self._environment["TMPDIR"] = self._folder  # A compiler that is killed leaves files there.
         for name, ours in sanitizers.OPTIONS.items():  # The user's come later, and so prevail.
             self._environment[name] = f"{ours}:{os.environ.get(name, '')}"
-        self._adopts_orphans = adopt_orphans()
+        self._adopts_orphans = _adopt_orphans()
         self._signals, wake = os.pipe()
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
@@ -68,11 +187,11 @@ class _Supervisor:
         # With memory to spare, a sanitizer can say where the stack overflowed.
         stack_share = 0.5 if request.program.is_sanitized else 1
         wanted = int(request.limits.memory * MIB * stack_share)
-        stack = max(allow_stack(wanted), request.program.own_stack)
+        stack = max(_allow_stack(wanted), request.program.own_stack)
         with _Capture(self._stdout) as capture:
             stdout, stderr = capture.inlets
             streams = [self._stdin, stdout, stdout if request.joins_streams else stderr]
-            tree = ProcessTree(request.program.command, self._environment, streams)
+            tree = _ProcessTree(request.program.command, self._environment, streams)
             try:
                 stalled = self._watch(tree, capture, request)
                 status = tree.status
@@ -82,7 +201,7 @@ class _Supervisor:
         if finding := capture.finding:
             verdict, reason = Verdict.CRASH, sanitizers.summary(finding)
         else:
-            breach = _breach(tree, capture, request.limits, request.most_output)
+            breach = _breach(tree, capture, request.limits, request.max_output)
             verdict, reason = breach or stalled or _exit(tree, capture, stack)
         said = finding[:_STDERR_KEPT] or capture.stderr
         memory = tree.peak_bytes / MIB
@@ -91,13 +210,13 @@ class _Supervisor:
         return ending._replace(seems_redirected=redirected, short_stack=stack * (stack < wanted))
 
     def _watch(
-        self, tree: ProcessTree, capture: "_Capture", request: Request
+        self, tree: _ProcessTree, capture: "_Capture", request: Request
     ) -> tuple[Verdict, str] | None:
         """Wait for the program's exit, a breach or a message. Return a verdict if it stalls."""
         limit, stop = request.limits.seconds, request.stop or request.limits
         start = last_look = last_work = time.monotonic()
         asleep = 0.0
-        while tree.status is None and not _breach(tree, capture, stop, request.most_output):
+        while tree.status is None and not _breach(tree, capture, stop, request.max_output):
             interrupted, pipes = self._wait(capture.outlets, _SECONDS_BETWEEN_LOOKS)
             if interrupted:
                 break
@@ -163,11 +282,11 @@ class _Capture(contextlib.AbstractContextManager["_Capture"]):
 
 
 def _breach(
-    tree: ProcessTree, capture: _Capture, limits: Limits, most_output: int
+    tree: _ProcessTree, capture: _Capture, limits: Limits, max_output: int
 ) -> tuple[Verdict, str] | None:
     seconds, memory = limits
-    if capture.size > most_output:
-        return Verdict.OUTPUT_LIMIT, f"the program printed over {most_output:,} bytes"
+    if capture.size > max_output:
+        return Verdict.OUTPUT_LIMIT, f"the program printed over {max_output:,} bytes"
     if tree.peak_bytes > memory * MIB:
         return (
             Verdict.MEMORY_LIMIT,
@@ -178,7 +297,7 @@ def _breach(
     return None
 
 
-def _exit(tree: ProcessTree, capture: _Capture, stack: int) -> tuple[Verdict, str]:
+def _exit(tree: _ProcessTree, capture: _Capture, stack: int) -> tuple[Verdict, str]:
     if not tree.status:
         return Verdict.PASSED, ""
     if any(sign in capture.stderr for sign in _OUT_OF_MEMORY):

@@ -124,10 +124,7 @@ def _reason(failure: Trial) -> str:
 
 
 def _warnings(inputs: Inputs, findings: Findings) -> list[str]:
-    warnings = []
-    if inputs.assumption:
-        warnings.append(inputs.assumption)
-    warnings += findings.doubts
+    warnings = [*filter(None, [inputs.assumption]), *findings.warnings]
     if passed := _passing_reruns(findings):
         warnings.append(
             f"the failure comes and goes: this input passed {passed} of "

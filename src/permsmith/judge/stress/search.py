@@ -8,20 +8,16 @@ import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
+from permsmith._core.progress import progress_bar
 from permsmith.judge.excerpts import is_whole, printable, section
 from permsmith.judge.run.messages import Limits, Program, Verdict
 from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.stress.shrink import Shrinker, widened
 from permsmith.judge.stress.trials import Trial, Trials
 from permsmith.problems.protocol import Case, Inputs, Problem
-
-# Takes a label, the number of steps if known, and their unit. Gives a function that advances.
-Progress: TypeAlias = Callable[
-    [str, int | None, str], contextlib.AbstractContextManager[Callable[[int], object]]
-]
 
 SANITIZER_ALLOWANCE = 4  # Both limits are multiplied by it for a sanitized program.
 
@@ -30,12 +26,12 @@ _EXHAUSTIVE_SHARE, _PROBE_SHARE, _RANDOM_SHARE, _MINIMALITY_SHARE = 0.6, 0.15, 0
 _SELECTION_SHARE = 0.3  # Listing proves less where it leaves inputs out.
 _RUNS_BEFORE_PROBE, _PROBED_SIZES, _PROBES_A_SIZE = 300, 10, 30
 _VALUES_BEFORE_PROBE, _MAX_VALUES = 100, 2000
-_LEAST_RUNS = 10  # Of the smallest size, whatever the budget.
+_MIN_RUNS = 10  # Of the smallest size, whatever the budget.
 _GENTLE_UP_TO = 64  # Sizes grow slowly this far, so a brute force runs out of time before bits.
-_MOST_REPEATS = 30  # In a row; then a range of sizes seems to have no other inputs.
-_LEAST_SHRINKING_SECONDS = 10.0
+_MAX_REPEATS = 30  # In a row; then a range of sizes seems to have no other inputs.
+_MIN_SHRINKING_SECONDS = 10.0
 _EXAMPLE_SIZES = 3  # A pass shows an input of one of the first so many sizes.
-_MOST_RERUNS, _RERUN_SECONDS = 10, 0.5
+_MAX_RERUNS, _RERUN_SECONDS = 10, 0.5
 _TIME_TO_MEASURE, _MEMORY_TO_MEASURE = 3, 1.5  # A rerun is stopped at these times the limit.
 
 
@@ -61,7 +57,7 @@ class Findings:
     largest_n: int = 0  # The largest size that passed.
     files: int = 0  # How many of the user's own passed.
     longest: int = 0  # Bytes of the longest input that passed.
-    doubts: list[str] = field(default_factory=list)  # About the inputs and the answers.
+    warnings: list[str] = field(default_factory=list)  # About the inputs and the answers.
     lapses: int = 0  # Runs that broke the time limit, but not when repeated.
     first: Case | None = None  # The first input that failed.
     failure: Trial | None = None
@@ -69,16 +65,14 @@ class Findings:
     answer: bytes | None = None
 
 
-def stress(
-    runner: Runner, problem: Problem, solution: Program, settings: Settings, progress: Progress
-) -> Findings:
+def stress(runner: Runner, problem: Problem, solution: Program, settings: Settings) -> Findings:
     """Try the files, every small input, random ones of growing size, and then the largest."""
     limits = settings.limits
     if solution.is_sanitized:
         limits = Limits(*(limit * SANITIZER_ALLOWANCE for limit in limits))
     findings = Findings(limits, solution.is_sanitized)
     trials = Trials(runner, problem, solution, limits, settings.jobs)
-    search = _Search(problem, trials, settings, findings, progress)
+    search = _Search(problem, trials, settings, findings)
     failure = search.smallest_failure()
     if failure:
         findings.failure, findings.reruns = _rerun(trials, failure)
@@ -96,10 +90,10 @@ def stress(
     elif not trials.compared:
         findings.undecided = f"no answer was compared, since {trials.why_slow}"
     findings.runs, findings.compared = trials.runs, trials.compared
-    findings.doubts += problem.inputs().doubts(failure.case if failure else None)
-    findings.doubts += filter(None, [solution.note])
+    findings.warnings += problem.inputs().warnings(failure.case if failure else None)
+    findings.warnings += filter(None, [solution.note])
     if not failure and trials.runs:
-        findings.doubts += [*_gaps(trials, findings, problem.inputs()), *problem.doubts()]
+        findings.warnings += [*_gaps(trials, findings, problem.inputs()), *problem.warnings()]
     return findings
 
 
@@ -135,7 +129,7 @@ def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
     stop = widened(trials.limits, failure.verdict, _TIME_TO_MEASURE, _MEMORY_TO_MEASURE)
     deadline = time.monotonic() + _RERUN_SECONDS
     reruns = [trials.one(failure.case, stop)]
-    while len(reruns) < _MOST_RERUNS and time.monotonic() < deadline:
+    while len(reruns) < _MAX_RERUNS and time.monotonic() < deadline:
         reruns.append(trials.one(failure.case, stop))
     if failure.verdict == Verdict.WRONG_ANSWER:
         reruns = [t for t in reruns if t.is_compared or t.verdict != Verdict.PASSED]
@@ -152,14 +146,9 @@ class _Search:
     """The stages. Each returns its first failure."""
 
     def __init__(
-        self,
-        problem: Problem,
-        trials: Trials,
-        settings: Settings,
-        findings: Findings,
-        progress: Progress,
+        self, problem: Problem, trials: Trials, settings: Settings, findings: Findings
     ) -> None:
-        self._trials, self._findings, self._progress = trials, findings, progress
+        self._trials, self._findings = trials, findings
         self._budget, self._seed = settings.budget, settings.seed
         self._inputs = problem.inputs()
         self._files = settings.files
@@ -212,12 +201,12 @@ class _Search:
         return failure
 
     def _given(self) -> Trial | None:
-        with self._progress("your inputs", len(self._files), "files") as advance:
+        with progress_bar("your inputs", len(self._files), "files") as advance:
             failure = self._first_failure(
                 itertools.starmap(self._read, self._files.items()), advance
             )
         if refusal := self._trials.first_refusal:
-            self._findings.doubts.append(
+            self._findings.warnings.append(
                 f"{refusal[0].file!r} was not used, as the validator said: {printable(refusal[1])}"
             )
         return failure
@@ -226,7 +215,7 @@ class _Search:
         try:
             case = self._inputs.read(text)
         except (InvalidInput, Infeasible) as error:
-            self._findings.doubts.append(
+            self._findings.warnings.append(
                 f"{path!r} does not fit the format, so it cannot be shrunk: {error}"
             )
             case = Case(text, self._inputs.likely_size(text))
@@ -241,10 +230,10 @@ class _Search:
 
         def may_go_on() -> bool:
             runs = self._trials.runs + len(self._trials.refused) - len(self._files)
-            has_just_begun = not self._findings.exhaustive_n and runs < _LEAST_RUNS
+            has_just_begun = not self._findings.exhaustive_n and runs < _MIN_RUNS
             return runs < most and (has_just_begun or self._now() < deadline)
 
-        with self._progress("every small input", None, "runs") as advance:
+        with progress_bar("every small input", None, "runs") as advance:
             while self._open_sizes and (n := self._open_sizes[0]) < below and may_go_on():
                 self._rest = self._rest or self._trials.fresh(self._listed(n))
                 if failure := self._first_failure(_while(may_go_on, self._rest), advance):
@@ -263,10 +252,8 @@ class _Search:
         """Go on where the last call stopped."""
         values = self._values
         timely = _while(lambda: self._now() < deadline, values)
-        cases = itertools.islice(
-            itertools.chain(itertools.islice(values, _LEAST_RUNS), timely), most
-        )
-        with self._progress("small values", None, "runs") as advance:
+        cases = itertools.islice(itertools.chain(itertools.islice(values, _MIN_RUNS), timely), most)
+        with progress_bar("small values", None, "runs") as advance:
             return self._first_failure(cases, advance)
 
     def _listed(self, n: int) -> Iterator[Case]:
@@ -287,10 +274,10 @@ class _Search:
             timely = itertools.chain(
                 itertools.islice(drawn, 1), _while(lambda: self._now() < deadline, drawn)
             )
-            yield from itertools.islice(self._trials.fresh(timely, _MOST_REPEATS), most)
+            yield from itertools.islice(self._trials.fresh(timely, _MAX_REPEATS), most)
 
         shares = map(share, ranges, range(len(ranges), 0, -1))
-        with self._progress("random inputs", None, "runs") as advance:
+        with progress_bar("random inputs", None, "runs") as advance:
             return self._first_failure(itertools.chain.from_iterable(shares), advance)
 
     def _drawn(self, sizes: range, rng: random.Random) -> Iterator[Case]:
@@ -304,7 +291,7 @@ class _Search:
     def _full_size(self) -> Trial | None:
         shapes = self._inputs.shapes
         cases = (self._named(self._inputs.largest(shape, self._seed), shape) for shape in shapes)
-        with self._progress("full size", len(shapes), "shapes") as advance:
+        with progress_bar("full size", len(shapes), "shapes") as advance:
             return self._first_failure(self._trials.fresh(cases), advance)
 
     def _named(self, case: Case, shape: str) -> Case:
@@ -345,9 +332,9 @@ class _Search:
         is_listed = not case.shape and not case.file and case.n in self._open_sizes[:1]
         if is_listed and self._inputs.lists_plainest_first:  # All that is plainer has passed.
             return failure
-        with self._progress("shrinking", None, "runs") as advance:
+        with progress_bar("shrinking", None, "runs") as advance:
             shrinker = Shrinker(self._inputs, self._trials, failure, advance)
-            return shrinker.shrink(max(self._budget, _LEAST_SHRINKING_SECONDS))
+            return shrinker.shrink(max(self._budget, _MIN_SHRINKING_SECONDS))
 
 
 def _ranges(sizes: range) -> Iterator[range]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-import sys
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 
@@ -12,9 +12,7 @@ from permsmith.problems.protocol import Case, Edit, Inputs
 
 # An input that only just breaks a limit might keep to it when its owner tries it.
 _TIME_MARGIN, _MEMORY_MARGIN = 1.5, 1.125
-_BOLD = 16  # A large input is first cut down to one part in so many.
-_FIRST_EDITS = 16
-_PERIOD = 8  # A failure may depend on a length's remainder, so every cut this short is tried.
+_MAX_FINE_WIDTH = 8  # Blocks of every width up to this are removed in turn.
 _READABLE = 1000  # Nobody studies a longer input, so slow runs do not trim one value by value.
 
 
@@ -41,49 +39,58 @@ class Shrinker:
     def shrink(self, seconds: float) -> Trial:
         """Go on until no edit helps, or until nothing has halved for so many seconds."""
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
-        # Runs cost less once the main sizes are small, so those are halved before any finer work.
-        for number in self._edit_numbers(_FIRST_EDITS):
-            while self._halve(number):
-                self._deadline = time.monotonic() + seconds
-        # The first edits drop whole cases, which spares the work on thousands of them.
-        for most in (_FIRST_EDITS, sys.maxsize):
-            self._exhaust(most)
+        # Dropping cases and queries first spares the work on thousands of them, one by one.
+        for is_thorough in (False, True):
+            for edit in self._edits(is_thorough):
+                self._remove_large_blocks(edit)
+            previous = None
+            while self._best is not previous:
+                previous = self._best
+                for every_block in (False, True):  # Three blocks do most of the work in few runs.
+                    for edit in self._edits(is_thorough):
+                        self._try_every_width(edit, every_block)
         return self._best
 
-    def _exhaust(self, most: int) -> None:
-        """Apply the first so many edits until none of them helps."""
-        previous = None
-        while self._best is not previous:
-            previous = self._best
-            # The blocks at the two ends and in the middle do most of the work in few runs.
-            for every_block in (False, True):
-                for number in self._edit_numbers(most):
-                    self._sweep(number, every_block)
+    def _edits(self, is_thorough: bool) -> Iterator[Edit]:
+        """Yield each edit, for the input as it is by then. A first pass skips single cases."""
+        case = self._best.case
+        for edit in itertools.takewhile(self._has_time, self._inputs.edits(case)):
+            if not is_thorough and any(isinstance(part, int) for part in edit.name):
+                continue
+            if current := edit if case is self._best.case else self._renewed(edit):
+                yield current
 
-    def _edit(self, number: int) -> Edit | None:
-        return next(itertools.islice(self._inputs.edits(self._best.case), number, None), None)
+    def _renewed(self, edit: Edit) -> Edit | None:
+        return next(
+            (new for new in self._inputs.edits(self._best.case) if new.name == edit.name), None
+        )
 
-    def _edit_numbers(self, most: int) -> Iterator[int]:
-        """An edit is known by its place in the order, since each success brings new ones."""
-        return itertools.takewhile(lambda i: self._has_time() and self._edit(i), range(most))
+    def _remove_large_blocks(self, edit: Edit | None) -> None:
+        """Afterwards, no half at either end or in the middle can be removed.
 
-    def _halve(self, number: int) -> bool:
-        if not (edit := self._edit(number)) or not edit.removes:
-            return False
-        widths = (edit.length, edit.length - edit.length // _BOLD, edit.length // 2)
-        return any(self._apply(edit, width, False) for width in dict.fromkeys(widths) if width)
-
-    def _sweep(self, number: int, every_block: bool) -> None:
-        is_costly = self._stop != self._trials.limits
-        width = sys.maxsize
-        while (edit := self._edit(number)) and (width := min(width, edit.length)):
-            is_fine_work = width < edit.length // 8 or not edit.removes
-            if not self._has_time() or (
-                is_costly and self._best.case.n > _READABLE and is_fine_work
-            ):
+        Runs cost less once the sizes are small, so this comes before any finer work.
+        """
+        while edit and edit.removes:
+            widths = (edit.length, edit.length - math.isqrt(edit.length), edit.length // 2)
+            if not any(self._apply(edit, width, False) for width in dict.fromkeys(widths) if width):
                 return
-            if not self._apply(edit, width, every_block):
-                narrow = _PERIOD if edit.removes else 2
+            self._deadline, edit = time.monotonic() + self._seconds, self._renewed(edit)
+
+    def _try_every_width(self, edit: Edit | None, every_block: bool) -> None:
+        """Afterwards, the edit helps at no width of a series that halves down to 1.
+
+        A failure may depend on a length's remainder, so the narrow removals skip no width.
+        """
+        is_costly = self._stop != self._trials.limits
+        width = edit.length if edit else 0
+        while edit and (width := min(width, edit.length)) and self._has_time():
+            is_fine_work = width < edit.length // 8 or not edit.removes
+            if is_costly and self._best.case.n > _READABLE and is_fine_work:
+                return
+            if self._apply(edit, width, every_block):
+                edit = self._renewed(edit)
+            else:
+                narrow = _MAX_FINE_WIDTH if edit.removes else 2
                 width = width - 1 if width <= narrow else max(width // 2, narrow)
 
     def _apply(self, edit: Edit, width: int, every_block: bool) -> bool:

@@ -80,7 +80,7 @@ class Trials:
 
     def _run(self, case: Case, stop: Limits | None) -> tuple[Ending, bytes]:
         """Filling variables with a pattern costs time and memory, so it must not break a limit."""
-        request = Request(self._solution, self.limits, self._problem.most_output(case.n), stop)
+        request = Request(self._solution, self.limits, self._problem.max_output(case.n), stop)
         ending, output = self._runner.run(request, case.text)
         if request.program.plain_build and ending.verdict in LIMIT_VERDICTS:
             with self._lock:

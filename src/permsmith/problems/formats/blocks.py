@@ -15,7 +15,6 @@ from permsmith.problems.formats.expressions import Expression, Names, constant
 from permsmith.problems.formats.item import (
     HIDDEN,
     Batch,
-    Change,
     Cut,
     Item,
     Listing,
@@ -26,19 +25,13 @@ from permsmith.problems.formats.item import (
     as_texts,
     in_groups,
     in_lines,
-    lowered,
-    plain_change,
+    lowering,
+    nested,
     printed,
 )
-from permsmith.problems.formats.numbers import Integer
-from permsmith.problems.formats.shapes import (
-    MANY_CASES,
-    MIXED,
-    NUMBERS,
-    SEVERAL_CASES,
-    Recipe,
-    plainest,
-)
+from permsmith.problems.formats.shapes import MANY_CASES, MIXED, NUMBERS, SEVERAL_CASES, Recipe
+from permsmith.problems.formats.values import Integer
+from permsmith.problems.protocol import Edit
 
 NUMBER = "#"  # The name of the innermost repetition's number.
 SHARE = "sum of "  # The names of what is left of the bounded sums begin so.
@@ -107,18 +100,17 @@ class Block(Item[Record]):
     def refit(self, value: Record, known: Names, cut: Cut) -> Record:
         return self._refitted({}, value, known, cut)
 
-    def changes(self, value: Record, known: Names) -> Iterator[Change]:
-        def step(place: int, change: Change, start: int, stop: int) -> Iterator[tuple[Record, Cut]]:
-            for new, cut in change.step(start, stop):
-                with contextlib.suppress(Misfit):
-                    yield self._refitted({place: new}, value, known, cut), Cut()
+    def edits(self, value: Record, known: Names) -> Iterator[Edit]:
+        def put(place: int, new: Any) -> Record:
+            if isinstance(new, Cut):
+                return self._refitted({place: value.values[place] - new.width}, value, known, new)
+            return self._refitted({place: new}, value, known, Cut())
 
         # Dropping rows is quick, and every other edit has fewer rows to mend after it.
         first = [item for item in self.integers if item.counted]
         for place, item in sorted(enumerate(self.items), key=lambda pair: pair[1] not in first):
-            before = self._after(value.values[:place], known)
-            for change in item.changes(value.values[place], before):
-                yield change._replace(step=functools.partial(step, place, change))
+            edits = item.edits(value.values[place], self._after(value.values[:place], known))
+            yield from nested(f"item {place}", edits, functools.partial(put, place))
 
     def _refitted(self, new: dict[int, Any], old: Record, known: Names, cut: Cut) -> Record:
         """Put the new values in their places, and mend the old ones that use a changed name."""
@@ -216,8 +208,8 @@ class Choice(Item[Record]):
     def refit(self, value: Record, known: Names, cut: Cut) -> Record:
         return value.block.refit(value, known, cut)
 
-    def changes(self, value: Record, known: Names) -> Iterator[Change]:
-        return value.block.changes(value, known)
+    def edits(self, value: Record, known: Names) -> Iterator[Edit]:
+        return value.block.edits(value, known)
 
     def records(self, value: Record) -> Sequence[Record]:
         return [value]
@@ -390,15 +382,13 @@ class Repeat(Sized[Any]):
         )
         return cut._replace(changed=changed, pointed=pointed)
 
-    def changes(self, value: Any, known: Names) -> Iterator[Change]:
-        def step(place: int, change: Change, start: int, stop: int) -> Iterator[tuple[Any, Cut]]:
-            for record, cut in change.step(start, stop):
-                with contextlib.suppress(Misfit):
-                    yield self._checked([*value[:place], record, *value[place + 1 :]]), cut
+    def edits(self, value: Any, known: Names) -> Iterator[Edit]:
+        def put(place: int, record: Record) -> Any:
+            return self._checked([*value[:place], record, *value[place + 1 :]])
 
         for place, record in enumerate(value):
-            for change in self.body.changes(record, {**known, NUMBER: place + 1}):
-                yield change._replace(step=functools.partial(step, place, change))
+            edits = self.body.edits(record, {**known, NUMBER: place + 1})
+            yield from nested(place, edits, functools.partial(put, place))
 
 
 def _are_new(keys: Any, seen: Any) -> Any:
@@ -462,17 +452,14 @@ class Columns(Repeat):
             cut = _passed_on(cut, item)
         return self._checked(np.column_stack([names[item.name] for item in self.body.integers]))
 
-    def changes(self, value: Values, known: Names) -> Iterator[Change]:
+    def edits(self, value: Values, known: Names) -> Iterator[Edit]:
         names = {item.name: value[:, place] for place, item in enumerate(self.body.integers)}
         names |= {**known, NUMBER: np.arange(1, len(value) + 1)}
 
-        def plainer(place: int, start: int, stop: int) -> Iterator[Values]:
-            target = plainest(*self.body.integers[place].bounds.values(names))
-            for column in lowered(value[:, place], target, start, stop):
-                rows = value.copy()
-                rows[:, place] = column
-                with contextlib.suppress(Misfit):
-                    yield self.refit(rows, known, Cut())
+        def put(name: str, column: Values) -> Any:
+            columns = [column if i.name == name else names[i.name] for i in self.body.integers]
+            return self.refit(np.column_stack(columns), known, Cut())
 
-        for place in range(len(self.body.items)):
-            yield plain_change(len(value), plainer, place)
+        for item in self.body.integers if len(value) else ():
+            lower = lowering(names[item.name], item.bounds, names)
+            yield from nested(item.name, [lower], functools.partial(put, item.name))

@@ -14,7 +14,6 @@ from permsmith.problems.formats.item import (
     WAYS,
     Batch,
     Bounds,
-    Change,
     Cut,
     Listing,
     Misfit,
@@ -23,11 +22,12 @@ from permsmith.problems.formats.item import (
     Tokens,
     in_groups,
     in_lines,
-    lowered,
-    plain_change,
+    lowering,
+    nested,
 )
-from permsmith.problems.formats.numbers import Integer
-from permsmith.problems.formats.shapes import NUMBERS, Recipe, plainest
+from permsmith.problems.formats.shapes import NUMBERS, Recipe
+from permsmith.problems.formats.values import Integer
+from permsmith.problems.protocol import Edit
 
 # The parent of each of the vertices 1, 2, 3, ... in a tree whose root is 0.
 _TREES: dict[str, Callable[[Values, Rng], Values]] = {
@@ -125,8 +125,7 @@ class Graph(Sized[Values]):
             if not self._is_directed:
                 edges = np.where(rng.random((copies, m, 1)) < 0.5, edges, edges[..., ::-1])
         if self._weights:
-            ends = (end.value(batch.known) for end in self._weights)
-            low, high = (end[:, None] if np.ndim(end) else end for end in ends)
+            low, high = batch.columns(self._weights)
             shapes = (*NUMBERS, "increasing", "decreasing")
             edges = np.dstack((edges, recipe.numbers(shapes, (copies, m), low, high)))
         if shape == "random" or rng.random() < 0.75:
@@ -216,17 +215,13 @@ class Graph(Sized[Values]):
         """Lost vertices melt into their neighbours, or take their edges with them."""
         m, n, edges = self.count(known), int(self._vertices.value(known)), value
         if self._vertices.names & cut.changed:
-            old = max(
-                int(value[:, :2].max(initial=0)) + 1, n + cut.width * bool(self._vertices.name)
-            )
-            start, stop = cut.block(max(old, n), n)
-            labels = np.concatenate(
-                (np.arange(start), np.arange(n, max(old, n)), np.arange(start, n))
-            )
+            lost = max(cut.width, int(value[:, :2].max(initial=0)) + 1 - n)
+            start, _ = cut.block(n + lost, n)
+            labels = np.insert(np.arange(n), start, n + np.arange(lost))  # The lost come last.
             edges = value.copy()
             edges[:, :2] = labels[value[:, :2]]
             if cut.way == WAYS[0]:
-                edges[:, :2] = _merged(edges[:, :2], n + stop - start, kept=n)[0][edges[:, :2]]
+                edges[:, :2] = _merged(edges[:, :2], n + lost, kept=n)[0][edges[:, :2]]
             edges = self._simple(edges[edges[:, :2].max(axis=1) < n])
             if len(edges) != m and self.length.name:
                 raise Recount(self.length.name, len(edges))
@@ -238,20 +233,19 @@ class Graph(Sized[Values]):
             edges = np.column_stack((edges[:, :2], cut.fitted(edges[:, 2], self._weights, known)))
         return self._checked(edges, n)
 
-    def changes(self, value: Values, known: Names) -> Iterator[Change]:
+    def edits(self, value: Values, known: Names) -> Iterator[Edit]:
         def ordered(start: int, stop: int) -> Iterator[Values]:
             block = value[start:stop].copy()
             if not self._is_directed:
                 block[:, :2].sort()
             yield np.concatenate((value[:start], np.unique(block, axis=0), value[stop:]))
 
-        def lighter(weights: Bounds, start: int, stop: int) -> Iterator[Values]:
-            for column in lowered(value[:, 2], plainest(*weights.values(known)), start, stop):
-                yield np.column_stack((value[:, :2], column))
-
-        yield plain_change(len(value), ordered)
-        if self._weights:
-            yield plain_change(len(value), lighter, self._weights)
+        yield Edit(("order",), len(value), ordered)
+        if self._weights and len(value):
+            lighter = lowering(value[:, 2], self._weights, known)
+            yield from nested(
+                "weights", [lighter], lambda new: np.column_stack((value[:, :2], new))
+            )
 
 
 def _wanted(shape: str, n: int, m: int, recipe: Recipe) -> Values:

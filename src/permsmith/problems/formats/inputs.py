@@ -6,22 +6,16 @@ import itertools
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from permsmith._core.errors import InvalidInput, Undecided
 from permsmith.problems.formats.blocks import Block, Record
-from permsmith.problems.formats.item import Batch, Change, Listing, Misfit, Tokens, printed
-from permsmith.problems.formats.numbers import Integer
+from permsmith.problems.formats.item import Batch, Listing, Misfit, Tokens, nested, printed
 from permsmith.problems.formats.parser import parse
-from permsmith.problems.formats.shapes import (
-    MANY_CASES,
-    MIXED,
-    SEVERAL_CASES,
-    SMALL_VALUES,
-    Recipe,
-)
+from permsmith.problems.formats.shapes import MANY_CASES, MIXED, SEVERAL_CASES, SMALL_VALUES, Recipe
+from permsmith.problems.formats.values import Integer
 from permsmith.problems.protocol import Case, Edit, Inputs
 
 _MAX_ATTEMPTS = 300  # At any size, when none near the one that was asked for has an input.
@@ -115,13 +109,17 @@ class FormatInputs(Inputs):
     def edits(self, case: Case) -> Iterator[Edit]:
         assert isinstance(case, _Formatted)
 
-        def step(change: Change, start: int, stop: int) -> Iterator[Case]:
-            return self._simpler((record for record, _ in change.step(start, stop)), case)
+        def if_simpler(record: Record) -> Case:
+            """Simpler is shorter, or as long and earlier in the alphabet. So shrinking must end."""
+            new = self._case(record)
+            if (len(new.text), new.text) >= (len(case.text), case.text):
+                raise Misfit("it is no simpler")
+            return new
 
-        for change in self._block.changes(case.record, {}):
-            yield Edit(change.length, functools.partial(step, change), change.removes)
+        yield from nested("items", self._block.edits(case.record, {}), if_simpler)
         if len(case.text) <= _READABLE:
-            yield Edit(1, lambda *_: self._simpler(self._with_smaller_gaps(case), case))
+            gaps = Edit(("gaps",), 1, lambda *_: self._with_smaller_gaps(case))
+            yield from nested("numbers", [gaps], if_simpler)
 
     def _require_small_inputs(self) -> None:
         """Count the values of some inputs. The longest need not have the largest sizes."""
@@ -206,14 +204,6 @@ class FormatInputs(Inputs):
         case = _Formatted(self._block, b"", size, text) if text else self._made(record.text, size)
         case.record = record
         return case
-
-    def _simpler(self, records: Iterable[Record], old: Case) -> Iterator[Case]:
-        """Simpler is shorter, or as long and earlier in the alphabet. So shrinking must end."""
-        for record in records:
-            with contextlib.suppress(Misfit):
-                case = self._case(record)
-                if (len(case.text), case.text) < (len(old.text), old.text):
-                    yield case
 
     def _with_smaller_gaps(self, case: _Formatted) -> Iterator[Record]:
         """Lower large numbers all over the input at once, so that equal ones stay equal."""

@@ -1,6 +1,7 @@
 """What every item of a format can do, and what it is told while it does that."""
 
 import bisect
+import contextlib
 import functools
 import heapq
 import io
@@ -17,6 +18,7 @@ from permsmith._core.integer_text import write_rows
 from permsmith.problems.arrays import Values
 from permsmith.problems.formats.expressions import Expression, Names
 from permsmith.problems.formats.shapes import Recipe, Value, plainest
+from permsmith.problems.protocol import Edit
 
 Texts: TypeAlias = NDArray[np.object_]  # Of bytes.
 
@@ -56,6 +58,11 @@ class Batch:
         if is_bad is not False and np.any(is_bad):
             self.fits &= np.logical_not(is_bad)
             self.cause = self.cause or cause
+
+    def columns(self, bounds: "Bounds") -> list[Any]:
+        """The bounds in a form that fits a table with a row for each copy."""
+        ends = (end.value(self.known) for end in bounds)
+        return [end[:, None] if np.ndim(end) else end for end in ends]
 
     def take(self, places: Values) -> "Batch":
         names = {name: v if isinstance(v, int) else v[places] for name, v in self.known.items()}
@@ -221,14 +228,6 @@ class Cut(NamedTuple):
         return np.minimum(np.maximum(values, low), high)
 
 
-class Change(NamedTuple):
-    """As the protocol's `Edit`, on one item's value. A size also says how it was cut."""
-
-    length: int
-    step: Callable[[int, int], Iterator[tuple[Any, Cut]]]
-    removes: bool = False
-
-
 class Bounds(NamedTuple):
     low: Expression
     high: Expression
@@ -272,7 +271,8 @@ class Item(Generic[Value]):
         """Return the nearest value that fits, now that a name has changed."""
         return value
 
-    def changes(self, value: Value, known: Names) -> Iterator[Change]:
+    def edits(self, value: Value, known: Names) -> Iterator[Edit]:
+        """Their steps yield new values. That of a size may yield a `Cut` instead."""
         return iter(())
 
     def records(self, value: Value) -> Sequence[Any]:
@@ -342,10 +342,22 @@ def lowered(values: Values, target: Any, start: int, stop: int) -> Iterator[Valu
         yield result
 
 
-def plain_change(length: int, step: Callable[..., Iterator[Any]], *arguments: Any) -> Change:
-    """A change that cuts nothing. `step` is given the arguments, and then the block."""
-    bound = functools.partial(step, *arguments)
-    return Change(length, lambda start, stop: ((value, Cut()) for value in bound(start, stop)))
+def nested(part: str | int, edits: Iterable[Edit], put: Callable[[Any], Any]) -> Iterator[Edit]:
+    """Turn the edits of a part into those of the whole. `put` makes that, or raises `Misfit`."""
+
+    def step(edit: Edit, start: int, stop: int) -> Iterator[Any]:
+        for new in edit.step(start, stop):
+            with contextlib.suppress(Misfit):
+                yield put(new)
+
+    for edit in edits:
+        name = (part, *edit.name)
+        yield Edit(name, edit.length, functools.partial(step, edit), removes=edit.removes)
+
+
+def lowering(values: Values, bounds: Bounds, known: Names) -> Edit:
+    step = functools.partial(lowered, values, plainest(*bounds.values(known)))
+    return Edit(("lower",), len(values), step)
 
 
 def as_texts(texts: Iterable[bytes]) -> Texts:

@@ -13,8 +13,7 @@ from permsmith.problems.formats.blocks import NUMBER, SHARE, Block, Choice, Colu
 from permsmith.problems.formats.expressions import Expression, combined, constant, variable
 from permsmith.problems.formats.graphs import Graph
 from permsmith.problems.formats.item import WAYS, Bounds, Item
-from permsmith.problems.formats.members import Member
-from permsmith.problems.formats.numbers import Array, Integer, String, Sum, Word
+from permsmith.problems.formats.values import Array, Integer, Member, String, Sum, Word
 
 MAX_LENGTH = 4000
 _MAX_DEPTH = 20  # Brackets inside each other.

@@ -1,20 +1,22 @@
-"""The items `NAME=LOW..HIGH`, `"text"`, `array` and `string`."""
+"""The items that stand inside a line: integers, words, arrays, strings and members of a family."""
 
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from permsmith._core.errors import quoted
-from permsmith.problems.arrays import Values, joined
+from permsmith._core.errors import Error, Infeasible, quoted
+from permsmith.families import registry
+from permsmith.problems.arrays import Values, joined, ranks, spliced
 from permsmith.problems.formats import MAX_INPUT_VALUES
 from permsmith.problems.formats.expressions import Expression, Names, constant
 from permsmith.problems.formats.item import (
     HIDDEN,
+    WAYS,
     Batch,
     Bounds,
-    Change,
     Cut,
     Item,
     Listing,
@@ -24,7 +26,8 @@ from permsmith.problems.formats.item import (
     Tokens,
     as_texts,
     lowered,
-    plain_change,
+    lowering,
+    nested,
     spaced,
 )
 from permsmith.problems.formats.shapes import (
@@ -38,6 +41,7 @@ from permsmith.problems.formats.shapes import (
     Recipe,
     plainest,
 )
+from permsmith.problems.protocol import Edit
 
 _SEVERAL = 5
 _MIXED_VALUES = 300  # A mixed input may have as many cases as make about this size in all.
@@ -170,22 +174,17 @@ class Integer(Item[int]):
     def refit(self, value: int, known: Names, cut: Cut) -> int:
         return int(cut.fitted(value, self.bounds, known))
 
-    def changes(self, value: int, known: Names) -> Iterator[Change]:
+    def edits(self, value: int, known: Names) -> Iterator[Edit]:
         target = int(plainest(*self.bounds.values(known)))
 
-        def cuts(start: int, stop: int) -> Iterator[tuple[int, Cut]]:
+        def cuts(start: int, stop: int) -> Iterator[Cut]:
             width = min(stop - start, value - target)
-            for way in self.ways:
-                yield value - width, Cut(start, width, frozenset([self.name]), way)
-            yield value - width, Cut(start, width)
+            yield from (Cut(start, width, frozenset([self.name]), way) for way in self.ways)
+            yield Cut(start, width)
 
-        def lower(start: int, stop: int) -> Iterator[int]:
-            return (int(row[0]) for row in lowered(joined([value]), target, start, stop))
-
-        # Changes are known by their place in this order, so one that is spent still stands there.
-        if self.ways:
-            yield Change(value if target < value <= MAX_INPUT_VALUES else 0, cuts, removes=True)
-        yield plain_change(1, lower)
+        if self.ways and target < value <= MAX_INPUT_VALUES:
+            yield Edit(("cut",), value, cuts, removes=True)
+        yield from nested("value", [lowering(joined([value]), self.bounds, known)], np.ndarray.item)
 
 
 class Word(Item[None]):
@@ -228,8 +227,7 @@ class Array(Sized[Values]):
     def drawn(self, batch: Batch, recipe: Recipe, *lengths: int) -> list[bytes]:
         if not (count := lengths[0]):
             return [b""] * batch.copies
-        ends = (end.value(batch.known) for end in self._bounds)
-        low, high = (end[:, None] if np.ndim(end) else end for end in ends)
+        low, high = batch.columns(self._bounds)
         if self._is_distinct and recipe.shape == "random" and batch.copies == 1:
             rows = low + recipe.rng.choice(np.max(high - low) + 1, (1, count), replace=False)
             return self._written(np.sort(rows) if self._is_sorted else rows)
@@ -270,7 +268,7 @@ class Array(Sized[Values]):
             return rest
         return self._tidied(cut.fitted(rest, self._bounds, known), *self._range(len(rest), known))
 
-    def changes(self, value: Values, known: Names) -> Iterator[Change]:
+    def edits(self, value: Values, known: Names) -> Iterator[Edit]:
         low, high = self._range(len(value), known)
         target = plainest(low, high)
 
@@ -281,7 +279,7 @@ class Array(Sized[Values]):
             for values in lowered(value, target, start, stop):
                 yield self._tidied(values, low, high)
 
-        yield plain_change(len(value), plainer)
+        yield Edit(("plainer",), len(value), plainer)
 
     def _range(self, count: int, known: Names) -> tuple[int, int]:
         """An array of no values may have an empty range."""
@@ -323,3 +321,91 @@ class String(Array):
         letters = np.ascontiguousarray(np.frombuffer(self._letters, np.uint8)[rows])
         words: list[bytes] = letters.view(f"S{rows.shape[1]}").ravel().tolist()
         return words
+
+
+class Masked(NamedTuple):
+    """A whole member, counted from 0, even if the input shows only a part of it."""
+
+    values: Values
+    is_blank: NDArray[np.bool_]
+
+
+class Member(Sized[Masked]):
+    shapes, ways = tuple(ORDERS), WAYS
+
+    def __init__(self, command: str, length: Expression, first: int, blank: int | None) -> None:
+        super().__init__(length)
+        self._entry, self._first, self._blank = registry.BY_COMMAND[command], first, blank
+        self._family = self._entry.load()
+
+    def drawn(self, batch: Batch, recipe: Recipe, *lengths: int) -> list[bytes]:
+        shape, rng, count = recipe.shape_among(self.shapes), recipe.rng, lengths[0]
+        if shape == "random" or not count:
+            try:
+                rows = self._family(count).sample(batch.copies, rng=rng) + self._first
+            except Infeasible:
+                raise self._misfit(count) from None
+        else:
+            member = self._repaired(ORDERS[shape](count, rng) - 1)
+            rows = np.tile(member + self._first, (batch.copies, 1))
+        if self._blank is not None:
+            share = recipe.pick((1, 2 / max(1, count), rng.random(), rng.random()))
+            rows[rng.random(rows.shape) < share] = self._blank
+        return spaced(rows)
+
+    def every(self, known: Names, listing: Listing) -> Iterator[Masked]:
+        count = self.count(known)
+        choices = [False] if self._blank is None else [False, True]
+        for member in self._family(count):
+            for is_blank in itertools.product(choices, repeat=count):
+                yield Masked(joined(member), np.array(is_blank, bool))
+
+    def read(self, tokens: Tokens) -> Masked:
+        shown = tokens.numbers(count := self.read_count(tokens))
+        is_blank = np.zeros(count, bool) if self._blank is None else shown == self._blank
+        if np.all(is_blank | ((self._first <= shown) & (shown < self._first + count))):
+            try:
+                whole = self._family(count).complete(np.where(is_blank, -1, shown - self._first))
+                return Masked(joined(whole), is_blank)
+            except Error:
+                pass
+        raise Misfit(f"expected {self._entry.noun} of {count:,} values, counted from {self._first}")
+
+    def text(self, value: Masked) -> bytes:
+        shown = np.where(value.is_blank, self._blank or 0, value.values + self._first)
+        return spaced(shown[None])[0]
+
+    def refit(self, value: Masked, known: Names, cut: Cut) -> Masked:
+        values, count = value.values, self.count(known)
+        start, stop = cut.block(len(values), count)
+        places = np.arange(len(values))
+        is_lost = (start <= places) & (places < stop)
+        if cut.way == "values":
+            is_lost = is_lost[values]
+        elif cut.way == "pairs":  # Positions go together with their images.
+            order = np.column_stack((places, values))[start:stop].ravel()
+            first_seen = np.sort(np.unique(order, return_index=True)[1])
+            is_lost = np.isin(places, order[first_seen[: stop - start]])
+        rest = spliced(values + 1, start, stop) if cut.way == "cycles" else ranks(values[~is_lost])
+        return Masked(self._repaired(rest - 1), value.is_blank[~is_lost])
+
+    def edits(self, value: Masked, known: Names) -> Iterator[Edit]:
+        def plainer(start: int, stop: int) -> Iterator[Masked]:
+            values = value.values.copy()
+            values[start:stop].sort()
+            yield value._replace(values=self._repaired(values))
+            for hides in () if self._blank is None else (True, False):
+                is_blank = value.is_blank.copy()
+                is_blank[start:stop] = hides
+                yield value._replace(is_blank=is_blank)
+
+        yield Edit(("plainer",), len(value.values), plainer)
+
+    def _repaired(self, values: Values) -> Values:
+        try:
+            return joined(self._family(len(values)).repair(values))
+        except Infeasible:
+            raise self._misfit(len(values)) from None
+
+    def _misfit(self, count: int) -> Misfit:
+        return Misfit(f"there are no {self._entry.command} of length {count:,}")

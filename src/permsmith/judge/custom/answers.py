@@ -1,4 +1,4 @@
-"""Answers and verdicts from the user's reference and checker."""
+"""The user's other programs, and the answers and verdicts that come from them."""
 
 import os
 import re
@@ -6,15 +6,16 @@ import threading
 from collections.abc import Mapping
 from typing import BinaryIO
 
-from permsmith._core.errors import Undecided, plural
-from permsmith.judge.custom.helpers import MOST_OUTPUT, Helper
-from permsmith.judge.excerpts import decoded
-from permsmith.judge.run.messages import Ending, Verdict
-from permsmith.judge.run.runner import NoVerdict
+from permsmith._core.errors import InvalidInput, Undecided, plural
+from permsmith.judge.excerpts import decoded, printable, section
+from permsmith.judge.run.build import prepare
+from permsmith.judge.run.messages import MIB, Ending, Limits, Request, Verdict
+from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.run.sanitizers import report_start
 from permsmith.judge.tokens import Leniency, has_shape_of, mismatch
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Case, Checker, Inputs, Problem
 
+MAX_OUTPUT = 256 * MIB
 # testlib's statuses; 4 is for extra output, and 8 for too little.
 _STATUSES = {0: RIGHT, 1: WRONG, 2: MALFORMED, 4: MALFORMED, 8: MALFORMED}
 # On an exception, Python, Java and node exit with 1, or 0 if it was in a thread: both are verdicts.
@@ -24,10 +25,53 @@ _EXCEPTION = re.compile(
 )
 _REJECTION = re.compile(rb"\s*(wrong|incorrect|WA)\b", re.I)
 _KATTIS_VALID = 42
-_LONGEST_REASON = 300
+_MAX_REASON = 300
 _SIZES_TO_SPEAK = 12  # A reference that ignores the input at so many sizes always will.
 _MIN_PATIENCE = 0.3  # Seconds; a slow reference's time is never cut further.
 _SEVERAL_ANSWERS = "If the problem has several right answers, give --checker to decide among them."
+
+
+class Helper:
+    def __init__(self, runner: Runner, role: str, text: str, limits: Limits) -> None:
+        self._runner, self._role, self.text, self.limits = runner, role, text, limits
+        try:
+            self._program = prepare(runner, [text], limits.memory)
+        except InvalidInput as error:
+            raise InvalidInput(f"--{role}: {error}") from None
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        joins_streams: bool = False,
+        filled: dict[str, str] | None = None,
+        seconds: float | None = None,
+    ) -> tuple[Ending, bytes]:
+        """`filled` gives the text for each placeholder in the command."""
+        command = self._program.command
+        for placeholder, text in (filled or {}).items():
+            command = tuple(word.replace(placeholder, text) for word in command)
+        program = self._program._replace(command=(*command, *arguments))
+        limits = self.limits._replace(seconds=seconds or self.limits.seconds)
+        request = Request(program, limits, MAX_OUTPUT, joins_streams=joins_streams)
+        try:
+            ending, output = self._runner.run(request, stdin)
+        except InvalidInput as error:
+            raise InvalidInput(f"--{self._role}: {error}") from None
+        if ending.verdict == Verdict.PASSED and ending.has_lost_thread:
+            reason = "one of its threads died of an exception"
+            return ending._replace(verdict=Verdict.CRASH, reason=reason), output
+        # To the user, "the program" is the solution.
+        return ending._replace(reason=ending.reason.replace("the program", "it", 1)), output
+
+    def failure(self, cause: str, said: bytes, **texts: bytes) -> NoVerdict:
+        """Return the error to raise, which shows the `texts` and the end of what it `said`."""
+        lines = [f"the {self._role} failed: {printable(cause)}"]
+        for title, text in texts.items():
+            lines += section(title, text)
+        if said:
+            lines += section("it said", said, end=True)
+        return NoVerdict(lines, texts.get("input"))
 
 
 class CustomProblem(Problem):
@@ -55,8 +99,8 @@ class CustomProblem(Problem):
     def inputs(self) -> Inputs:
         return self._inputs
 
-    def most_output(self, n: int) -> int:
-        return MOST_OUTPUT // 4
+    def max_output(self, n: int) -> int:
+        return MAX_OUTPUT // 4
 
     def solve(self, source: BinaryIO, output: BinaryIO) -> None:
         if (answer := self._known.get(text := source.read())) is None:
@@ -80,9 +124,9 @@ class CustomProblem(Problem):
             return None
         if ending.verdict != Verdict.CRASH:  # A failed `assert` is a refusal too.
             raise self._validator.failure(ending.reason, said, input=case.text)
-        return decoded(said).strip().rpartition("\n")[2][:_LONGEST_REASON] or ending.reason
+        return decoded(said).strip().rpartition("\n")[2][:_MAX_REASON] or ending.reason
 
-    def doubts(self) -> list[str]:
+    def warnings(self) -> list[str]:
         if len(self._answers) != 1 or len(self._asked) < 2:
             return []
         return [
@@ -189,7 +233,7 @@ class _ProgramChecker(Checker):
             cause = "it calls the output wrong, but exits with 0, which means right; exit with 1"
             raise self._program.failure(cause, said, input=self._text, output=output)
         assert ending.status is not None
-        reason = " ".join(decoded(said[:_LONGEST_REASON]).split())
+        reason = " ".join(decoded(said[:_MAX_REASON]).split())
         return _STATUSES[ending.status], reason or f"the checker exited with status {ending.status}"
 
 
