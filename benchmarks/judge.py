@@ -25,6 +25,15 @@ MILLION_VALUES = [
     ("n=1..2e5 q=1..4e5; array(n, 0..1e9); q * { l=0..n-1 r=l+1..n }", {}),
     ("t=1..1000; t * { n=1..1000; permutations(n) }", {}),
     ("t=1..1e4; t * { n=1..1e6; involutions(n) }", {"n": 10**6}),
+    ("n=1..1e5; n * { string(10, a-z) }", {}),
+    ("n=1..1e5; n * distinct { (k=1..10) string(k, a-z) }", {}),
+    ("n=2..2e5 m=n-1..333333; graph(n, m, connected, weights=1..1e9)", {}),
+    ("n=2..2e5 m=1..5e5; graph(n, m, directed, acyclic)", {}),
+    ('n=1..1e5 q=1..333333; q * { "add" x=1..n | "sum" l=1..n r=l..n }', {}),
+    ("n=2..1e6; n-1 * { p=1..# }", {}),
+    ("n=1..5e5; n * distinct { x=-1e9..1e9 y=-1e9..1e9 }", {}),
+    ("n=1..5e5; n * sorted { l=1..1e9 r=l..1e9 }", {}),
+    ("t=1..1e4; t * { n=1..1e6 m=1..1e6; n * { array(m, 0..9) } }", {"n*m": 10**6}),
 ]
 BASH_LOOP = """
 for ((seed = 1; seed <= $3; seed++)); do

@@ -295,6 +295,12 @@ def test_one_slow_input_does_not_end_the_comparison(stress, awk, monkeypatch, te
     assert found["verdict"] == "wrong-answer" and found["input"].split()[-1] == "9"
 
 
+def test_a_slow_input_that_is_the_only_one_of_its_size(stress, awk, monkeypatch):
+    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.2)
+    options = f"--format n=1..99 --reference {awk('ref', '{ while ($1 == 5) {}; print }')} {HASTY}"
+    assert stress("custom", options, awk("sol", "{ print $1 % 9 }"))["input"] == "9\n"
+
+
 def test_a_pass_says_what_it_rests_on(capfd, awk):
     small = awk("small", "NR == 1 { exit $1 > 3 }")
     options = f"--inputs permutations --max-n 30 --validator {small} --reference cat {HASTY}"

@@ -332,6 +332,13 @@ def test_a_sum_may_bound_an_expression():
     assert fits(inputs, b"2 10 20 20 10") and not fits(inputs, b"2 10 20 20 11")
 
 
+def test_a_format_whose_inputs_chance_hardly_finds():
+    inputs = FormatInputs(
+        "a=1..9 b=1..9 c=1..9 d=1..9 x=((a*10+b)*10+c)*10+d y=x..2736 z=2736..x", {}
+    )
+    assert inputs.generate("random", 1, 5).text == b"2 7 3 6 2736 2736 2736\n"
+
+
 def test_no_size_is_above_the_highest_that_was_asked_for():
     inputs = FormatInputs("(h=1..1e5) n=2*h; permutations(n)", {}, None, 11)
     assert {inputs.largest(shape, 0).n for shape in inputs.shapes} == {10}

@@ -111,7 +111,9 @@ class Trials:
         self._slow.append((case.n, _digits(case.text)))
         inputs = self._problem.inputs()
         if self._largest_compared < case.n < self.compared_below and inputs.size_name:
-            easy = inputs.generate(inputs.easy_shape, min(case.n, inputs.sizes[-1]), 1)
+            sizes = (min(n, inputs.sizes[-1]) for n in (case.n, case.n + 1))
+            others = (inputs.generate(inputs.easy_shape, n, 1) for n in sizes)
+            easy = next((other for other in others if other.text != case.text), case)
             try:
                 if not self._problem.refusal(easy):
                     self._problem.checker(io.BytesIO(easy.text))

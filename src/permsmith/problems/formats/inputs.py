@@ -19,6 +19,7 @@ from permsmith.problems.formats.values import Integer
 from permsmith.problems.protocol import Case, Edit, Inputs
 
 _MAX_ATTEMPTS = 300  # At any size, when none near the one that was asked for has an input.
+_LISTED_SIZES = 10  # These are listed before a format is said to have no input.
 _READABLE = 2000  # Bytes.
 
 
@@ -69,7 +70,8 @@ class FormatInputs(Inputs):
         self._may_have_gaps = any(i.lengths and i.lengths[0].lowest <= 0 for i in items)
         self._caveats: dict[str, None] = {}
         self._require_small_inputs()
-        self.generate("random", self.sizes[0], 0)
+        self._known_input: Case | None = None  # It serves when chance finds no other.
+        self._known_input = self.generate("random", self.sizes[0], 0)
 
     def every(self, n: int) -> Iterator[Case]:
         listing = self._listing(n, self._caveats)
@@ -179,6 +181,9 @@ class FormatInputs(Inputs):
             size = min(first + int(2 ** (number / 5)), self.sizes[-1])
             if found := attempt(MIXED, size, is_largest=False):
                 break
+        with contextlib.suppress(Undecided):
+            listed = (case for n in self.sizes[:_LISTED_SIZES] for case in self.every(n))
+            found = found or self._known_input or next(listed, None)
         if not found:
             raise InvalidInput(f"no input seems to fit the format: {causes[0]}")
         return found
