@@ -128,6 +128,8 @@ def test_the_keyboard_is_enough(tab, folder):
     keys.type("Ada\nBen\nCy\n<script>alert(1)</script>")
     tab.tab_to(tab.button("Continue to the draw"))
     tab.leading_on(lambda: keys.press("Enter"))
+    tab.tab_to(tab.button("Go on as permsmith guessed"))
+    tab.leading_on(lambda: keys.press("Enter"))
     tab.tab_to(tab.field("Ben"))
     keys.press("Space")
     assert "3 of 4" in tab.settled().text("#who")

@@ -96,7 +96,7 @@ function takeFiles(input) {
 }
 
 async function follow() {
-  const [page] = await load();
+  const [page] = await load({ redirect: "manual" }); // To fetch the outcome would use it up.
   if (isLeaving) return;
   const fresh = page?.getElementById("work");
   if (page && !fresh) return location.replace(location.pathname);
