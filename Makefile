@@ -94,6 +94,7 @@ bench: user-install
 	$(BIN)/python -m benchmarks.small_calls
 	$(BIN)/python -m benchmarks.judge
 	$(BIN)/python -m benchmarks.rosters
+	$(BIN)/python -m benchmarks.page
 	$(BIN)/python -m benchmarks.tables
 	$(BIN)/python -m benchmarks.scale
 

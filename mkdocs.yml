@@ -13,6 +13,7 @@ nav:
       - tutorials/failing-solution.md
       - tutorials/gift-exchange.md
   - Guides:
+      - page.md
       - shuffling.md
       - rules.md
       - families.md

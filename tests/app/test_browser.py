@@ -193,6 +193,8 @@ def test_a_gift_exchange(tab, folder, serve, started):
     assert "Receiver" in tab.press("Show all pairs").text("#pairs")
     tab.follow("Slips").page.go_back()
     tab.page.get_by_text("You need not look").wait_for()
+    started.kill()
+    assert [len(output.splitlines()) for output in started.communicate()] == [0, 1]  # No log.
 
 
 def test_a_file_past_the_limit_is_refused_beside_its_control(tab, tmp_path, started):

@@ -220,7 +220,7 @@ def test_ctrl_c_ends_the_command_quietly(started):
     assert connection.getresponse().status == 200
     started.send_signal(signal.SIGINT)
     out, err = started.communicate(timeout=PATIENCE)
-    assert (started.returncode, out, len(err.splitlines())) == (-signal.SIGINT, "", 1)
+    assert (started.returncode, out, len(err.splitlines())) == (130, "", 1)
     connection.close()
 
 

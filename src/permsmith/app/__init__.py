@@ -5,6 +5,7 @@ Run it inside `CommandLine()`. Messages then name flags, which the page turns in
 
 import io
 import logging
+import mimetypes
 import secrets
 import socket
 import threading
@@ -29,7 +30,7 @@ from permsmith.tables import MIB
 
 HOST = "127.0.0.1"
 _MAX_REQUEST = MAX_UPLOAD + MIB  # A file, and the rest of its form.
-_MAX_LISTS = 50  # That are held in memory. The one that was used longest ago goes first.
+_MAX_LISTS = 20  # That are held in memory. The one that was used longest ago goes first.
 _OF_LISTS = {screen.kind: screen for screen in (Shuffle, NewDraw)}
 _OF_DRAWS = {screen.kind: screen for screen in (Overview, Slips, Mail, Change)}
 _POLICY = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'; "
@@ -105,7 +106,7 @@ class Page(flask.Flask):
         screen = _OF_LISTS.get(kind) or abort(404)
         visit, key = Visit(screen(self.directory)), secrets.token_hex(4)
         with self._lock:
-            for old in [place for place in self._visits if place[0] in _OF_LISTS][:-_MAX_LISTS]:
+            for old in [place for place in self._visits if place[0] in _OF_LISTS][: 1 - _MAX_LISTS]:
                 del self._visits[old]
             self._visits[kind, key] = visit
         visit.submit(request.form, request.files, visit.ticket)
@@ -172,6 +173,7 @@ def _failure(error: Exception) -> tuple[str, int]:
 
 def server_for(page: Page, port: int) -> Any:
     """Return a server that listens on this computer only. Port 0 is any free one."""
+    mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     return create_server(
         page,

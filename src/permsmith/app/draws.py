@@ -1,6 +1,7 @@
 """The screens of a saved draw: its overview, its slips, its mail and its changes."""
 
 import contextlib
+import functools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -131,7 +132,7 @@ class Mail(_Saved):
 
     def clear(self) -> None:
         super().clear()
-        self.preview = self.delivery = None
+        self.preview, self.delivery, self.latest = None, None, ""
 
     def review(self) -> None:
         if self.entries["sender"] or self.anchor:
@@ -166,7 +167,8 @@ class Mail(_Saved):
         return super().options() | self.texts("subject") | {"sender": self.entries["sender"]}
 
     def _deliver(self, **way: Any) -> None:
-        delivery = self.draw.mail(stop=self.stop, **self.options(), **way)
+        report = functools.partial(setattr, self, "latest")
+        delivery = self.draw.mail(stop=self.stop, report=report, **self.options(), **way)
         # To name somebody is to send again, so the next click must not do that unasked.
         self.enter(only=list(delivery.unsent) if self.entries["only"] else [])
         self.preview, self.delivery, self.notes = None, delivery, delivery.notes

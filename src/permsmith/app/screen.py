@@ -64,6 +64,7 @@ class Screen:
     defaults: ClassVar[dict[str, Any]] = {}  # Its controls: text, truth values and lists.
     forms: ClassVar[Mapping[str, Any]] = {}  # The kinds of rule that can be added.
     stop: threading.Event
+    latest = ""  # The last note of the work in progress.
 
     def __init__(self, directory: Path) -> None:
         self.directory, self.entries = directory, {"rules": [], **_OF_TABLES, **self.defaults}
@@ -191,6 +192,7 @@ class Screen:
         text = str(error)
         if isinstance(error, OSError):
             text = f"{error.filename or 'the system says'}: {error.strerror or error}"
+            self.place = "output"
         self.place = "rules" if isinstance(error, Infeasible | Undecided) else self.place_of(text)
         self.problem, self.anchor = text, "problem"
 

@@ -31,7 +31,7 @@ class RuleForm(NamedTuple):
 _FORMS = {
     name: RuleForm(name, flag.help, flag.words, flag.takes("only")) for name, flag in FLAGS.items()
 } | {
-    "keep-rows": RuleForm("--keep", "the rows FIRST..LAST stay in their places", ["FIRST..LAST"]),
+    "keep-rows": RuleForm("--keep", "some rows stay in their places", ["FIRST..LAST"]),
     "keep-label": RuleForm("--keep", "rows with one label stay in their places", ["COLUMN=VALUE"]),
 }
 

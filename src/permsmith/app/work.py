@@ -24,8 +24,7 @@ class Work:
     def __init__(self, screen: Screen, action: str) -> None:
         self.screen, self.action = copy.copy(screen), action
         self.screen.stop = threading.Event()
-        self.label, self.done, self.unit = "working", 0, ""
-        self.total: int | None = None
+        self.stage: tuple[str, int, int | None, str] = "working", 0, None, ""
         self.is_lasting, self.ended = False, threading.Event()
         self._lock = threading.Lock()
 
@@ -48,7 +47,7 @@ class Work:
 
     @contextlib.contextmanager
     def _meter(self, label: str, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
-        done = 0
+        done, outer = 0, self.stage
 
         def advance(steps: int) -> None:
             nonlocal done
@@ -57,10 +56,11 @@ class Work:
                     raise _Cancelled
                 self.is_lasting |= label in _LASTING
             done += steps
-            self.label, self.done, self.total, self.unit = label, done, total, unit
+            self.stage = outer if total == 1 and outer[2] else (label, done, total, unit)
 
         advance(0)
         yield advance
+        self.stage = outer
 
 
 class Visit:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from permsmith._core.errors import InvalidInput
 from permsmith._core.extras import require_extra
+from permsmith._core.signals import unwinding
 from permsmith.cli.parsing import Parser, whole_number
 from permsmith.cli.summary import say
 
@@ -47,8 +48,8 @@ def main(words: list[str]) -> int:
     print(f"{site}/{page.token}/", flush=True)
     say(f"The page is at this address. Draws are kept in {page.directory}. Ctrl-C ends it.")
     if not options.no_browser:  # Some browsers return only when they are closed.
-        threading.Thread(
-            target=webbrowser.open, args=[f"{site}/{page.entrance}"], daemon=True
-        ).start()
-    server.run()
+        address = f"{site}/{page.entrance}"
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    with unwinding():
+        server.run()
     raise KeyboardInterrupt  # The server has caught it.

@@ -131,6 +131,7 @@ for (const name of ["dragover", "drop"]) {
     takeFiles(input);
   });
 }
-// A page from the browser's memory is out of date, and may show a pair.
+// A page from the browser's memory is out of date, and must not show a pair.
+addEventListener("pagehide", () => document.querySelector("#pairs table")?.remove());
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 if (document.getElementById("work")) follow();
