@@ -163,13 +163,19 @@ def test_a_form_with_nonsense_gets_no_fault(user):
 
 @pytest.fixture
 def server(user):
-    server = app.server_for(user.app, 0)
-    thread = threading.Thread(target=server.run)
-    thread.start()
+    """The real server in a thread. waitress has no call that ends its loop from outside."""
+    server, stop = app.server_for(user.app, 0), threading.Event()
+
+    def run():
+        while not stop.is_set():
+            server.asyncore.loop(timeout=0.05, map=server._map, count=1)
+
+    (thread := threading.Thread(target=run)).start()
     yield server
-    server.trigger.pull_trigger(lambda: [each.close() for each in list(server._map.values())])
+    server.task_dispatcher.shutdown(timeout=PATIENCE)
+    stop.set()
     thread.join(PATIENCE)
-    server.task_dispatcher.shutdown()
+    server.asyncore.close_all(server._map)
 
 
 def connect(server):
