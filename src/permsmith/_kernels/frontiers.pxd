@@ -3,8 +3,10 @@ from permsmith._kernels._views cimport Bytes, Flags, Ints, Longs, Rows, WordRows
 from permsmith._kernels.sampling cimport next_word
 
 cdef class Step:
+    cdef int position
     cdef Ints values, kept, new, onward
     cdef Bytes allowed
     cdef WordRows binomials
     cdef Ints free  # The free slots, rising,
     cdef Longs targets  # and the next state if each is taken, or -1.
+    cdef inline void _branch(self, int size) noexcept nogil

@@ -9,6 +9,7 @@ cdef class Sampler:
     cdef Ints choice
     cdef Words state
     cdef long long steps  # For `heed_signals`.
+    cdef inline double _uniform(self) noexcept nogil
     cdef double _propose(self) except -1 nogil
     cdef void _write(self, Rows rows, Py_ssize_t row) noexcept nogil
 
@@ -21,6 +22,8 @@ cdef class HuberLaw(Sampler):
     cdef double per_value  # The n-th root of one over the bound.
     cdef double product, logarithm
     cdef Reals shares  # Running sums of the weights of a step's options.
+    cdef inline int _pick(self, int first, int last) noexcept nogil
+    cdef inline void _multiply(self, double factor) noexcept nogil
 
 cdef class MatrixHuberLaw(HuberLaw):
     cdef Flags takers
@@ -39,3 +42,5 @@ cdef class LabelHuberLaw(HuberLaw):
     cdef Ints positions
     cdef double _propose(self) except -1 nogil
     cdef void _write(self, Rows rows, Py_ssize_t row) noexcept nogil
+    cdef inline void _open_all(self) noexcept nogil
+    cdef inline int _give(self, int label, double mass, double heaviest) noexcept nogil

@@ -11,6 +11,7 @@ weigh the same, and each comes out equally often up to the rounding of doubles.
 from collections.abc import Sequence
 
 import cython
+import numpy as np
 
 if not cython.compiled:
     from math import exp, log
@@ -31,27 +32,20 @@ def h(r: cython.double) -> cython.double:
     return r + log(r) / 2 + e - 1 if r >= 1 else 1 + (e - 1) * r
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _uniform(state: Words) -> cython.double:
-    return (next_word(state) >> 11) / 9007199254740992.0
-
-
 class Sampler:
     """Proposes into `choice`, which starts as 0..n-1. It serves one thread."""
 
-    def __init__(self, choice: Ints, state: Words) -> None:
-        self.choice, self.state = choice, state
-        self.steps = 0
+    def __init__(self, n: int, state: Words) -> None:
+        self.choice, self.state, self.steps = np.arange(n, dtype=np.int32), state, 0
+
+    def _uniform(self) -> cython.double:
+        return (next_word(self.state) >> 11) / 9007199254740992.0
 
     def _propose(self) -> cython.double:
         """Make a proposal, and return the probability with which it is to be kept."""
         return 0
 
     def _write(self, rows: Rows, row: cython.Py_ssize_t) -> None:
-        position: cython.int
         for position in range(len(self.choice)):
             rows[row, position] = self.choice[position]
 
@@ -66,7 +60,7 @@ class Sampler:
         with cython.nogil:
             while row < rows.shape[0] and trials < most:
                 trials += 1
-                if _uniform(self.state) < self._propose():
+                if self._uniform() < self._propose():
                     self._write(rows, row)
                     row += 1
         return row, trials
@@ -78,15 +72,12 @@ class Shuffles(Sampler):
     Without a matrix of what is `allowed`, a clash is a position and a value of one class.
     """
 
-    def __init__(
-        self, choice: Ints, state: Words, allowed: Flags, labels: Ints, class_of: Ints
-    ) -> None:
-        Sampler.__init__(self, choice, state)
+    def __init__(self, allowed: Flags, labels: Ints, class_of: Ints, state: Words) -> None:
+        Sampler.__init__(self, allowed.shape[0] or len(labels), state)
         self.allowed, self.labels, self.class_of = allowed, labels, class_of
 
     def _propose(self) -> cython.double:
         n: cython.int = len(self.choice)
-        position: cython.int
         self.steps = heed_signals(self.steps + n)
         for position in range(n):
             other: cython.int = position + below(self.state, n - position)
@@ -103,57 +94,38 @@ class Shuffles(Sampler):
 class HuberLaw(Sampler):
     """Keeps a proposal's probability as a product and a logarithm, lest it overflow."""
 
-    def __init__(self, choice: Ints, state: Words, log_bound: float, shares: Reals) -> None:
-        Sampler.__init__(self, choice, state)
-        self.per_value, self.shares = exp(-log_bound / len(choice)), shares
+    def __init__(self, n: int, options: int, log_bound: float, state: Words) -> None:
+        Sampler.__init__(self, n, state)
+        self.per_value, self.shares = exp(-log_bound / n), np.empty(options)
         self.product, self.logarithm = 1.0, 0.0
 
+    def _pick(self, first: cython.int, last: cython.int) -> cython.int:
+        """An option in proportion to its weight. The sum of all is above 0."""
+        point: cython.double = (1 - self._uniform()) * self.shares[last]
+        while self.shares[first] < point:
+            first += 1
+        return first
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _pick(it: HuberLaw, first: cython.int, last: cython.int) -> cython.int:
-    """An option in proportion to its weight. The sum of all is above 0."""
-    point: cython.double = (1 - _uniform(it.state)) * it.shares[last]
-    while it.shares[first] < point:
-        first += 1
-    return first
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _multiply(it: HuberLaw, factor: cython.double) -> None:
-    it.product *= factor * it.per_value
-    if not 1e-100 < it.product < 1e100:
-        it.logarithm += log(it.product)
-        it.product = 1
+    def _multiply(self, factor: cython.double) -> None:
+        self.product *= factor * self.per_value
+        if not 1e-100 < self.product < 1e100:
+            self.logarithm += log(self.product)
+            self.product = 1
 
 
 class MatrixHuberLaw(HuberLaw):
     """Position i and value j weigh `row_factors[i] * column_factors[j]` if `takers[j, i]`."""
 
-    def set_weights(
-        self,
-        takers: Flags,
-        row_factors: Reals,
-        column_factors: Reals,
-        row_sums: Reals,
-        rest: Reals,
-        options: Ints,
+    def __init__(
+        self, takers: Flags, weights: Sequence[Reals], log_bound: float, state: Words
     ) -> None:
-        self.takers, self.row_factors, self.column_factors = takers, row_factors, column_factors
-        self.row_sums = row_sums
-        self.rest, self.options = rest, options
+        n = takers.shape[0]
+        HuberLaw.__init__(self, n, n, log_bound, state)
+        self.row_factors, self.column_factors, self.row_sums = weights
+        self.takers, self.rest, self.options = takers, np.empty(n), np.empty(n, np.int32)
 
     def _propose(self) -> cython.double:
         n: cython.int = len(self.choice)
-        position: cython.int
-        value: cython.int
-        index: cython.int
         self.product, self.logarithm = 1, 0
         for position in range(n):
             self.choice[position], self.rest[position] = -1, self.row_sums[position]
@@ -172,9 +144,9 @@ class MatrixHuberLaw(HuberLaw):
                 self.rest[position] -= weight
                 total += weight / h(self.rest[position])
                 self.shares[index] = total
-            position = self.options[_pick(self, 0, count - 1)]
+            position = self.options[self._pick(0, count - 1)]
             self.choice[position] = value
-            _multiply(self, total * h(self.rest[position]))
+            self._multiply(total * h(self.rest[position]))
         return self.product * exp(self.logarithm)
 
 
@@ -190,31 +162,33 @@ class LabelHuberLaw(HuberLaw):
     costs one logarithm for each group. `choice` holds the class to which each value went.
     """
 
-    def set_weights(
+    def __init__(
         self,
         classes: Sequence[Ints],
         weights: Sequence[Reals],
         boost: float,
-        scratch: Sequence[Ints],
+        log_bound: float,
+        state: Words,
     ) -> None:
         self.starts, self.sizes, self.group_of = classes
         self.weights, self.later, self.own_weight = weights
-        self.boost = boost
-        self.waiting, self.open_in, self.tree, self.positions = scratch
+        n, size, groups = self.starts[len(self.sizes)], len(classes[1]), len(self.own_weight)
+        HuberLaw.__init__(self, n, groups, log_bound, state)
+        self.boost, self.positions = boost, np.arange(n, dtype=np.int32)
+        self.waiting, self.open_in = np.empty(groups, np.int32), np.empty(size, np.int32)
+        self.tree = np.empty(1 << int(size).bit_length(), np.int32)
 
     def _propose(self) -> cython.double:
         top: cython.int = len(self.sizes) - 1
         value: cython.int = 0
-        label: cython.int
-        left: cython.int
         self.product, self.logarithm = 1, 0
-        _open_all(self)
+        self._open_all()
         for label in range(top + 1):
             self.waiting[self.group_of[label]] -= self.open_in[label]
             for left in range(self.sizes[label] - 1, -1, -1):
                 self.steps = heed_signals(self.steps + len(self.waiting))
                 mass: cython.double = self.later[label] + self.weights[label] * left
-                self.choice[value] = _give(self, label, mass, self.sizes[top] * (label < top))
+                self.choice[value] = self._give(label, mass, self.sizes[top] * (label < top))
                 if self.choice[value] < 0:
                     return 0
                 value += 1
@@ -223,8 +197,7 @@ class LabelHuberLaw(HuberLaw):
 
     def _write(self, rows: Rows, row: cython.Py_ssize_t) -> None:
         """Give each value to a uniform open position of its class."""
-        value: cython.int
-        _open_all(self)
+        self._open_all()
         for value in range(len(self.choice)):
             label: cython.int = self.choice[value]
             other: cython.int = self.starts[label] + below(self.state, self.open_in[label])
@@ -234,100 +207,67 @@ class LabelHuberLaw(HuberLaw):
             self.positions[other], self.positions[last] = self.positions[last], position
             rows[row, position] = value
 
+    def _open_all(self) -> None:
+        classes: cython.int = len(self.sizes)
+        for index in range(len(self.waiting)):
+            self.waiting[index] = 0
+        for index in range(classes):
+            self.open_in[index] = self.starts[index + 1] - self.starts[index]
+            self.waiting[self.group_of[index]] += self.open_in[index]
+        for index in range(len(self.tree)):
+            self.tree[index] = (
+                self.starts[min(index, classes)] - self.starts[min(index & index - 1, classes)]
+            )
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _open_all(it: LabelHuberLaw) -> None:
-    classes: cython.int = len(it.sizes)
-    index: cython.int
-    for index in range(len(it.waiting)):
-        it.waiting[index] = 0
-    for index in range(classes):
-        it.open_in[index] = it.starts[index + 1] - it.starts[index]
-        it.waiting[it.group_of[index]] += it.open_in[index]
-    for index in range(len(it.tree)):
-        it.tree[index] = it.starts[min(index, classes)] - it.starts[min(index & index - 1, classes)]
+    def _give(self, label: cython.int, mass: cython.double, heaviest: cython.double) -> cython.int:
+        """Choose the class that gets a value of `label`, or -1 if none can.
+
+        The values that then remain weigh `mass`, and those of the last class `heaviest` more.
+        """
+        first: cython.int = self.group_of[label]
+        last: cython.int = len(self.waiting) - 1
+        total: cython.double = self.waiting[0] / h(mass + heaviest)
+        self.shares[first - 1] = total  # Group 0 stands just before those that are left.
+        for group in range(first, last):
+            if self.waiting[group]:
+                total += self.waiting[group] / h(mass + heaviest - self.own_weight[group])
+            self.shares[group] = total
+        total += self.waiting[last] * self.boost / h(mass * self.boost)
+        self.shares[last] = total
+        if total == 0:
+            return -1
+        picked: cython.int = self._pick(first - 1, last)
+        skipped: cython.int = 0
+        if picked < first:
+            picked = 0
+        else:
+            skipped = self.waiting[0] + self.open_in[label]
+            for group in range(first, picked):
+                skipped += self.waiting[group]
+        rest: cython.double = mass + heaviest - self.own_weight[picked]
+        self._multiply(
+            total * self.weights[label] * h(mass * self.boost if picked == last else rest)
+        )
+        taker: cython.int = take_nth(self.tree, skipped + below(self.state, self.waiting[picked]))
+        self.waiting[picked] -= 1
+        self.open_in[taker] -= 1
+        return taker
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _give(
-    it: LabelHuberLaw, label: cython.int, mass: cython.double, heaviest: cython.double
-) -> cython.int:
-    """Choose the class that gets a value of `label`, or -1 if none can.
+def deal_rows(rows: Rows, tables: Rows, places: Rows, values: Rows, starts: Ints) -> None:
+    """Fill each row from its table of how many values each class takes from each.
 
-    The values that then remain weigh `mass`, and those of the last class `heaviest` more.
+    Its places and its values are listed class by class, those of the values from their `starts`.
     """
-    first: cython.int = it.group_of[label]
-    last: cython.int = len(it.waiting) - 1
-    total: cython.double = it.waiting[0] / h(mass + heaviest)
-    group: cython.int
-    it.shares[first - 1] = total  # Group 0 stands just before those that are left.
-    for group in range(first, last):
-        if it.waiting[group]:
-            total += it.waiting[group] / h(mass + heaviest - it.own_weight[group])
-        it.shares[group] = total
-    total += it.waiting[last] * it.boost / h(mass * it.boost)
-    it.shares[last] = total
-    if total == 0:
-        return -1
-    picked: cython.int = _pick(it, first - 1, last)
-    skipped: cython.int = 0
-    if picked < first:
-        picked = 0
-    else:
-        skipped = it.waiting[0] + it.open_in[label]
-        for group in range(first, picked):
-            skipped += it.waiting[group]
-    rest: cython.double = mass + heaviest - it.own_weight[picked]
-    _multiply(it, total * it.weights[label] * h(mass * it.boost if picked == last else rest))
-    taker: cython.int = take_nth(it.tree, skipped + below(it.state, it.waiting[picked]))
-    it.waiting[picked] -= 1
-    it.open_in[taker] -= 1
-    return taker
-
-
-def deal_rows(rows: Rows, tables: Rows, lists: Sequence[Ints], state: Words) -> None:
-    """Fill each row uniformly from its table of how many values each class takes from each.
-
-    Places and values are listed class by class, from their starts. Both are shuffled in place.
-    """
-    places: Ints = lists[0]
-    place_starts: Ints = lists[1]
-    values: Ints = lists[2]
-    value_starts: Ints = lists[3]
-    dealt: Ints = lists[4]  # Where the unused values of each class begin.
-    columns: cython.int = len(dealt)
-    row: cython.Py_ssize_t
-    cell: cython.int
-    _turn: cython.int
+    dealt: Ints = np.empty(len(starts), np.int32)  # Where the unused values of each class begin.
     with cython.nogil:
         for row in range(rows.shape[0]):
             filled: cython.int = 0
-            for cell in range(columns):
-                dealt[cell] = value_starts[cell]
+            for giver in range(len(starts)):
+                dealt[giver] = starts[giver]
             for cell in range(tables.shape[1]):
-                taker: cython.int = cell // columns
-                giver: cython.int = cell % columns
+                giver = cell % len(starts)
                 for _turn in range(tables[row, cell]):
-                    place: cython.int = _draw_out(places, filled, place_starts[taker + 1], state)
-                    rows[row, place] = _draw_out(
-                        values, dealt[giver], value_starts[giver + 1], state
-                    )
+                    rows[row, places[row, filled]] = values[row, dealt[giver]]
                     filled += 1
                     dealt[giver] += 1
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _draw_out(pool: Ints, start: cython.int, stop: cython.int, state: Words) -> cython.int:
-    """Move a uniform one of pool[start:stop] to the start, and return it."""
-    other: cython.int = start + below(state, stop - start)
-    pool[start], pool[other] = pool[other], pool[start]
-    return pool[start]

@@ -186,11 +186,7 @@ def _once_grown(graph: Graph, work: _Work) -> Method[_Work]:
 
 def _shuffles(board: Board) -> Method[Draw]:
     n = len(board)
-
-    def start(state: State) -> rejection.Sampler:
-        choice, allowed = np.arange(n, dtype=np.int32), board.view(np.uint8)
-        return rejection.Shuffles(choice, state, allowed, _NO_CLASSES, _NO_CLASSES)
-
+    start = functools.partial(rejection.Shuffles, board.view(np.uint8), _NO_CLASSES, _NO_CLASSES)
     shuffles = as_method(start, n, _STEPS_A_PLACE * n)
     return lambda allowance: shuffles(_PILOT_SHUFFLES * _STEPS_A_PLACE * n)
 
@@ -199,18 +195,14 @@ def _huber_law(board: Board, budget: float) -> Method[Draw]:
     n = len(board)
     steps = 2 * board.sum() + n * n / 2
     weights = functools.cache(lambda: _balanced_weights(board))
-    bound = functools.cache(lambda: log_bound(weights()[-1]))
 
     def start(state: State) -> rejection.Sampler:
-        choice, options = np.empty((2, n), np.int32)
-        sampler = rejection.MatrixHuberLaw(choice, state, bound(), np.empty(n))
-        sampler.set_weights(*weights(), np.empty(n), options)
-        return sampler
+        return rejection.MatrixHuberLaw(*weights(), state)
 
     return priced(*as_method(start, n, steps).plan(expected_steps(start, steps, budget)))
 
 
-def _balanced_weights(board: Board) -> tuple[NDArray[np.uint8], Reals, Reals, Reals]:
+def _balanced_weights(board: Board) -> tuple[NDArray[np.uint8], list[Reals], float]:
     """Scale the columns by Sinkhorn's method, and then each row so that its largest weight is 1."""
     columns = np.ones(len(board))
     for _ in range(min(MAX_SCALINGS, max(1, 3 * 10**8 // board.size))):
@@ -220,4 +212,4 @@ def _balanced_weights(board: Board) -> tuple[NDArray[np.uint8], Reals, Reals, Re
             break
     rows = 1 / np.broadcast_to(columns, board.shape).max(axis=1, initial=0, where=board)
     sums = np.einsum("ij,j", board, columns) * rows
-    return np.ascontiguousarray(board.T).view(np.uint8), rows, columns, sums
+    return np.ascontiguousarray(board.T).view(np.uint8), [rows, columns, sums], log_bound(sums)

@@ -7,7 +7,6 @@ That takes 2^n entries for a dense board, and a few for each position of a narro
 import functools
 import itertools
 import math
-from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -83,17 +82,13 @@ class FrontierTable:
 
     def rank(self, rows: Array) -> Counts:
         """Return the ranks of members."""
-        ranks, used = self._no_ranks(len(rows)), np.zeros(rows.shape, np.uint8)
-        for position, after in self._walk():
-            self._step(position).rank(rows, position, used, ranks, after)
-        return ranks
+        return self._follow(rows, self._no_ranks(len(rows)), unranking=False)
 
     def unrank(self, ranks: Counts, rows: Array) -> None:
         """Fill in the members of ranks that are in range."""
-        rests, used = self._no_ranks(len(rows)), np.zeros(rows.shape, np.uint8)
+        rests = self._no_ranks(len(rows))
         rests[:, : ranks.shape[1]] = ranks
-        for position, after in self._walk():
-            self._step(position).unrank(rows, position, used, rests, after)
+        self._follow(rows, rests, unranking=True)
 
     def draw(self, rows: Array, state: State) -> None:
         ranks, total = self._no_ranks(len(rows)), self._layers[0]
@@ -118,30 +113,26 @@ class FrontierTable:
             layers.append(self._layer(position, layers[-1]))
         return layers[::-1]
 
-    def _walk(self) -> Iterator[tuple[int, Counts]]:
-        """Yield each position with the layer after it."""
-        kept = sorted(self._layers)
-        for start, stop in itertools.pairwise(kept):
-            yield from enumerate(self._layers_between(start + 1, stop, self._layers[stop]), start)
+    def _follow(self, rows: Array, ranks: Counts, *, unranking: bool) -> Counts:
+        """Go through the positions, each with the layer after it."""
+        used = np.zeros(rows.shape, np.uint8)
+        for start, stop in itertools.pairwise(sorted(self._layers)):
+            layers = self._layers_between(start + 1, stop, self._layers[stop])
+            for position, after in enumerate(layers, start):
+                self._step(position).follow(rows, used, ranks, after, unranking)
+        return ranks
 
     def _layer(self, position: int, after: Counts) -> Counts:
         free, options = int(self._free[position]), int(self._free[position + 1]) + 1
         may_carry = (int(after[:, -1].max()) + 1) * options >= 2**64
         states = math.comb(int(self._frontier.widths[position]), free)
         ways = np.zeros((states, after.shape[1] + may_carry), np.uint64)
-        self._step(position).tabulate(np.arange(free, dtype=np.int32), ways, after)
+        self._step(position).tabulate(free, ways, after)
         return ways
 
     def _step(self, position: int) -> kernel.Step:
         first, last = self._frontier.first, self._frontier.last
-        values = np.flatnonzero((first <= position) & (position <= last))
-        is_new, stays = first[values] == position, last[values] > position
-        onward = np.where(stays, stays.cumsum() - 1, -1)
-        lists = values, (~is_new).nonzero()[0], is_new.nonzero()[0], onward, values
-        allowed, targets = self._board[position, values], np.empty(len(values), np.int64)
-        return kernel.Step(
-            [a.astype(np.int32) for a in lists], allowed.view(np.uint8), self._binomials, targets
-        )
+        return kernel.Step(position, first, last, self._board[position], self._binomials)
 
     @functools.cached_property
     def _binomials(self) -> Counts:

@@ -57,18 +57,19 @@ def by_tables(labels: Array, class_of: Array, large: Counts) -> Plan[Draw]:
     allowed = ~np.diag(np.arange(len(positions)) < len(large))[positions > 0][:, values > 0]
     positions, values = positions[positions > 0], values[values > 0]
     tables = _ContingencyTables(allowed, positions, values)
-    places, codes = (np.argsort(side, kind="stable") for side in sides)
-    lists = places, np.r_[0, positions.cumsum()], codes, np.r_[0, values.cumsum()], values
-
+    places, codes = (np.argsort(side, kind="stable").astype(np.int32) for side in sides)
+    starts = (values.cumsum() - values).astype(np.int32)
     row_steps = _STEPS_AN_ENTRY * n + tables.expected_trials * tables.trial_steps
 
     def propose(most: int, effort: float, state: State) -> tuple[Array, float]:
         drawn, steps = tables.draw(min(most, int(effort // row_steps) + 1), state)
         rows, cells = empty_rows(len(drawn), n), drawn.reshape(-1, allowed.size).astype(np.int32)
-        rejection.deal_rows(rows, cells, [entries.astype(np.int32) for entries in lists], state)
-        return rows[
-            (class_of.take(rows) != labels).all(axis=1)
-        ], steps + _STEPS_AN_ENTRY * rows.size
+        shuffled = empty_rows(len(rows), n), empty_rows(len(rows), n)
+        for side, sizes in zip(shuffled, (positions, values), strict=True):
+            sampling.shuffle_blocks(side, sizes.astype(np.int32), state)
+        rejection.deal_rows(rows, cells, places.take(shuffled[0]), codes.take(shuffled[1]), starts)
+        is_kept = (class_of.take(rows) != labels).all(axis=1)
+        return rows[is_kept], steps + _STEPS_AN_ENTRY * rows.size
 
     return Rejection(propose, row_steps).plan(row_steps)
 

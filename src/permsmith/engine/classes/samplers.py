@@ -1,12 +1,13 @@
 """Uniform draws for positions and values that have classes."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import rejection, sampling
-from permsmith.engine.arrays import Array, Draw, Reals, State, relabelled
+from permsmith.engine.arrays import Array, Draw, Reals, relabelled
 from permsmith.engine.classes import contingency
 from permsmith.engine.classes.contingency import Counts
 from permsmith.engine.compiled_samplers import (
@@ -51,20 +52,12 @@ def class_derangements(labels: Array, class_of: Array, size: int, budget: float)
         places, codes = by_class(labels == fullest), by_class(class_of != fullest)
         return Plan(n, relabelled(within(sizes), places, codes))
     if (clashes := contingency.clashes(positions, values).sum()) <= _FEW_CLASHES:
-        return _shuffles(labels, class_of, clashes)
+        start = partial(rejection.Shuffles, _NO_MATRIX, labels, class_of)
+        trial_steps = _STEPS_A_SWAP * n / max(1, clashes)  # A shuffle ends at its first clash.
+        return as_method(start, n, trial_steps).plan(trial_steps * math.exp(clashes))
     if (large := contingency.large_classes(positions, values)) is not None:
         return contingency.by_tables(labels, class_of, large)
     return _huber_law(labels, class_of, positions, values, budget)
-
-
-def _shuffles(labels: Array, class_of: Array, clashes: float) -> Plan[Draw]:
-    n = len(labels)
-
-    def start(state: State) -> rejection.Sampler:
-        return rejection.Shuffles(np.arange(n, dtype=np.int32), state, _NO_MATRIX, labels, class_of)
-
-    trial_steps = _STEPS_A_SWAP * n / max(1, clashes)  # A shuffle ends at its first clash.
-    return as_method(start, n, trial_steps).plan(trial_steps * math.exp(clashes))
 
 
 def _huber_law(
@@ -83,18 +76,7 @@ def _huber_law(
     bound = log_bound(row_sums, positions)
     classes = np.cumsum(np.r_[0, positions], dtype=np.int32), values.astype(np.int32), group_of
     groups = len(own_weight)
-
-    def start(state: State) -> rejection.Sampler:
-        sampler = rejection.LabelHuberLaw(np.empty(n, np.int32), state, bound, np.empty(groups))
-        scratch = (
-            np.empty(groups, np.int32),
-            np.empty(len(order), np.int32),
-            np.empty(1 << len(order).bit_length(), np.int32),
-            np.arange(n, dtype=np.int32),
-        )
-        sampler.set_weights(classes, (weights, later, own_weight), boost, scratch)
-        return sampler
-
+    start = partial(rejection.LabelHuberLaw, classes, (weights, later, own_weight), boost, bound)
     trial_steps = _STEPS_A_GROUP * float((values * (groups + _GROUPS_A_VALUE - group_of)).sum())
     # Van der Waerden's bound on the permanent is close. Trials are run only before a refusal.
     log_permanent = (positions * np.log(row_sums)).sum() + math.lgamma(n + 1) - n * math.log(n)
