@@ -80,6 +80,8 @@ class Block(Item[Record]):
                 self.layout += b"%b" + (b"" if item.is_hidden or item.has_own_lines else gap)
 
     def draw(self, batch: Batch, recipe: Recipe) -> Texts:
+        if self.layout == b"%b":
+            return self.items[0].draw(batch, recipe)
         columns = [item.draw(batch, recipe).tolist() for item in self.items]
         return as_texts(map(self.layout.__mod__, zip(*columns, strict=True)))
 
@@ -151,11 +153,11 @@ def _passed_on(cut: Cut, item: Integer) -> Cut:
 class Choice(Item[Record]):
     """One of several blocks. If each is one line, it may stand inside a line."""
 
-    def __init__(self, blocks: list[Block]) -> None:
+    def __init__(self, blocks: list[Block], *, is_alone: bool = False) -> None:
         self.bodies = self._blocks = blocks
         self.names = frozenset().union(*(block.names for block in blocks))
         self.shapes = tuple(f"only-form-{number + 1}" for number in range(len(blocks)))
-        self.has_own_lines = any(
+        self.has_own_lines = is_alone or any(
             block.layout.count(b"\n") != 1 or any(item.has_own_lines for item in block.items)
             for block in blocks
         )

@@ -67,7 +67,9 @@ class FormatInputs(Inputs):
         if not any(item.counts_cases for item in integers):
             shapes = [shape for shape in shapes if shape not in (SEVERAL_CASES, MANY_CASES)]
         self.shapes = dict.fromkeys(shapes, "")
-        self._may_have_gaps = any(i.lengths and i.lengths[0].lowest <= 0 for i in items)
+        self._may_have_gaps = any(
+            n.lowest <= 0 for i in items if not i.has_own_lines for n in i.lengths
+        )
         self._caveats: dict[str, None] = {}
         self._require_small_inputs()
         self._known_input: Case | None = None  # It serves when chance finds no other.

@@ -72,7 +72,8 @@ class Batch:
         """Learn the outcome of drawing what `take` gave."""
         self.fits[places[~part.fits]] = False
         self.cause = self.cause or part.cause
-        np.maximum.at(self.sizes, places, part.sizes)
+        if part.sizes.any():
+            np.maximum.at(self.sizes, places, part.sizes)
 
 
 class Listing:

@@ -130,7 +130,7 @@ class _Parser:
         self._known[NUMBER] = variable(NUMBER, 1, max(1, length.highest))
         blocks = self._alternatives()
         self._known = outer
-        body = Block([[Choice(blocks)]]) if blocks[1:] else blocks[0]
+        body = Block([[Choice(blocks, is_alone=True)]]) if blocks[1:] else blocks[0]
         if "sorted" in opening and NUMBER in body.names:
             self._fail("sorting moves the repetitions, so they cannot use #", start)
         plain = [item for item in body.integers if not item.is_size and not item.is_hidden]
