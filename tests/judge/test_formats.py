@@ -272,6 +272,12 @@ def test_graphs(traits):
         assert is_graph(n, [edge[:2] for edge in edges], traits)
 
 
+@pytest.mark.parametrize("call", ["graph(n-1, m)", "graph(2, n-1, connected, directed)"])
+def test_no_edit_leads_to_a_graph_that_cannot_be(call):
+    inputs = FormatInputs(f"n=0..4 m=0..3; {call}", {})
+    assert all(fits(inputs, case.text) for case in made(inputs))
+
+
 def test_graphs_have_telling_shapes_at_full_size():
     inputs = FormatInputs("n=2..1000 m=1..1953; graph(n, m)", {})
     drawn = {
@@ -337,6 +343,11 @@ def test_a_format_whose_inputs_chance_hardly_finds():
         "a=1..9 b=1..9 c=1..9 d=1..9 x=((a*10+b)*10+c)*10+d y=x..2736 z=2736..x", {}
     )
     assert inputs.generate("random", 1, 5).text == b"2 7 3 6 2736 2736 2736\n"
+
+
+def test_distinct_repetitions_may_use_up_all_that_there_are():
+    case = FormatInputs("m=1..5000; m * distinct { l=1..90 r=l+1..90 }", {}).largest("random", 0)
+    assert sorted(table(case)[1:]) == list(itertools.combinations(range(1, 91), 2))
 
 
 def test_no_size_is_above_the_highest_that_was_asked_for():

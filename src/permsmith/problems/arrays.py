@@ -20,6 +20,12 @@ def joined(*parts: NDArray[np.integer[Any]] | list[int]) -> Values:
     return np.concatenate([np.asarray(part, dtype=np.int64) for part in parts])
 
 
+def counting(counts: Values) -> Values:
+    """Count from 0 up to each of the counts in turn: 2, 3 gives 0 1 0 1 2."""
+    starts: Values = (counts.cumsum() - counts).repeat(counts)
+    return np.arange(len(starts)) - starts
+
+
 def ranks(values: Values) -> Values:
     """Return 1..n in the order of n distinct values."""
     result = np.empty_like(values)

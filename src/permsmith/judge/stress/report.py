@@ -69,7 +69,7 @@ def error_as_json(error: Error) -> str:
 def as_text(inputs: Inputs, findings: Findings) -> str:
     """Return a report that is short, and safe to show on a terminal."""
     notes = []
-    if findings.exhaustive_n:
+    if findings.exhaustive_n and (inputs.size_name or not inputs.caveat):
         among = f", within this selection: {inputs.caveat}" if inputs.caveat else ""
         notes.append(f"Every input{_up_to(inputs, findings.exhaustive_n)} passed{among}.")
     if failure := findings.failure:

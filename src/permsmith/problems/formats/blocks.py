@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from permsmith.problems.arrays import Values
+from permsmith.problems.arrays import Values, counting
 from permsmith.problems.formats.expressions import Expression, Names, constant
 from permsmith.problems.formats.item import (
     HIDDEN,
@@ -37,6 +37,8 @@ NUMBER = "#"  # The name of the innermost repetition's number.
 SHARE = "sum of "  # The names of what is left of the bounded sums begin so.
 
 _REPEATS = "repeats"
+_TOO_FEW = "there are too few distinct repetitions"
+_CROWDED = 4  # Distinct rows are chosen from a list if it is at most so many times as long.
 _MAX_IDLE_ROUNDS = 4  # Of drawing repetitions again, in which none came out right.
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by it spreads a number over all 64 bits.
 
@@ -242,14 +244,13 @@ class Repeat(Sized[Any]):
             return np.full(batch.copies, b"", object)
         dataclasses.replace(recipe).spend(counts.sum(dtype=float))  # Before it takes memory.
         owners = np.arange(batch.copies).repeat(counts)
-        starts = (counts.cumsum() - counts).repeat(counts)
-        inner = self._inner(batch, counts, owners, np.arange(len(owners)) - starts + 1)
+        inner = self._inner(batch, counts, owners, (numbers := counting(counts)) + 1)
         rows = self._filled(inner, owners, recipe)
         is_free = not self._is_distinct and NUMBER not in self.body.names and inner.fits.all()
         if is_free and recipe.shape == recipe.pick((_REPEATS, _REPEATS, _REPEATS, MIXED)):
             # Some repeat one of the others: from a single one to nearly all.
             places = recipe.rng.integers(len(rows), size=1 + recipe.magnitude(3 * len(rows)))
-            sources = starts[places] + recipe.rng.integers(counts[owners[places]])
+            sources = places - numbers[places] + recipe.rng.integers(counts[owners[places]])
             rows[places], inner.sizes[places] = rows[sources], inner.sizes[sources]
         if self._is_sorted:
             order = np.argsort(self._first_values(rows))
@@ -268,28 +269,31 @@ class Repeat(Sized[Any]):
         """Draw the repetitions. Those that do not fit, or are not new, are drawn again."""
         places, spare = np.arange(inner.copies), 2 * inner.copies + 6
         rows = new = self._rows(part := inner.take(places), recipe)
-        seen, idle = np.empty(0, np.uint64), 0
+        seen, idle = np.ones(1, np.uint64), 0  # An empty array could not be searched.
         inner.fits[:] = False
         for effort in itertools.count():
-            taken = np.flatnonzero(part.fits)
+            is_taken = part.fits
             if self._is_distinct:
                 keys = (self._hashes(new) + owners[places].astype(np.uint64)) * _ODD
-                taken = taken[_are_new(keys[taken], seen)]
-            if effort:  # A place was tried several times.
-                taken = taken[np.unique(places[taken], return_index=True)[1]]
+                is_taken[is_taken] = _are_new(keys[is_taken], seen)
+            taken = np.flatnonzero(is_taken)
+            if effort:  # A place may have been tried several times.
+                winners = np.empty(inner.copies, np.int64)
+                winners[places[taken]] = taken
+                taken = taken[winners[places[taken]] == taken]
                 rows[places[taken]] = new[taken]
             inner.fits[places[taken]], inner.sizes[places[taken]] = True, part.sizes[taken]
             idle = 0 if len(taken) else idle + 1
             if inner.fits.all() or idle == _MAX_IDLE_ROUNDS:
                 break
             if self._is_distinct:
-                seen = np.sort(np.append(seen, keys[taken]), kind="stable")
+                seen = np.sort(np.append(seen, np.sort(keys[taken])), kind="stable")
             missing = np.flatnonzero(~inner.fits)
             places = np.resize(missing, min(len(missing) << 2 * effort, spare))
             again = dataclasses.replace(recipe, shape="random", count=-math.inf)
             new = self._rows(part := inner.take(places), again)
         if not inner.fits.all():
-            inner.cause = part.cause or "there are too few distinct repetitions"
+            inner.cause = part.cause or _TOO_FEW
         return rows
 
     def _rows(self, batch: Batch, recipe: Recipe) -> Any:
@@ -394,18 +398,36 @@ class Repeat(Sized[Any]):
 
 
 def _are_new(keys: Any, seen: Any) -> Any:
-    """Return the place of one of each of the keys, but for those among the sorted `seen`."""
-    order = np.argsort(keys)
-    keys = keys[order]
-    is_new = np.searchsorted(seen, keys) == np.searchsorted(seen, keys, "right")
+    """Mark one of each of the keys, but for those among the sorted `seen`."""
+    keys = keys[order := np.argsort(keys)]
+    is_new = seen.take(seen.searchsorted(keys), mode="clip") != keys
     is_new[1:] &= keys[1:] != keys[:-1]
-    return order[is_new]
+    marks = np.empty_like(is_new)
+    marks[order] = is_new
+    return marks
 
 
 class Columns(Repeat):
     """A repetition of printed integers alone. Its value is a table, which is quick to work on."""
 
     shapes = (*NUMBERS, "increasing", "decreasing", _REPEATS)
+
+    def _filled(self, inner: Batch, owners: Values, recipe: Recipe) -> Any:
+        """Chance would take long to find the last rows that are still free."""
+        if not self._is_distinct or owners[0] != owners[-1] or NUMBER in self.body.names:
+            return super()._filled(inner, owners, recipe)
+        every = inner.take(owners[:1] * 0)
+        for item in self.body.integers:
+            low, high = (end.value(every.known) * np.ones(every.copies, int) for end in item.bounds)
+            if (widths := np.maximum(high - low + 1, 0)).sum(dtype=float) > _CROWDED * inner.copies:
+                return super()._filled(inner, owners, recipe)
+            every = every.take(np.arange(every.copies).repeat(widths))
+            every.known[item.name] = low.repeat(widths) + counting(widths)
+        table = np.column_stack([every.known[item.name] for item in self.body.integers])
+        inner.reject(len(table) < inner.copies, _TOO_FEW)
+        recipe.spend(inner.copies * table.shape[1])
+        chosen = table.take(recipe.rng.permutation(len(table))[: inner.copies], axis=0)
+        return np.resize(chosen, (inner.copies, table.shape[1]))
 
     def _rows(self, batch: Batch, recipe: Recipe) -> Values:
         return np.column_stack([item.column(batch, recipe) for item in self.body.integers])

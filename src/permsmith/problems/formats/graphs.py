@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
-from permsmith.problems.arrays import Rng, Values
+from permsmith.problems.arrays import Rng, Values, counting
 from permsmith.problems.formats.blocks import Recount
 from permsmith.problems.formats.expressions import Expression, Names, combined, constant
 from permsmith.problems.formats.item import (
@@ -165,6 +165,12 @@ class Graph(Sized[Values]):
         is_first[np.minimum.reduceat(order, starts) if len(starts) else starts] = True
         return edges.compress(is_first & (u != v), axis=0)
 
+    def _vertex_count(self, known: Names) -> int:
+        low, high = self._possible.values(known)
+        if (n := int(self._vertices.value(known))) < 0 or not low <= self.count(known) <= high:
+            raise Misfit(f"no {self._noun} has {n:,} vertices and {self.count(known):,} edges")
+        return n
+
     def _checked(self, edges: Values, n: int) -> Values:
         ends = edges[:, :2]
         is_valid = bool(np.all((ends >= 0) & (ends < n))) and len(self._simple(ends)) == len(ends)
@@ -181,7 +187,7 @@ class Graph(Sized[Values]):
         return edges
 
     def every(self, known: Names, listing: Listing) -> Iterator[Values]:
-        m, n = self.count(known), int(self._vertices.value(known))
+        m, n = self.count(known), self._vertex_count(known)
         listing.caveats["graphs with their edges in one order"] = None
         pairs = (itertools.permutations if self._is_directed else itertools.combinations)(
             range(n), 2
@@ -206,14 +212,14 @@ class Graph(Sized[Values]):
         tokens.settle(self._vertices.names, self._vertices, edges[:, :2].max(initial=0) + 1)
         if self._weights and m:
             tokens.accept(edges[:, 2], self._weights, "a weight")
-        return self._checked(edges, int(self._vertices.value(tokens.known)))
+        return self._checked(edges, self._vertex_count(tokens.known))
 
     def text(self, value: Values) -> bytes:
         return in_lines(value + [self._first, self._first, 0][: value.shape[1]])
 
     def refit(self, value: Values, known: Names, cut: Cut) -> Values:
         """Lost vertices melt into their neighbours, or take their edges with them."""
-        m, n, edges = self.count(known), int(self._vertices.value(known)), value
+        m, n, edges = self.count(known), self._vertex_count(known), value
         if self._vertices.names & cut.changed:
             lost = max(cut.width, int(value[:, :2].max(initial=0)) + 1 - n)
             start, _ = cut.block(n + lost, n)
@@ -277,7 +283,7 @@ def _wanted(shape: str, n: int, m: int, recipe: Recipe) -> Values:
     reach = np.minimum(reach, n - 1 - vertices)
     reach[reach.cumsum() - reach >= m + 3] = 0
     u = vertices.repeat(reach)
-    return np.column_stack((u, u + 1 + np.arange(len(u)) - (reach.cumsum() - reach).repeat(reach)))
+    return np.column_stack((u, u + 1 + counting(reach)))
 
 
 def _around(numbers: Values, n: int) -> Values:
