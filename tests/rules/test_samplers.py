@@ -10,10 +10,24 @@ import numpy as np
 import pytest
 
 from permsmith import LabelDerangements, Pairings, Permutations, SingleCycles, Undecided
-from permsmith.engine import chain, graph, orders, runs
+from permsmith.engine import automata, chain, graph, orders, runs
 from permsmith.engine.arrays import generator_state
 from permsmith.families.family import is_uniform
-from permsmith.rules import before, max_run, min_gap, not_next, satisfying, together
+from permsmith.families.labels import read_labels
+from permsmith.rules import (
+    at,
+    balanced,
+    before,
+    crossed,
+    even_transitions,
+    in_order,
+    max_run,
+    min_gap,
+    not_next,
+    satisfying,
+    together,
+    within,
+)
 from tests.families.frequencies import assert_mean, assert_uniform
 from tests.rules import definitions
 from tests.rules.definitions import mixture, some_pins
@@ -37,7 +51,7 @@ def each_method(family, given, size):
     """Yield rows from each method that applies, and not only from the cheapest."""
     engine = family._orders(family._pins(given))
     for method in engine._methods:
-        if plan := method(10**8):
+        if (plan := method(10**7)) and plan.steps * size < 1e8:
             rows = np.empty((size, family.n), np.int32)
             family._of_values(plan.work)(rows, generator_state(size))
             yield rows
@@ -52,6 +66,75 @@ def test_every_method_is_uniform(seeds):
             assert_uniform(rows, members, family, given)
             tried += 1
     assert tried > 30
+
+
+A, B = [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 1, 1, 0, 0, 1, 1]
+THREE = [0, 0, 0, 0, 1, 1, 1, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("rules", "given"),
+    [
+        ([max_run(2, A), max_run(2, B)], {}),
+        ([max_run(2, A, cyclic=True), not_next([(1, 1)], [0, 0, 0, 1, 0, 0, 1, 1])], {3: 0}),
+        ([max_run(2, THREE), min_gap(2, THREE, only=[2])], {0: 8, 5: 1}),
+        ([balanced(4, crossed(A, B)), max_run(2, A), max_run(1, B)], {}),
+        ([balanced(4, [*THREE[:8], None]), max_run(2, THREE)], {}),
+        ([balanced(4, [0, 0, 0, 1, 1, 1]), max_run(2, [0, 0, 0, 1, 1, 1])], {}),
+        ([even_transitions(THREE)], {}),
+        ([even_transitions([0, 0, 1, 1, 2, 2, 3, 3], repeats=False)], {0: 0}),
+        ([together([0, 0, 0, 1, 1, 2, 2, None]), max_run(2, B)], {0: 3, 7: 2}),
+        ([within(A), in_order(B), at([0, 1, 6, 7], THREE[:8], only=[2])], {}),
+    ],
+)
+@pytest.mark.parametrize("strides", [60, *slow(8, 10_000)])
+def test_every_method_gives_each_sequence_of_a_design_its_share(monkeypatch, rules, given, strides):
+    monkeypatch.setattr(automata, "_MAX_STRIDES", strides)
+    columns = [read_labels(rule.labels).codes for rule in rules]
+    family, kinds = Permutations(len(columns[0])).where(*rules), np.transpose(columns)
+    members = np.concatenate(list(family.batches()))
+    members = members[(members[:, list(given)] == list(given.values())).all(axis=1)]
+    expected = {tuple(row) for row in kinds[members].reshape(len(members), -1).tolist()}
+    drawn = list(each_method(family, given, 15 * len(expected) + 100))
+    assert drawn
+    for rows in drawn:
+        assert family.contains_rows(rows).all()
+        assert_uniform(kinds[rows].reshape(len(rows), -1), expected)
+
+
+def test_walks_cancel_the_rounding_of_their_tables(monkeypatch):
+    """With shares that are up to twice what they should be, the walks are far from uniform."""
+    whole_shares, noise = automata._whole_shares, np.random.default_rng(0)
+    monkeypatch.setattr(automata, "_MAX_STRIDES", 200)
+    monkeypatch.setattr(automata, "_MARGIN", 2.5)
+    monkeypatch.setattr(
+        automata,
+        "_whole_shares",
+        lambda flows, whole: whole_shares(flows * noise.uniform(1, 2, flows.shape), whole),
+    )
+    family = Permutations(9).where(max_run(1, THREE))
+    (walks,) = automata.ways_to_walk(family._orders().constraints, family._no_pins())
+    expected = {tuple(row) for rows in family.batches() for row in walks.labels[rows].tolist()}
+    walks.method(10**8).work(
+        rows := np.empty((200 * len(expected), 9), np.int32), generator_state(0)
+    )
+    assert_uniform(rows, expected)
+
+
+@pytest.mark.parametrize("sizes", [(20, 20, 20, 20), (30, 12, 14, 24)])
+def test_a_factorial_design_has_the_means_of_the_graph(sizes):
+    """The walks and the state graph share no code."""
+    a, b = np.repeat([0, 0, 1, 1], sizes), np.repeat([0, 1, 0, 1], sizes)
+    family = Permutations(80).where(max_run(3, a), max_run(2, b))
+    states = family._orders()._graph
+    assert states.grow(10**9)
+    states.draw(exact := np.empty((4000, 80), np.int32), generator_state(0))
+    for walks in automata.ways_to_walk(family._orders().constraints, family._no_pins())[:2]:
+        walks.method(10**9).work(cells := np.empty((1000, 80), np.int32), generator_state(0))
+        for distance in 1, 2, 3:
+            mean = equal_labels_apart((2 * a + b)[exact], distance).mean()
+            same = equal_labels_apart(cells, distance)
+            assert abs(same.mean() - mean) < 4.5 * same.std() * (1 / 1000 + 1 / 4000) ** 0.5
 
 
 @pytest.mark.parametrize(

@@ -88,19 +88,32 @@ def draw_tours(
     """
     labels: cython.int = len(sizes)
     starts: Ints = np.r_[0, np.asarray(sizes).cumsum()].astype(np.int32)
+    room: Ints = np.asarray(sizes) - np.asarray(lows).sum(1, np.int32)  # Also by column.
     lists: Ints = np.empty(rows.shape[1], np.int32)
     left: Ints = np.empty(labels, np.int32)
-    loose: Ints = np.empty(labels, np.int32)
+    extras: Rows = np.empty((labels, labels), np.int32)
     filled: cython.Py_ssize_t = 0
     steps: cython.longlong = 0
-    label: cython.int
-    place: cython.int
     with cython.nogil:
         while filled < rows.shape[0] and steps < effort:
+            left[:] = room
+            label: cython.int = 1  # No entry is FREE.
+            while label < labels and _round_up(
+                label, room[label], lows, highs, extras, left, state
+            ):
+                label += 1
+            steps += label * labels * 2
+            if label < labels:
+                continue
             for label in range(labels):
-                steps += _list_successors(lists, starts, label, lows, highs, loose, state)
-                left[label] = sizes[label]
-            first: cython.int = 1 + below(state, labels - 1)  # No entry is FREE.
+                place: cython.int = starts[label] + room[label]
+                for index in range(room[label]):
+                    lists[starts[label] + index] = extras[label, index]
+                for other in range(labels):
+                    lists[place : place + lows[label, other]] = other
+                    place += lows[label, other]
+            left[:] = sizes
+            first: cython.int = 1 + below(state, labels - 1)
             label, place = first, 0
             while left[label]:
                 rows[filled, place] = label
@@ -108,7 +121,7 @@ def draw_tours(
                 left[label] -= 1
                 label, lists[taken] = lists[taken], lists[starts[label] + left[label]]
                 place += 1
-            steps += 2 * place
+            steps += 2 * place + labels * labels
             filled += place == rows.shape[1] and label == first
     return filled, steps
 
@@ -116,31 +129,37 @@ def draw_tours(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _list_successors(
-    lists: Ints, starts: Ints, label: cython.int, lows: Rows, highs: Rows, loose: Ints, state: Words
-) -> cython.longlong:
-    """Choose which successors are rounded up, by the number of lists that each choice allows."""
-    stop: cython.int = starts[label]
-    count: cython.int = 0
-    least: cython.uint = len(lists)
-    other: cython.int
-    _copy: cython.int
+def _round_up(
+    label: cython.int,
+    count: cython.int,
+    lows: Rows,
+    highs: Rows,
+    extras: Rows,
+    left: Ints,
+    state: Words,
+) -> cython.bint:
+    """Choose `count` successors that come once more, by the number of lists that this allows.
+
+    They go to the front of the label's `extras`. Returns whether so many of each were `left`.
+    """
+    loose: cython.int = 0
+    least: cython.uint = 0x7FFFFFFF
     for other in range(lows.shape[1]):
-        for _copy in range(lows[label, other]):
-            lists[stop] = other
-            stop += 1
         if lows[label, other] < highs[label, other]:
-            loose[count], least = other, min(least, cython.cast(cython.uint, lows[label, other]))
-            count += 1
-    steps: cython.longlong = lows.shape[1] // 2
+            extras[label, loose] = other
+            least = min(least, cython.cast(cython.uint, lows[label, other]))
+            loose += 1
     chosen: cython.int = 0
-    while stop + chosen < starts[label + 1]:
-        taken: cython.int = chosen + below(state, count - chosen)
-        other, loose[taken] = loose[taken], loose[chosen]
-        lists[stop + chosen] = loose[chosen] = other
-        chosen = chosen + 1 if below(state, lows[label, other] + 1) <= least else 0
-        steps += 2
-    return steps
+    while chosen < count:
+        taken: cython.int = chosen + below(state, loose - chosen)
+        extra: cython.int = extras[label, taken]
+        extras[label, taken], extras[label, chosen] = extras[label, chosen], extra
+        chosen = chosen + 1 if below(state, lows[label, extra] + 1) <= least else 0
+    for index in range(count):
+        left[extras[label, index]] -= 1
+        if left[extras[label, index]] < 0:
+            return False
+    return True
 
 
 class ColumnWalk:

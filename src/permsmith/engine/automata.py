@@ -11,7 +11,7 @@ numbers. Whole numbers then cancel that rounding, so the draw is exact.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -219,7 +219,9 @@ class _Tables:
         """Find the longest strides that fit a table."""
         states, k = following.shape
         origins = np.arange(states)
-        by_length = [(origins, origins, np.empty((states, 0), np.uint8))]
+        by_length: list[tuple[Any, Any, Any]] = [
+            (origins, origins, np.empty((states, 0), np.uint8))
+        ]
         while len(by_length) <= min(n, _MAX_STRIDE):
             origins, ends, labels = by_length[-1]
             paths, added = np.nonzero(following[ends] != _DEAD)
@@ -250,4 +252,4 @@ def _whole_shares(flows: Reals, whole: int) -> NDArray[np.uint64]:
     parts = flows / flows.sum(axis=1, keepdims=True) * (whole - 2 * flows.shape[1])
     shares = parts.astype(np.int64) + (flows > 0)
     shares[np.arange(len(shares)), shares.argmax(axis=1)] += whole - shares.sum(axis=1)
-    return shares.astype(np.uint64)
+    return np.asarray(shares, np.uint64)

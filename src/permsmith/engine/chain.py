@@ -66,7 +66,10 @@ class ChainSampler:
         n, state = len(self._pins), generator_state(0)
         rows = empty_rows(int(np.clip(_WATCHED_ENTRIES // n, *_WATCHED)), n)
         chains = [self._valid_start(row, state, self._budget / 2) for row in rows]
-        labellings = [np.arange(1, n + 1), *(each.labels for each in self._machines)]
+        labellings: list[Array] = [
+            np.arange(1, n + 1, dtype=np.int32),
+            *(each.labels for each in self._machines),
+        ]
         has_mixed, spent, period = np.zeros((len(labellings), 2), bool), 0, len(self._places)
         with progress("mixing", None, "moves") as advance:
             while not has_mixed.all():

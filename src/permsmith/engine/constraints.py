@@ -137,6 +137,10 @@ class Constraint:
         """For each entry, a number that it shares with all that the rule relates it to, or FREE."""
         return self.labels
 
+    def block_size(self) -> int:
+        """The size of blocks that all hold the same labels, if the rule says just that."""
+        return 0
+
     def within(self, entries: Array, grain: int) -> "Constraint | None":
         """The constraint on these entries alone, which fill one stretch unless `grain` is 0.
 

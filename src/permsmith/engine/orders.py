@@ -14,7 +14,7 @@ from permsmith._core.spelling import listing
 from permsmith._kernels.machines import shuffle_until_valid
 from permsmith._kernels.sequences import Dealer
 from permsmith.engine import splitting
-from permsmith.engine.arrays import Array, Draw, State, empty_rows, unused_values
+from permsmith.engine.arrays import Array, Draw, State, empty_rows, relabelled, unused_values
 from permsmith.engine.automata import Walks, ways_to_walk
 from permsmith.engine.chain import ChainSampler
 from permsmith.engine.constraints import (
@@ -22,8 +22,10 @@ from permsmith.engine.constraints import (
     Entries,
     Scope,
     checking_steps,
+    determines,
     linked,
     no_order,
+    of_own_labels,
     passing,
 )
 from permsmith.engine.graph import Graph
@@ -212,6 +214,11 @@ class Orders:
         partial = [
             *map(self._from_split, self._splits),
             *map(self._from_walks, ways_to_walk(self.constraints, self.pins)),
+            *(
+                lazy(functools.partial(self._from_blocks, each), setup)
+                for each in self._machines
+                if each.block_size()
+            ),
             *(lazy(functools.partial(self._from_own, each), setup) for each in self.constraints),
             *(
                 lazy(functools.partial(self._from_graph, [each]), setup)
@@ -249,6 +256,27 @@ class Orders:
         checked = [each for each in self.constraints if each is not constraint or each.is_cyclic]
         dealing = self._dealing(method, constraint.labels, checked)
         return dealing if checked else _with_share(dealing, PATIENCE)
+
+    def _from_blocks(self, blocked: Constraint) -> Method[Draw] | None:
+        """Equal blocks have the same sequences, whichever of a label's entries each one gets."""
+        inside = [each for each in self.constraints if determines(blocked.labels, each.labels)]
+        if len(inside) < 2:
+            return None
+        size = blocked.block_size()
+        places, block_of = np.arange(self.n, dtype=np.int32), np.empty(self.n, np.int32)
+        block_of[blocked.labels.argsort(kind="stable")] = places % (self.n // size)
+        fixed = of_own_labels(block_of, places // size, alike=True)
+        fixed.title = blocked.title
+        rest = [each for each in inside if each is not blocked]
+        orders = Orders([fixed, *rest], np.full_like(places, OPEN), self._where)
+
+        def sequences(allowance: float) -> Plan[Draw] | None:
+            if not (plan := orders.plan(allowance, _PIECE_USES)):
+                return None
+            return Plan(plan.steps, relabelled(plan.work, places, blocked.labels))
+
+        checked = [each for each in self.constraints if each not in inside]
+        return self._dealing(sequences, blocked.labels, checked)
 
     def _from_walks(self, walks: Walks) -> Method[Draw]:
         checked = [each for each in self.constraints if each not in walks.obeyed]

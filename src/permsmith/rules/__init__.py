@@ -468,6 +468,10 @@ class balanced(LabelRule):
     def _within(self, grain: int) -> Self | None:
         return self if grain and not grain % self.size else None
 
+    def _block_size(self, bound: Bound) -> int:
+        blocks, rest = divmod(bound.n, self.size)
+        return 0 if rest or (bound.sizes % blocks).any() else self.size
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class even_transitions(LabelRule):

@@ -158,6 +158,9 @@ class LabelRule(Rule):
     def _zones(self, bound: "Bound") -> Array | None:
         return None
 
+    def _block_size(self, bound: "Bound") -> int:
+        return 0
+
     def _shortage(self, bound: "Bound") -> str | None:
         return None
 
@@ -250,6 +253,9 @@ class Bound(Constraint):
 
     def method(self) -> Method[Draw] | None:
         return self._rule._method(self)
+
+    def block_size(self) -> int:
+        return self._rule._block_size(self)
 
     def name(self, label: int) -> str:
         group = self.quoted(label) if label != FREE else "with no label"
