@@ -151,10 +151,6 @@ class Plan:
         rules = sorted(self.rules, key=lambda rule: 2 * _ORDER[rule.kind] + bool(rule.column))
         object.__setattr__(self, "rules", tuple(rules))
         self._check_size()
-        if self.ring and self.each > 1:
-            raise InvalidInput(
-                f"in a ring everybody gives once; drop {option('ring')} or {option('each')}"
-            )
         kinds = {rule.kind for rule in rules}
         if "pool" in kinds:
             self._check_pools()

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from permsmith._core.errors import InvalidInput, option, plural
 from permsmith._core.spelling import key, shown
 from permsmith.families.arguments import bounded
-from permsmith.roster.model import MAX_PEOPLE, Kind, Pair, Plan, Rule, team_names
+from permsmith.roster.model import MAX_PEOPLE, SET_KINDS, Pair, Plan, Rule, team_names
 from permsmith.roster.names import checked_name
 
 
@@ -102,36 +102,36 @@ class Rules:
 
 def planned(plan: Plan, given: Rules) -> Plan:
     """Add rules that may spell names in any way to a plan."""
-    find = plan.directory.find
     for kind, sets in (("team", given.teams), ("pool", given.pools)):
         if sets and any(rule.kind == kind for rule in plan.rules):
             raise InvalidInput(f"{kind}s are given both in the people file and in the rules")
+    both_ways = [*given.apart, *((b, a) for a, b in given.apart)]
+    by_place = {
+        "teams": [Rule("team", members, label=team) for team, members in given.teams.items()],
+        "pools": [Rule("pool", pool) for pool in given.pools],
+        "groups": [Rule("group", group) for group in given.groups],
+        option("pins", "--pin"): [Rule("pin", pair) for pair in given.pins],
+        option("never"): [Rule("never", pair) for pair in given.never],
+        option("apart"): [Rule("never", pair) for pair in both_ways],
+    }
+    rules = tuple(dict.fromkeys([*plan.rules, *spelled(plan, by_place)]))
+    return replace(plan, rules=rules, each=given.each, ring=given.ring, mutual=given.mutual)
 
-    def members(names: Iterable[str], place: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(find(name, place) for name in names))
 
-    groups = (members(group, "groups") for group in given.groups)
-    rules = [
-        *plan.rules,
-        *(Rule("team", members(m, "teams"), label=team) for team, m in given.teams.items()),
-        *(Rule("pool", members(pool, "pools")) for pool in given.pools),
-        *(Rule("group", group) for group in groups if len(group) > 1),
-    ]
-    receivers = plan.directory.behind(team_names(rules))
-    pairs: list[tuple[Kind, str, Iterable[Pair]]] = [
-        ("pin", option("pins", "--pin"), given.pins),
-        ("never", option("never"), given.never),
-        ("never", option("apart"), [*given.apart, *((b, a) for a, b in given.apart)]),
-    ]
-    for kind, place, items in pairs:
-        rules += (Rule(kind, (find(a, place), receivers.find(b, place))) for a, b in items)
-    return replace(
-        plan,
-        rules=tuple(dict.fromkeys(rules)),
-        each=given.each,
-        ring=given.ring,
-        mutual=given.mutual,
-    )
+def spelled(plan: Plan, by_place: Mapping[str, list[Rule]]) -> Iterator[Rule]:
+    """Yield new rules with names as the plan spells them. An error begins with the rule's place."""
+    people = plan.directory
+    receivers = people.behind(team_names(chain(plan.rules, *by_place.values())))
+    for place, rules in by_place.items():
+        for rule in rules:
+            if rule.kind in SET_KINDS:
+                names = tuple(dict.fromkeys(people.find(name, place) for name in rule.people))
+            elif rule.source:
+                names = people.spelled(rule.people[0]), receivers.spelled(rule.people[1])
+            else:
+                names = people.find(rule.people[0], place), receivers.find(rule.people[1], place)
+            if len(names) > 1 or rule.kind != "group":
+                yield rule if names == rule.people else rule._replace(people=names)
 
 
 def rules_of(plan: Plan) -> Rules:

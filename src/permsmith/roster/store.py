@@ -1,13 +1,13 @@
 """The JSON file that holds a draw. docs/draw-format.md describes it."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import NODEFAULT, Meta, Struct, field
+from msgspec.structs import astuple
 
 from permsmith._core.errors import InvalidInput
 from permsmith._core.spelling import key, shown
@@ -30,29 +30,25 @@ from permsmith.roster.model import (
     team_names,
 )
 from permsmith.roster.names import checked_name
-from permsmith.roster.rules import Rules, names_in, pairs_in, planned
+from permsmith.roster.rules import Rules, names_in, planned, spelled
 from permsmith.tables import MIB
 
-_Times = Annotated[int, Meta(ge=1, le=MAX_PEOPLE)]
 _FORMAT, _VERSION = "permsmith-draw", 2
 _MAX_PROBLEM = 1000  # msgspec quotes a wrong value whole.
 _ROLES = {**CHOICES, "team": Role.TEAM, "pool": Role.POOL}
 
 
-class _Person(Struct):
-    name: str
-    email: str = ""
-    id: str = ""
-    columns: dict[str, str] = field(default_factory=dict)
+def _saved(named: Any, *, is_strict: bool = False, **narrower: object) -> Any:
+    """Return the type for a named tuple that is saved as an object, where msgspec wants a list."""
+    kinds, defaults = named.__annotations__ | narrower, named._field_defaults
+    fields = [(name, kind, defaults.get(name, NODEFAULT)) for name, kind in kinds.items()]
+    return msgspec.defstruct(named.__name__, fields, forbid_unknown_fields=is_strict)
 
 
-class _Lineage(Struct):
-    origin: str = ""
-    amendments: Annotated[int, Meta(ge=0)] = 0
-    stems: dict[str, str] = field(default_factory=dict)
-    marks: tuple[str, ...] = ()
-    joiners: tuple[str, ...] = ()
-    folders: tuple[str, ...] = ()
+_Person: Any = _saved(Person)
+_Lineage: Any = _saved(Lineage, amendments=Annotated[int, Meta(ge=0)])
+_SavedKind = Literal["team", "pool", "group", "pin", "never", "avoid"]  # Never a lock.
+_Rule: Any = _saved(Rule, is_strict=True, kind=_SavedKind)  # To ignore a field could change it.
 
 
 class _Document(Struct, kw_only=True):
@@ -78,10 +74,10 @@ class _Avoided(Struct):
 
 
 class _Rules(Struct, forbid_unknown_fields=True):
-    each: _Times = 1
+    each: int = 1
     ring: bool = False
     mutual: bool = True
-    groups: tuple[list[str], ...] = ()
+    groups: tuple[tuple[str, ...], ...] = ()
     group_columns: tuple[str, ...] = ()
     pins: tuple[Pair, ...] = ()
     never: tuple[Pair, ...] = ()
@@ -96,19 +92,11 @@ class _Version1(_Document, kw_only=True):
     rules: _Rules
 
 
-class _Rule(Struct, forbid_unknown_fields=True):  # To ignore a field could change the rule.
-    kind: Literal["team", "pool", "group", "pin", "never", "avoid"]
-    people: list[str]
-    column: str = ""
-    file: str = ""
-    label: str = ""
-
-
 class _Version2(_Document, kw_only=True):
     """The plan as it is, with one list of rules and the role of each column."""
 
     rules: list[_Rule]
-    each: _Times
+    each: int
     ring: bool
     mutual: bool
     roles: dict[str, str] = field(default_factory=dict)
@@ -197,12 +185,12 @@ def _record(document: _Version1 | _Version2) -> Record:
         for entries in (document.people, document.sitting_out)
     )
     columns = Columns(name=document.name_column or None, default_groups=document.default_groups)
-    bare = Plan(people, sitting_out=sitting_out, columns=columns)
-    distinct(bare.everybody)
+    plan = Plan(people, sitting_out=sitting_out, columns=columns)
+    distinct(plan.everybody)
     if isinstance(document, _Version1):
-        plan = _plan_of_version_1(document, bare)
+        plan = _with_own_addresses(_plan_of_version_1(document.rules, plan))
     else:
-        plan = _plan_of_version_2(document, bare)
+        plan = _plan_of_version_2(document, plan)
     find, find_receiver = plan.directory.find, plan.receiver_directory.find
     pairs = [(find(a, "pairs"), find_receiver(b, "pairs")) for a, b in document.pairs]
     for fault in faults(plan, pairs):
@@ -218,48 +206,30 @@ def _record(document: _Version1 | _Version2) -> Record:
         tuple(find(name, "joined") for name in document.joined),
         names_in(document.left, "left"),
         document.edited,
-        Lineage(*msgspec.structs.astuple(document.lineage)),
+        Lineage(*astuple(document.lineage)),
     )
 
 
-def _plan_of_version_2(document: _Version2, bare: Plan) -> Plan:
+def _plan_of_version_2(saved: _Version2, bare: Plan) -> Plan:
     """Add the rules of a document to a plan of its people."""
-    roles = _roles(document.roles, "roles", _ROLES)
-    chosen = _roles(document.chosen, "chosen", CHOICES)
-    return replace(
-        bare,
-        rules=tuple(_spelled(list(map(_rule, document.rules)), bare)),
-        each=document.each,
-        ring=document.ring,
-        mutual=document.mutual,
-        columns=bare.columns._replace(roles=roles, chosen=chosen),
-    )
+    roles, chosen = _roles(saved.roles, "roles", _ROLES), _roles(saved.chosen, "chosen", CHOICES)
+    rules = [Rule(*astuple(rule)) for rule in saved.rules]
+    given = Rules(each=saved.each, ring=saved.ring, mutual=saved.mutual)
+    return _plan(bare, rules, bare.columns._replace(roles=roles, chosen=chosen), given)
 
 
-def _rule(saved: _Rule) -> Rule:
-    kind, people, file = saved.kind, names_in(saved.people, "rules"), saved.file
-    if kind not in SET_KINDS and len(people) != 2:
-        raise InvalidInput(f"a rule of the kind {kind!r} must name a giver and a receiver")
-    if kind == "team":
-        checked_name(saved.label, "a team's 'label'")
-    if (kind == "avoid" and not file) or (file and kind not in ("avoid", "never")):
-        raise InvalidInput(f"'file' is missing or out of place in a rule of the kind {kind!r}")
-    return Rule(kind, people, saved.column, file, saved.label)
-
-
-def _spelled(rules: list[Rule], bare: Plan) -> Iterator[Rule]:
-    teams = team_names(rules)
-    if len(set(map(key, teams))) < len(teams):
+def _plan(bare: Plan, rules: list[Rule], columns: Columns, given: Rules) -> Plan:
+    for kind, people, _, file, label in rules:
+        if len(names_in(people, "rules")) != 2 and kind not in SET_KINDS:
+            raise InvalidInput(f"a rule of the kind {kind!r} must name a giver and a receiver")
+        if kind == "team":
+            checked_name(label, "a team's 'label'")
+        if (kind == "avoid" and not file) or (file and kind not in ("avoid", "never")):
+            raise InvalidInput(f"'file' is missing or out of place in a rule of the kind {kind!r}")
+    if len(set(map(key, teams := team_names(rules)))) < len(teams):
         raise InvalidInput("two teams have one name")
-    people, receivers = bare.directory, bare.directory.behind(teams)
-    for rule in rules:
-        if rule.kind in SET_KINDS:
-            names = tuple(dict.fromkeys(people.find(name, "rules") for name in rule.people))
-        elif rule.source:
-            names = people.spelled(rule.people[0]), receivers.spelled(rule.people[1])
-        else:
-            names = people.find(rule.people[0], "rules"), receivers.find(rule.people[1], "rules")
-        yield rule._replace(people=names)
+    plan = replace(bare, rules=tuple(spelled(bare, {"rules": rules})), columns=columns)
+    return planned(plan, given)
 
 
 def _roles(saved: dict[str, str], place: str, known: Mapping[str, Role]) -> dict[str, Role]:
@@ -269,22 +239,19 @@ def _roles(saved: dict[str, str], place: str, known: Mapping[str, Role]) -> dict
     return {heading: known[role] for heading, role in saved.items()}
 
 
-def _plan_of_version_1(document: _Version1, bare: Plan) -> Plan:
+def _plan_of_version_1(saved: _Rules, bare: Plan) -> Plan:
     """Add the rules of a document to a plan of its people."""
-    saved = document.rules
     roles = {heading: role for heading in bare.headings if (role := strict_role(heading))}
     groups = dict.fromkeys(saved.group_columns, Role.GROUP)
     columns = bare.columns._replace(roles=groups | roles | groups)
-    rules = list(sets_in_cells(bare.everybody, columns))
-    find, spelled = partial(bare.directory.find, place="rules"), bare.directory.spelled
-    rules += (Rule("pin", (find(a), find(b)), "Gives to") for a, b in saved.gives_to)
-    rules += (Rule("never", (find(a), find(b)), "Not to") for a, b in saved.not_to)
-    for avoided in saved.avoid:
-        file, pairs = avoided.source or "?", pairs_in(avoided.pairs, "avoid")
-        rules += (Rule("avoid", (spelled(a), spelled(b)), file=file) for a, b in pairs)
+    rules = [
+        *sets_in_cells(bare.everybody, columns),
+        *(Rule("pin", pair, "Gives to") for pair in saved.gives_to),
+        *(Rule("never", pair, "Not to") for pair in saved.not_to),
+        *(Rule("avoid", pair, file=old.source or "?") for old in saved.avoid for pair in old.pairs),
+    ]
     names = "groups", "pins", "never", "ring", "mutual", "each"
-    given = Rules(**{name: getattr(saved, name) for name in names})
-    return _with_own_addresses(planned(replace(bare, rules=tuple(rules), columns=columns), given))
+    return _plan(bare, rules, columns, Rules(**{name: getattr(saved, name) for name in names}))
 
 
 def _with_own_addresses(plan: Plan) -> Plan:
