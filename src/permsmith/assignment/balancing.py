@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from permsmith.assignment.edges import Bans, Ints, Rng, degrees, encode, ends
-from permsmith.assignment.flows import HallViolators, b_matching
+from permsmith.assignment.flows import Shortage, b_matching
 from permsmith.assignment.instance import Clock, Impossible, Instance
 from permsmith.assignment.search import find_quickly
 
@@ -40,8 +40,9 @@ def balanced(
             raise Impossible
         # In every most even assignment the starved receivers get all that they can.
         most = degrees(fixed[np.isin(ends(fixed)[1], starved)], bans.n)[0]
-        for givers, table in trial.allowed_rows(np.flatnonzero(level.supply), starved):
-            most[givers] += np.minimum(table.sum(axis=1), trial.to_give[givers])
+        for givers in clock.batches(np.flatnonzero(level.supply), len(starved)):
+            options = trial.allows(givers[:, None], starved).sum(axis=1)
+            most[givers] += np.minimum(options, trial.to_give[givers])
         rest = np.setdiff1d(level.receivers, starved)
         pending += [_Level(starved, most), _Level(rest, level.supply - most)]
     return _with_slack(bans, levels, fixed, clock)
@@ -68,5 +69,8 @@ def _starved(trial: Instance, rng: Rng) -> Ints | None:
     with suppress(Impossible):
         if trial.size == trial.to_receive.sum() and find_quickly(trial, rng) is not None:
             return None
-    cut = b_matching(trial, rng)
-    return cut.receivers if isinstance(cut, HallViolators) else None
+    try:
+        b_matching(trial, rng)
+    except Shortage as cut:
+        return cut.receivers
+    return None

@@ -6,7 +6,6 @@ Node v gives as vertex v of the network, and receives as vertex n + v.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from permsmith.assignment.edges import (
     ends,
     reverse,
 )
-from permsmith.assignment.instance import Clock, Instance, in_batches
+from permsmith.assignment.instance import Clock, Impossible, Instance
 
 ALL_CANDIDATES = 20_000  # A table this small is listed, not sampled.
 SPARE_CANDIDATES = 4  # For each node, beyond its demand.
@@ -69,7 +68,7 @@ def _for_each(
 
     unlucky = guess(guess(nodes, others), others)
     for seekers, pool in _outside_large_groups(instance, unlucky, others):
-        for batch in in_batches(guess(seekers, pool), len(pool)):
+        for batch in instance.clock.batches(guess(seekers, pool), len(pool)):
             pool = rng.permutation(pool)
             hits = is_new(batch[:, None], pool)
             rows, columns = (hits & (hits.cumsum(axis=1) <= wanted[batch, None])).nonzero()
@@ -93,15 +92,15 @@ def _outside_large_groups(instance: Instance, nodes: Ints, others: Ints) -> list
     return parts
 
 
-class HallViolators(NamedTuple):
+class Shortage(Impossible):
     """The givers with too few neighbours, and the receivers with too few: both minimum cuts."""
 
-    givers: Ints
-    receivers: Ints
+    def __init__(self, givers: Ints, receivers: Ints) -> None:
+        self.givers, self.receivers = givers, receivers
 
 
-def b_matching(instance: Instance, rng: Rng) -> Ints | HallViolators:
-    """Return edges that use every stub, or the proof that none do (max-flow min-cut)."""
+def b_matching(instance: Instance, rng: Rng) -> Ints:
+    """Return edges that use every stub. Raises Shortage, the proof that none do (Hall)."""
     n, excess = instance.n, np.concatenate([instance.to_give, -instance.to_receive])
     givers, receivers = np.flatnonzero(instance.to_give), np.flatnonzero(instance.to_receive)
     known = new_edges(instance, givers, receivers, NO_EDGES, rng)
@@ -110,13 +109,13 @@ def b_matching(instance: Instance, rng: Rng) -> Ints | HallViolators:
         used, near, far = _max_flow(*_arcs(edges, n), excess)
         if not near.any() and not far.any():
             return np.array(edges[used])
-        stuck = HallViolators(givers[near[givers]], receivers[far[n + receivers]])
+        stuck = Shortage(givers[near[givers]], receivers[far[n + receivers]])
         more = distinct(
             new_edges(instance, stuck.givers, receivers[~near[n + receivers]], known, rng),
             new_edges(instance, givers[~far[givers]], stuck.receivers, known, rng),
         )
         if not len(more):
-            return stuck
+            raise stuck
         known = distinct(known, more)
 
 

@@ -60,6 +60,13 @@ class Clock:
         ):
             raise OutOfTime
 
+    def batches(self, rows: Ints, width: int) -> Iterator[Ints]:
+        """Split rows so that a table of each part by `width` columns is small and quick."""
+        step = max(1, CELLS_AT_ONCE // max(1, width))
+        for start in range(0, len(rows), step):
+            self.check()
+            yield rows[start : start + step]
+
     @contextmanager
     def until(self, share: float) -> Iterator[None]:
         """Abandon a block, without an error, once this share of the whole limit has passed."""
@@ -165,16 +172,12 @@ class Instance:
             allowed &= self._path_start[givers] != receivers
         return allowed
 
-    def allowed_rows(self, givers: Ints, receivers: Ints) -> Iterator[tuple[Ints, Bools]]:
-        """Yield the table of `allows` a few givers at a time, with those givers."""
-        for batch in in_batches(givers, len(receivers)):
-            yield batch, self.allows(batch[:, None], receivers)
-
     def candidates(self, most: int) -> Ints | None:
         """Return the set of all edges that could be added, or None if there are over `most`."""
         found, count = [NO_EDGES], 0
         receivers = np.flatnonzero(self.to_receive)
-        for givers, table in self.allowed_rows(np.flatnonzero(self.to_give), receivers):
+        for givers in self.clock.batches(np.flatnonzero(self.to_give), len(receivers)):
+            table = self.allows(givers[:, None], receivers)
             if (count := count + int(table.sum())) > most:
                 return None
             found.append(encode(givers[:, None], receivers)[table])
@@ -227,12 +230,6 @@ class Instance:
             if stubs.max() > most:
                 members, most = layer == stubs.argmax(), int(stubs.max())
         return members, self.size - most
-
-
-def in_batches(rows: Ints, width: int) -> Iterator[Ints]:
-    """Split rows so that a table of each part by `width` columns stays small."""
-    step = max(1, CELLS_AT_ONCE // max(1, width))
-    return (rows[start : start + step] for start in range(0, len(rows), step))
 
 
 def is_single_cycle(matching: Ints) -> bool:

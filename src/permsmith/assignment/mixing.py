@@ -1,7 +1,7 @@
 """Markov chain Monte Carlo: runs a chain, and says whether there is reason to think that it mixed.
 
 Every move is exactly as likely as its reverse, so by detailed balance each chain keeps the uniform
-distribution. A sweep changes the matching in place and marks the stubs whose receiver changed.
+distribution. A sweep changes the matching in place.
 
 A chain can move briskly and yet be shut into a part of the solutions, so there are two conditions.
 
@@ -44,7 +44,7 @@ CELLS_PER_ROTATED = 16  # Keeps it rare that two rotations propose one edge.
 ANCHOR_SHARES = (0.6, 0.4, 0.2)
 DICE_AT_ONCE = 1024
 
-Sweep = Callable[[], Bools]
+Sweep = Callable[[], None]
 
 
 def mix(instance: Instance, matching: Ints, rng: Rng) -> bool:
@@ -69,7 +69,9 @@ def mix(instance: Instance, matching: Ints, rng: Rng) -> bool:
     while sweeps < fewest or turnover.count < TURNOVERS:
         if sweeps >= most or turnover.idle >= max(fewest, STALLED_SHARE * most):
             return False
-        moves += sweep()
+        before = instance.receivers[matching]
+        sweep()
+        moves += instance.receivers[matching] != before
         sweeps += 1
         if turnover.count < TURNOVERS:
             turnover.observe()
@@ -147,7 +149,7 @@ def rotations(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
     cells = int(np.count_nonzero(instance.to_give) * np.count_nonzero(instance.to_receive))
     active = min(instance.size, max(*ROTATION_LENGTHS, cells // CELLS_PER_ROTATED))
 
-    def sweep() -> Bools:
+    def sweep() -> None:
         width = int(rng.choice(ROTATION_LENGTHS))
         hands = rng.permutation(instance.size)[: active - active % width].reshape(width, -1)
         before = instance.receivers[matching]
@@ -161,8 +163,6 @@ def rotations(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
             repeated = keys[1:][keys[1:] == keys[:-1]]
             hands = hands[:, ~(among(old[hands], repeated) | among(new, repeated)).any(axis=0)]
         matching[hands] = np.roll(matching[hands], 1, axis=0)
-        moved: Bools = instance.receivers[matching] != before
-        return moved
 
     return sweep
 
@@ -220,17 +220,14 @@ def alternating_cycles(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
         if all(table[claim] for claim in claims):
             rotate(claims)
 
-    def sweep() -> Bools:
+    def sweep() -> None:
         instance.clock.check()
-        before = instance.receivers[matching]
         # A fixed number of whole walks: stopping after a number of claims would be biased.
         for stub in rng.integers(instance.size, size=1 + int(instance.size**0.5)).tolist():
             claim_round(stub)
             if not instance.mutual:
                 turn_round(int(instance.givers[stub]))
         matching[:] = held
-        moved: Bools = instance.receivers[matching] != before
-        return moved
 
     return sweep
 
@@ -248,11 +245,11 @@ def splices(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
             instance.givers[order[sources]], instance.receivers[order[targets % size]]
         )
 
-    def sweep() -> Bools:
+    def sweep() -> None:
         nonlocal order
         anchors = np.flatnonzero(rng.random(size) < rng.choice(ANCHOR_SHARES))
         if len(anchors) < 2:
-            return np.zeros(size, bool)
+            return
         order, anchors = np.roll(order, -anchors[0]), anchors - anchors[0]
         ends = np.append(anchors[1:], size)
         hosts = rng.permutation(len(anchors))[: len(anchors) // 2 * 2].reshape(2, -1)
@@ -269,9 +266,6 @@ def splices(instance: Instance, matching: Ints, rng: Rng) -> Sweep:
         places = np.arange(size) + np.repeat(anchors[stretch] - starts, lengths)
         places[starts] = anchors
         order = order[places]
-        before = matching.copy()
         matching[order] = np.roll(order, -1)
-        moved: Bools = matching != before
-        return moved
 
     return sweep

@@ -11,26 +11,9 @@ import numpy as np
 
 from permsmith.assignment import cpsat
 from permsmith.assignment.counting import ALWAYS_COUNTED, by_counting
-from permsmith.assignment.edges import (
-    NO_EDGES,
-    Bools,
-    Ints,
-    Rng,
-    among,
-    degrees,
-    distinct,
-    encode,
-    ends,
-)
-from permsmith.assignment.flows import HallViolators, b_matching, new_edges, oriented_b_matching
-from permsmith.assignment.instance import (
-    Impossible,
-    Instance,
-    OutOfTime,
-    Stopped,
-    TooLarge,
-    in_batches,
-)
+from permsmith.assignment.edges import NO_EDGES, Bools, Ints, Rng, among, degrees, distinct, ends
+from permsmith.assignment.flows import b_matching, new_edges, oriented_b_matching
+from permsmith.assignment.instance import Impossible, Instance, OutOfTime, Stopped, TooLarge
 
 COUNTED_AT_ONCE = 6  # Stubs, below which counting beats local search.
 FRESH_STARTS = 3
@@ -44,7 +27,6 @@ PROGRESS = 0.97  # The share of the faults that may be left for a round to count
 MIN_SWAPS = 500  # Proposed in a round.
 MAX_SCANNED = 50_000_000  # Pairs of nodes.
 MAX_PROPAGATED = 200_000  # Edges.
-SYMMETRY_ROUNDS = 60
 
 
 def find_quickly(instance: Instance, rng: Rng) -> Ints | None:
@@ -75,13 +57,10 @@ def find(instance: Instance, rng: Rng) -> Ints:
         if not instance.mutual and (edges := oriented_b_matching(instance, rng)) is not None:
             return instance.matching(edges)
         start = b_matching(instance, rng)
-        if isinstance(start, HallViolators):
-            raise Impossible
         if (matching := repaired(instance, instance.matching(start), rng)) is not None:
             return matching
     if closed_set(instance, rng) is not None:
         raise Impossible
-    assert not isinstance(start, HallViolators)
     return instance.matching(_search_widening(instance, np.sort(start), rng))
 
 
@@ -129,9 +108,7 @@ def _clear_faults(instance: Instance, matching: Ints, rng: Rng) -> bool:
             fewest, patience = len(faulty), PATIENCE
         elif not (patience := patience - 1):
             return False
-        first, second = _partners(instance, faulty, rng)
-        helps = _could_take(instance, matching, first, second)
-        cures = helps & _could_take(instance, matching, second, first)
+        first, second, helps, cures = _swaps(instance, matching, faulty, rng)
         # Failing a cure, pass the fault on to somebody who may have more options.
         useful = cures if cures.any() else helps
         first, second = _disjoint(first[useful], second[useful], instance.size)
@@ -143,12 +120,9 @@ def _join_cycles(instance: Instance, matching: Ints, rng: Rng) -> bool:
     """Two givers in different cycles who swap receivers join their cycles."""
     patience = PATIENCE
     while (labels := _cycle_labels(matching)).any():
-        first, second = _partners(
-            instance, np.flatnonzero(labels != np.bincount(labels).argmax()), rng
-        )
-        useful = labels[first] != labels[second]
-        useful &= _could_take(instance, matching, first, second)
-        useful &= _could_take(instance, matching, second, first)
+        outside = np.flatnonzero(labels != np.bincount(labels).argmax())
+        first, second, _, useful = _swaps(instance, matching, outside, rng)
+        useful &= labels[first] != labels[second]
         if not useful.any() and not (patience := patience - 1):
             return False
         first, second = _disjoint(first[useful], second[useful], instance.size)
@@ -167,18 +141,18 @@ def _cycle_labels(matching: Ints) -> Ints:
     return labels
 
 
-def _partners(instance: Instance, stubs: Ints, rng: Rng) -> tuple[Ints, Ints]:
+def _swaps(
+    instance: Instance, matching: Ints, stubs: Ints, rng: Rng
+) -> tuple[Ints, Ints, Bools, Bools]:
+    """Give stubs random partners. Say if a stub may take its partner's receiver, and both may."""
     count = max(instance.size, MIN_SWAPS)
-    return rng.choice(stubs, count), rng.integers(instance.size, size=count)
-
-
-def _could_take(instance: Instance, matching: Ints, takers: Ints, holders: Ints) -> Bools:
-    givers, receivers = instance.givers[takers], instance.receivers[matching[holders]]
-    allowed: Bools = instance.allows(givers, receivers) & (takers != holders)
+    couples = np.array([rng.choice(stubs, count), rng.integers(instance.size, size=count)])
+    givers, receivers = instance.givers[couples], instance.receivers[matching[couples[::-1]]]
+    allowed = instance.allows(givers, receivers) & (couples[0] != couples[1])
     if instance.can_clash:
         present = np.sort(instance.keys(instance.givers, instance.receivers[matching]))
         allowed &= ~among(instance.keys(givers, receivers), present)
-    return allowed
+    return couples[0], couples[1], allowed[0], allowed[0] & allowed[1]
 
 
 def _disjoint(first: Ints, second: Ints, size: int) -> tuple[Ints, Ints]:
@@ -222,8 +196,7 @@ def low_degree_node(instance: Instance) -> tuple[int, Ints] | None:
     for layer in bans.layers:
         barred += np.bincount(layer + n)[layer + n]
     suspects, nodes = np.flatnonzero(n - barred < needs), np.arange(n)
-    for batch in in_batches(suspects[: MAX_SCANNED // n], n):
-        instance.clock.check()
+    for batch in instance.clock.batches(suspects[: MAX_SCANNED // n], n):
         linked = bans.allows(batch[:, None], nodes) | bans.allows(nodes, batch[:, None])
         for row in np.flatnonzero(linked.sum(axis=1) < needs[batch]):
             return int(batch[row]), np.flatnonzero(linked[row])
@@ -246,10 +219,14 @@ def propagated(instance: Instance) -> Instance:
 
 def forced_edges(instance: Instance, solution: Ints, rng: Rng) -> Ints:
     """Return the open edges of a solution that are proved, in the time allowed, to be in all."""
-    forced = [NO_EDGES]
+    forced, suspects = [NO_EDGES], solution[~among(solution, instance.fixed)]
     with suppress(Stopped, ImportError):
-        if not len(suspects := _unmoved_by_symmetry(instance, solution, rng)):
-            return suspects
+        # A few other solutions clear most edges. The rest are banned, to see what still works.
+        while (other := find_quickly(instance, rng)) is not None:
+            if (is_shared := among(suspects, instance.edges(other))).all():
+                break
+            if not len(suspects := suspects[is_shared]):
+                return suspects
         instance = propagated(instance)
         obvious = among(suspects, instance.fixed)
         forced, suspects = [suspects[obvious]], suspects[~obvious]
@@ -266,32 +243,3 @@ def forced_edges(instance: Instance, solution: Ints, rng: Rng) -> Ints:
                 else:
                     batches.extend(np.array_split(batch, 2))
     return distinct(*forced)
-
-
-def _unmoved_by_symmetry(instance: Instance, solution: Ints, rng: Rng) -> Ints:
-    """Return the open edges that survive many tries at two like nodes trading places."""
-    n, supply, demand = instance.n, instance.supply, instance.demand
-    givers, receivers = ends(solution)
-    suspect = ~among(solution, instance.fixed)
-    pinned = (instance.to_give < supply) | (instance.to_receive < demand)
-    pinned |= degrees(solution, n)[0] < supply  # The solution may leave out a slack giver.
-    for _ in range(SYMMETRY_ROUNDS):
-        if not suspect.any():
-            break
-        instance.clock.check()
-        couples = rng.permutation(n)[: n // 2 * 2].reshape(2, -1)
-        other = np.arange(n)
-        other[couples] = couples[::-1]
-        # Each trade is judged as if it were the only one.
-        together = other[givers] == receivers
-        as_giver = other[givers], np.where(together, givers, receivers)
-        as_receiver = np.where(together, receivers, givers), other[receivers]
-        stuck = pinned | (supply != supply[other]) | (demand != demand[other])
-        stuck[givers[~instance.bans.allows(*as_giver)]] = True
-        stuck[receivers[~instance.bans.allows(*as_receiver)]] = True
-        trades = ~stuck & ~stuck[other]
-        for mover, traded in ((givers, as_giver), (receivers, as_receiver)):
-            # The edge is gone unless the trade turns another edge into it.
-            moved = np.flatnonzero(suspect & trades[mover])
-            suspect[moved] = among(encode(*traded)[moved], solution)
-    return solution[suspect]

@@ -11,8 +11,8 @@ import numpy as np
 from permsmith._core.errors import Infeasible, InvalidInput, option, plural
 from permsmith._core.spelling import listing, shown
 from permsmith.assignment.edges import Rng
-from permsmith.assignment.flows import HallViolators, b_matching
-from permsmith.assignment.instance import Clock, Impossible, Instance, Stopped, in_batches
+from permsmith.assignment.flows import Shortage, b_matching
+from permsmith.assignment.instance import Clock, Impossible, Instance, Stopped
 from permsmith.assignment.search import closed_set, find, low_degree_node
 from permsmith.roster.model import SET_KINDS, Kind, Person, Plan, Rule
 from permsmith.roster.translation import Translation, Unpoolable, pools_of
@@ -231,8 +231,7 @@ def _few_teams(pool: Translation, clock: Clock) -> Reason | None:
     """Teams take any load, so a review can fail only for somebody with too few to choose from."""
     plan = pool.plan
     people, teams = np.split(np.arange(len(pool.names)), [len(plan.people)])
-    for batch in in_batches(people, len(teams)):
-        clock.check()
+    for batch in clock.batches(people, len(teams)):
         table = pool.bans.allows(batch[:, None], teams)
         for row in table[table.sum(axis=1) < plan.each]:
             alike, left = pool.named(batch[(table == row).all(axis=1)]), pool.named(teams[row])
@@ -269,13 +268,14 @@ def _short_loop(plan: Plan) -> Reason | None:
 def _shortage(pool: Translation, instance: Instance, rng: Rng) -> Reason | None:
     """Hall's condition fails."""
     plan, (group, spare) = pool.plan, instance.largest_group
-    if spare < 0:
-        needy, giving = np.flatnonzero(group & (instance.to_give > 0)), True
-    elif isinstance(stuck := b_matching(instance, rng), HallViolators):
-        giving = len(stuck.givers) <= len(stuck.receivers)
-        needy = stuck.givers if giving else stuck.receivers
-    else:
-        return None
+    needy, giving = np.flatnonzero(group & (instance.to_give > 0)), True
+    if spare >= 0:
+        try:
+            b_matching(instance, rng)
+            return None
+        except Shortage as stuck:
+            giving = len(stuck.givers) <= len(stuck.receivers)
+            needy = stuck.givers if giving else stuck.receivers
     way = 1 if giving else -1
     needs, room = (instance.to_give, instance.to_receive)[::way]
     others = np.flatnonzero((room > 0) & ~(group & (spare < 0)))
@@ -283,7 +283,7 @@ def _shortage(pool: Translation, instance: Instance, rng: Rng) -> Reason | None:
     # Past this size the sentence stays true, but may name partners whom other rules bar too.
     if spare >= 0 or len(needy) * len(others) <= _MAX_CELLS:
         links[:] = 0
-        for batch in in_batches(needy, len(others)):
+        for batch in instance.clock.batches(needy, len(others)):
             links += instance.allows(*(batch[:, None], others)[::way]).sum(axis=0)
     people, partners = pool.named(needy), pool.named(others[links > 0])
     if plan.each == 1:
