@@ -156,15 +156,14 @@ class Status(NamedTuple):
 
 def status(saved: Draw) -> Status:
     """Return the status of a draw, by the record of mail beside its file."""
-    record = saved._record
-    slips, sent = Slips(record), saved._sent()
+    record, sent = saved._record, saved._sent()
     return Status(
-        [Giver(s.giver.name, s.giver.email, sent.state(s)) for s in slips.all],
+        [Giver(person.name, person.email, sent.state(person)) for person in record.plan.people],
         [person.name for person in record.plan.sitting_out],
         list(_rules_in_words(record.plan)),
         record.fairness,
         record.lineage.amendments,
-        sent.outdated(slips),
+        sent.outdated(Slips(record)),
     )
 
 

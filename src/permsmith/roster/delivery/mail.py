@@ -15,13 +15,7 @@ from permsmith._core.spelling import listing, shown, words_in
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.messages import Composer, deliverable, page_in
 from permsmith.roster.delivery.sent import SentRecord
-from permsmith.roster.delivery.slips import (
-    Delivery,
-    Receiver,
-    Slip,
-    Slips,
-    accepted,
-)
+from permsmith.roster.delivery.slips import Delivery, Receiver, Slip, Slips, accepted
 from permsmith.roster.delivery.smtp import CLOSING, Refused, Session, explained
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import descends, step
@@ -52,13 +46,13 @@ class Mailing:
     ) -> None:
         self._slips, self._say, self._record = slips, slips.say, slips.record
         self._composer = Composer(slips, sender, subject)
-        self._sent = sent = SentRecord(slips.record, folder)
-        self._due = [
-            s for s in slips.chosen if s.giver.name in slips.named or not sent.holds(slips, s)
-        ]
+        self._sent = SentRecord(slips.record, folder)
+        held = self._sent.held(slips) - slips.named
+        self._due = [slip for slip in slips.chosen if slip.giver.name not in held]
         self._unreachable = [slip.giver for slip in self._due if not _address(slip)]
-        if held := len(slips.chosen) - len(self._due):
-            self._say(f"Not sent again, since {sent.path} has them: {plural(held, 'message')}.")
+        if count := len(slips.chosen) - len(self._due):
+            what = plural(count, "message")
+            self._say(f"Not sent again, since {self._sent.path} has them: {what}.")
 
     def write(self, directory: StrPath, force: bool, inputs: Inputs, accept: Accept) -> Delivery:
         """Write the messages as files."""
@@ -152,7 +146,7 @@ class Mailing:
         return False
 
     def _outcome(self, done: int, unsent: tuple[str, ...] = ()) -> Delivery:
-        in_doubt = [s.giver.name for s in self._slips.all if self._sent.state(s) == "in doubt"]
+        in_doubt = [p.name for p in self._record.plan.people if self._sent.state(p) == "in doubt"]
         for name in in_doubt:
             self._say(
                 f"The message to {name} is in doubt, since the server never answered it. "

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from html import escape, unescape
 
 from permsmith._core.files import Inputs, StrPath, write_all
 from permsmith._core.spelling import listing
-from permsmith.roster.delivery.slips import Receiver, Slip, Slips
+from permsmith.roster.delivery.slips import Slip, Slips
 from permsmith.roster.lineage import SHEET
 from permsmith.roster.safe_csv import to_csv
 from permsmith.tables import MIB
@@ -66,17 +66,11 @@ _MAX_SLIP = 16 * MIB
 
 
 def plain_text(slips: Slips, slip: Slip) -> str:
-    """Return what the page says."""
-    if slips.wording:
-        blocks = [
-            slips.wording.filled(slip.giver.name, _joined(slip, (r.name for r in slip.receivers)))
-        ]
-    else:
-        blocks = [f"For {slip.giver.name}", f"{_lead(slips)}:"]
-    for receiver in _listed(slips, slip):
-        cells = (f"{label}:\n{cell}" for label, cell in _labelled(slips, receiver))
-        blocks += receiver.name, *cells
-    return "\n\n".join([_REPLACES] * slip.is_replacement + blocks) + "\n"
+    """Return what the page says. All its tags are our own, since a user's text is escaped."""
+    opening = [_REPLACES] * slip.is_replacement + [f"For {slip.giver.name}"] * (not slips.wording)
+    html = re.sub(r'(?s)(<p class="label".*?)</p>', r"\1:</p>", _assignment(slips, slip))
+    blocks = re.split("</p>\n|</h2>\n", html.replace('</p>\n<p class="cell"', "\n<p"))[:-1]
+    return "\n\n".join(opening + [unescape(re.sub("<[^>]*>", "", b)) for b in blocks]) + "\n"
 
 
 def page(slips: Slips, slip: Slip, kind: str = "page") -> str:
@@ -139,38 +133,23 @@ def _document(slips: Slips, title: str, style: str, body: str) -> str:
 
 def _assignment(slips: Slips, slip: Slip) -> str:
     if slips.wording:
-        names = [f"<strong>{_name(receiver.name)}</strong>" for receiver in slip.receivers]
-        text = slips.wording.filled(_name(slip.giver.name), _joined(slip, names), _linked)
+        # The names are joined with no word of any language.
+        comma = "; " if any("," in receiver.name for receiver in slip.receivers) else ", "
+        names = comma.join(f"<strong>{_name(name)}</strong>" for name, _ in slip.receivers)
+        text = slips.wording.filled(_name(slip.giver.name), names, _linked)
         parts = [f'<p class="message">{text}</p>\n']
     else:
-        parts = [f'<p class="label">{_lead(slips)}</p>\n']
-    for receiver in _listed(slips, slip):
-        parts.append(f"<h2>{_name(receiver.name)}</h2>\n")
-        for label, cell in _labelled(slips, receiver):
+        # A draw between people may be for gifts or for reviews, so the words must suit both.
+        parts = [f'<p class="label">{"You review" if slips.is_review else "Assigned to you"}</p>\n']
+    for name, cells in slip.receivers:
+        if cells or not slips.wording:  # The organiser's own text has named them all.
+            parts.append(f"<h2>{_name(name)}</h2>\n")
+        for heading, cell in cells.items():
+            # A form's heading is often a whole question, but it is in the organiser's language.
+            label = "Wish list" if slips.wishes == [heading] and not slips.wording else heading
             parts.append(f'<p class="label" dir="auto">{escape(label)}</p>\n')
             parts.append(f'<p class="cell" dir="auto">{_linked(cell)}</p>\n')
     return "".join(parts)
-
-
-def _lead(slips: Slips) -> str:
-    """A draw between people may be for gifts or for reviews, so the words must suit both."""
-    return "You review" if slips.is_review else "Assigned to you"
-
-
-def _listed(slips: Slips, slip: Slip) -> list[Receiver]:
-    """The organiser's own text has named them all, so only those with more to show follow it."""
-    return [receiver for receiver in slip.receivers if receiver.cells or not slips.wording]
-
-
-def _labelled(slips: Slips, receiver: Receiver) -> Iterator[tuple[str, str]]:
-    """A form's heading is often a whole question, but it is in the organiser's language."""
-    for heading, cell in receiver.cells.items():
-        yield "Wish list" if slips.wishes == [heading] and not slips.wording else heading, cell
-
-
-def _joined(slip: Slip, names: Iterable[str]) -> str:
-    """Join the receivers' names with no word of any language."""
-    return ("; " if any("," in receiver.name for receiver in slip.receivers) else ", ").join(names)
 
 
 def _name(name: str) -> str:

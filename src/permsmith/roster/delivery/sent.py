@@ -19,7 +19,7 @@ from permsmith._core.signals import cleaning_up
 from permsmith.roster import store
 from permsmith.roster.delivery.slips import Slip, Slips
 from permsmith.roster.lineage import Step, descends, origin, step
-from permsmith.roster.model import MAX_DRAW_BYTES, Record
+from permsmith.roster.model import MAX_DRAW_BYTES, Person, Record
 from permsmith.tables import read_file
 
 State = Literal["sent", "in doubt", "unsent"]
@@ -52,11 +52,8 @@ class SentRecord:
     """The record that a draw shares with its amendments in one directory, if one is given."""
 
     def __init__(self, record: Record, directory: StrPath | None) -> None:
-        self._record, self._key, self._is_kept = (
-            record,
-            origin(record).encode(),
-            directory is not None,
-        )
+        self._record, self._key = record, origin(record).encode()
+        self._is_kept = directory is not None
         self.path = Path(directory or "", f"sent-{self._digest('name')[:8]}.jsonl")
         self.entries: dict[str, SentMessage] = {}
         self.step: Step = (0, "")  # Of the draw that was mailed last.
@@ -65,16 +62,24 @@ class SentRecord:
 
     def doubts(self, slips: Slips, due: list[Slip]) -> Iterator[Doubt]:
         """Yield the signs that these messages would repeat or undo earlier ones, or miss some."""
-        unasked = [slip for slip in due if slip.giver.name not in slips.named]
+        unasked = {slip.giver.name for slip in due} - slips.named
         if self._is_kept and not self.entries and (unasked or len(due) == len(slips.all)):
             yield from (Doubt("mailed", sentence) for sentence in self._other_mailings())
         yield from self.undoing() if due else ()
-        if count := self._outdated_by_options(slips, unasked):
+        held = self.held(slips)
+        only_options_differ = {
+            was.name
+            for was, now in self._then_and_now(slips)
+            # Version 1 cannot tell. But other options change every slip, an amendment only some.
+            if (was.receivers == now.receivers and was.options != now.options)
+            or not (was.options or held or was.name in slips.amended)
+        }
+        if count := len(unasked & only_options_differ):
             who, flags = plural(count, "giver"), f"{option('message=')} or {option('show=')}"
             sentence = f"{who} would get a second message only because {flags} differs."
             yield Doubt("mailed", sentence, f"the same {flags} as the last time")
-        others = self.entries.keys() - slips.amended - slips.named if slips.is_for_changes else ()
-        if count := sum(s.giver.name in others and not self.holds(slips, s) for s in slips.all):
+        others = self.entries.keys() - slips.amended - slips.named - held
+        if slips.is_for_changes and (count := len(others.intersection(self._record.plan.names))):
             yield Doubt(
                 "mailed",
                 f"{option('changed=True')} leaves out {plural(count, 'giver')} whose last message "
@@ -130,43 +135,35 @@ class SentRecord:
 
     def entry_for(self, slips: Slips, slip: Slip, state: State) -> SentMessage:
         """Return the entry that a slip has once it is in this state."""
+        name, text = slip.giver.name, slips.wording and (slips.wording.pieces, slips.wording.blanks)
         return SentMessage(
-            slip.giver.name,
+            name,
             slip.giver.email.lower(),
-            self._fingerprint(slips, slip),
+            self._digest([name, _told(slip, slips.headings), text]),
             state,
-            self._digest([slip.giver.name, _told(slip, slips.wishes)]),
-            self._digest([sorted(slips.headings), _text(slips)]),
+            self._digest([name, _told(slip, slips.wishes)]),
+            self._digest([sorted(slips.headings), text]),
         )
 
-    def holds(self, slips: Slips, slip: Slip) -> bool:
-        """Say whether the giver's last message said just this, and went to the same address."""
-        was = self._to_same_address(slip)
-        return was is not None and was.slip == self._fingerprint(slips, slip)
+    def state(self, giver: Person) -> State:
+        """Return how the last message to the giver's present address fared."""
+        was = self.entries.get(giver.name)
+        return was.state if was and was.address == giver.email.lower() else "unsent"
+
+    def held(self, slips: Slips) -> set[str]:
+        """Return the givers whose last message said just this, and went to the same address."""
+        return {was.name for was, now in self._then_and_now(slips) if was.slip == now.slip}
 
     def outdated(self, slips: Slips) -> int:
         """Count the givers whose last message named other receivers or wishes, as far as known."""
-        pairs = ((self._to_same_address(s), self.entry_for(slips, s, "sent")) for s in slips.all)
-        return sum(was.receivers not in ("", now.receivers) for was, now in pairs if was)
+        pairs = self._then_and_now(slips)
+        return sum(was.receivers not in ("", now.receivers) for was, now in pairs)
 
-    def state(self, slip: Slip) -> State:
-        """Return how the last message to the giver's present address fared."""
-        return was.state if (was := self._to_same_address(slip)) else "unsent"
-
-    def _outdated_by_options(self, slips: Slips, due: list[Slip]) -> int:
-        """Count the slips that the record would hold, had the text and columns not changed."""
-        # Version 1 cannot tell. But other options change every slip, and an amendment only some.
-        is_all_new = not any(self.holds(slips, slip) for slip in slips.all)
-
-        def is_outdated(slip: Slip) -> bool:
-            if (was := self._to_same_address(slip)) is None:
-                return False
-            if not was.options:
-                return is_all_new and was.name not in slips.amended
-            now = self.entry_for(slips, slip, was.state)
-            return was.receivers == now.receivers and was.options != now.options
-
-        return sum(map(is_outdated, due))
+    def _then_and_now(self, slips: Slips) -> Iterator[tuple[SentMessage, SentMessage]]:
+        """Yield each last message to a present address, with the one that would go there now."""
+        for slip in slips.all:
+            if (state := self.state(slip.giver)) != "unsent":
+                yield self.entries[slip.giver.name], self.entry_for(slips, slip, state)
 
     def recording(self) -> contextlib.AbstractContextManager[None]:
         """Make the file ready for `note`, and tidy it at the end of the block, even on Ctrl-C."""
@@ -191,13 +188,6 @@ class SentRecord:
     def _tidy(self) -> None:
         with contextlib.suppress(OSError):  # It is true as it stands.
             self._rewrite()
-
-    def _to_same_address(self, slip: Slip) -> SentMessage | None:
-        entry = self.entries.get(slip.giver.name)
-        return entry if entry and entry.address == slip.giver.email.lower() else None
-
-    def _fingerprint(self, slips: Slips, slip: Slip) -> str:
-        return self._digest([slip.giver.name, _told(slip, slips.headings), _text(slips)])
 
     def _digest(self, value: object) -> str:
         """Without the key, which is in the draw alone, one could try each name for a match."""
@@ -224,10 +214,6 @@ def _draw_in(path: StrPath) -> Record | None:
     with contextlib.suppress(InvalidInput, OSError):
         return store.decode(*read_file(path, MAX_DRAW_BYTES)) if os.path.isfile(path) else None
     return None
-
-
-def _text(slips: Slips) -> object:
-    return slips.wording and (slips.wording.pieces, slips.wording.blanks)
 
 
 def _told(slip: Slip, headings: list[str]) -> object:
