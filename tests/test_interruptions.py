@@ -37,9 +37,11 @@ SAVING = [
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     (folder / "chairs.in").write_text("50000\n" + "1 " * 50_000)
-    names = (f"{'Long ' * 15}Name {number}\n" for number in range(600))
+    names = (f"Lo{'o' * 70}ng Name {number}\n" for number in range(600))
     (folder / "people.txt").write_text("".join(names))
-    subprocess.run([*PROGRAM, "roster", "draw", "people.txt", "-o", "draw.json"], cwd=folder)
+    subprocess.run(
+        [*PROGRAM, "roster", "draw", "people.txt", "-o", "draw.json"], cwd=folder, check=True
+    )
     return folder
 
 

@@ -96,7 +96,7 @@ class Matching(Lister):
             position = holder
 
     def _lower(self, position: cython.int, low: cython.int, high: cython.int) -> cython.bint:
-        """Give a position the smallest value of low..high that it can have, moving only later ones."""
+        """Give a position its smallest possible value in low..high, moving only later ones."""
         own: cython.int = self.value_of[position]
         while low <= high and not (
             self.allowed[position, low] and self.position_of[low] >= position
