@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 DONE, NO, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+PASSWORD = "PERMSMITH_SMTP_PASSWORD"  # The variable that the mail commands read.
 
 # Each module has `main(words) -> int`, where words[0] is the command.
 _MODULES = ("solve", "judge", "roster", "shuffle", "app")

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
@@ -29,6 +30,7 @@ class Parser(argparse.ArgumentParser):
             **inherited,
         )
         self._commands: Commands | None = None
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # Else -3..-1 is taken for a flag.
 
     def parse(self, words: list[str]) -> argparse.Namespace:
         """Like `parse_args`, but options may stand between the positional arguments.

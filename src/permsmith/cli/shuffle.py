@@ -37,7 +37,6 @@ class _AddRule(argparse.Action):
 def build_parser() -> Parser:
     """Return the parser for the words after `shuffle`."""
     parser = Parser("permsmith shuffle", _DESCRIPTION, _EXAMPLE)
-    parser._negative_number_matcher = re.compile(r"-\d")  # Else -3..-1 is taken for a flag.
     kinds = "a CSV file, a plain list, or an xlsx, xls or ods workbook (default: standard input)"
     parser.add_argument("file", metavar="FILE", nargs="?", default="-", help=kinds)
 
