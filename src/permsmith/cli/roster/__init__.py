@@ -1,9 +1,7 @@
 """`permsmith roster`: its flags. The commands load NumPy, so they are imported only to run."""
 
-from permsmith.cli import parsing
+from permsmith.cli import PASSWORD, parsing
 from permsmith.cli.summary import add_accept
-
-PASSWORD = "PERMSMITH_SMTP_PASSWORD"
 
 _PEOPLE = "a CSV file, an xlsx, xls or ods workbook, or a plain list of names"
 _COMMANDS = {

@@ -13,8 +13,7 @@ from permsmith import roster
 from permsmith._core.errors import InvalidInput, plural, quoted
 from permsmith._core.signals import unwinding
 from permsmith._core.spelling import listing, printable
-from permsmith.cli import DONE, NO
-from permsmith.cli.roster import PASSWORD
+from permsmith.cli import DONE, NO, PASSWORD
 from permsmith.cli.summary import conversation, say
 from permsmith.roster import jobs
 from permsmith.roster.delivery.slips import accepted
