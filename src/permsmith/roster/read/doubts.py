@@ -133,6 +133,7 @@ class _Inspection:
         parted = [person for person in odd if _commas(person) > 0]
         heading = self.layout.header and self.layout.header.cell(self.layout.names[0])
         is_one_each = heading is not None and not vocabulary.SEVERAL_PEOPLE.occur_in(heading)
+        is_one_each = is_one_each or _is_by_surname(parted)
         # Under a heading such as "Name", a list may well write everybody as "Okafor, Ada".
         commas = int(is_one_each and 2 * len(parted) > len(self.people))
         mixed = [p for p in odd if self._holds_more(p) or (_commas(p) > commas and not p.email)]
@@ -308,6 +309,14 @@ def _is_plain(name: str) -> bool:
 def _commas(person: Person) -> int:
     name = re.sub(r"\(.*\)", "", person.plain_name)
     return name.count(",") and name.count(",") - vocabulary.NAME_SUFFIX.match(name.split(",")[-1])
+
+
+def _is_by_surname(people: Sequence[Person]) -> bool:
+    """A long list in the order of the alphabet, where what follows a comma seldom begins a line."""
+    parts = [unaccented(person.name).partition(", ")[::2] for person in people]
+    rises = sum(above <= below for above, below in pairwise(parts))
+    both = {before for before, _ in parts} & {after for _, after in parts}
+    return rises > max(_MAX_HOUSEHOLD, 0.85 * len(parts)) and 10 * len(both) < len(parts)
 
 
 def _is_a_fact(heading: str) -> bool:

@@ -21,6 +21,7 @@ from permsmith.tables.reading import chosen_sheet
 from permsmith.tables.table import Row, Table
 
 _MAX_ROWS = 2 * MAX_PEOPLE  # Leaves room for rows that are skipped.
+_LOGIN = re.compile(r"[a-z][a-z\d._-]+")
 _STAMP = re.compile(r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\b.* \d\d?[:.]\d\d")
 
 
@@ -238,8 +239,10 @@ def _evident_names(layout: Layout) -> list[int]:
     """With no heading to go by, accept a column only if no other could hold the names."""
     filled, wordy = list(filter(layout.filled, layout.columns())), _wordy_columns(layout)
     addresses = [c for c in filled if all(map(ADDRESS.search, layout.filled(c)))]
-    if addresses and (spelled := _spelled_in_addresses(layout, wordy, addresses[0])):
-        return spelled
+    logins = [c for c in filled if all(map(_LOGIN.fullmatch, layout.filled(c)))]
+    for column in addresses[:1] or logins[:3]:
+        if spelled := _spelled_in(layout, column, [c for c in wordy if c != column]):
+            return spelled
     if addresses or layout.header:  # A few values that repeat are no names.
         wordy = [c for c in wordy if 2 * len(set(cells := layout.filled(c))) > len(cells)]
     if len(candidates := wordy or addresses or filled) != 1:
@@ -247,12 +250,13 @@ def _evident_names(layout: Layout) -> list[int]:
     return candidates
 
 
-def _spelled_in_addresses(layout: Layout, wordy: list[int], addresses: int) -> list[int]:
-    """Return the column with which most addresses begin, and one more that they go on with."""
-    rows = [row for row in layout.rows[:ENOUGH] if row.cell(addresses)]
+def _spelled_in(layout: Layout, logins: int, wordy: list[int]) -> list[int]:
+    """Return the one or two columns from which most addresses or logins are made."""
+    rows = [row for row in layout.rows[:ENOUGH] if row.cell(logins)]
     for columns in (*permutations(wordy[:4], 2), *permutations(wordy[:4], 1)):
-        starts = ("".join(w for c in columns for w in words_in(r.cell(c))[:1]) for r in rows)
-        mailboxes = ("".join(words_in(row.cell(addresses))) for row in rows)
+        names = ([w for c in columns for w in words_in(row.cell(c))[:1]] for row in rows)
+        starts = (("".join(n), "".join(word[0] for word in n[:-1]) + "".join(n[-1:])) for n in names)
+        mailboxes = ("".join(words_in(row.cell(logins))) for row in rows)
         is_filled = all(row.cell(column) for row in rows for column in columns)
         if is_filled and 2 * sum(map(str.startswith, mailboxes, starts)) > len(rows):
             return list(columns)
@@ -263,8 +267,9 @@ def _wordy_columns(layout: Layout) -> list[int]:
     cells = {column: layout.filled(column) for column in layout.columns(None, Role.EMAIL)}
     wordy = [c for c, filled in cells.items() if 2 * sum(map(_is_wordy, filled)) > len(filled)]
     wordy = [c for c in wordy if len(set(cells[c])) > 1 or len(cells[c]) < len(layout.rows)]
-    if any(all(map(looks_like_a_name, cells[c])) and " " in cells[c][0] for c in wordy):
-        wordy = [c for c in wordy if not all(map(str.islower, cells[c]))]  # As logins are.
+    named = (c for c in wordy if all(map(looks_like_a_name, cells[c])))
+    if any(c == wordy[0] or " " in cells[c][0] for c in named):  # Logins and wishes give way.
+        wordy = [c for c in wordy if not all(map(str.islower, cells[c]))]
     # With no header, full names stand out from the likes of households, which repeat.
     are_full = wordy and not layout.header and all(" " in cell for cell in cells[wordy[0]])
     repeat = all(len(set(cells[column])) < len(cells[column]) for column in wordy[1:])

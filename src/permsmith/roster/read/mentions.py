@@ -103,14 +103,8 @@ def meanings(
         by_text[name.text].append(name)
     found, taken, strangers = {}, [], []
     for text, places in by_text.items():
-        # In a file of pairs, whoever is there by their full name is not also meant by a part.
         exact, writers = people.matches(text), {name.writer for name in places}
-        found[text] = exact or [
-            name
-            for name in people.resembling(text)
-            if role or name not in by_text or {*words_in(name)} <= {*words_in(text)}
-            if writers != {name}
-        ]
+        found[text] = exact or [name for name in people.resembling(text) if writers != {name}]
         if len(found[text]) > 1:
             sentence = f"In {place}, {shown(text)} could be more than one person. The rule is taken"
             rows = (name.row for name in places)
