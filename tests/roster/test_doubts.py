@@ -82,6 +82,17 @@ def test_cases(run, case):
     assert bans(draw) == inside | set(map(tuple, case.get("never", ())))
 
 
+@pytest.mark.parametrize("header", ["Name,Got a present from", "Qui,Tiré par", "Wer,Beschenkt von"])
+def test_a_column_that_ends_in_from_holds_the_givers(header):
+    people = read(f"Ada\nBen\nCy\n--- avoid\n{header}\nAda,Ben\nBen,Cy\n")
+    assert [rule.people for rule in plan_of(people).rules] == [("Ben", "Ada"), ("Cy", "Ben")]
+
+
+def test_couples_under_unknown_headings_are_not_halved():
+    with pytest.raises(Ambiguous, match="unclear which column"):
+        read("Mies,Vaimo,Ikä\nEero Laine,Aino Laine,40\nOnni Salo,Oona Salo,31\n", accept="all")
+
+
 def test_all_open_doubts_come_at_once():
     with pytest.raises(Ambiguous) as caught:
         roster.read_people(HERE / "cases" / "plays-no.csv")

@@ -18,6 +18,14 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _REMARK = re.compile(r" \([^@\d()]*\)$")
 _INITIAL = re.compile("[a-z]")
 _MAX_ALIKE = 20
+# Forms of one given name that neither begin alike nor differ by a slip.
+_FORMS = (
+    "robert bob bobby|william bill billy|richard dick rick|james jim jimmy|john jack|david dave"
+    "|michael mike|anthony tony|andrew andy|thomas tom tommy|edward ted|joseph joe|nicholas nick"
+    "|charles charlie|stephen steve|jacob jake|susan sue|elizabeth liz beth|margaret maggie peggy"
+    "|katherine catherine kate katie|rebecca becky|jose pepe|francisco paco|alexander sasha"
+)
+_NICKNAMES = {name: forms for forms in map(str.split, _FORMS.split("|")) for name in forms}
 
 
 def looks_like_a_name(cell: str) -> bool:
@@ -115,6 +123,7 @@ class Directory:
             like = {word, *(other for other in others if _is_like(word, other))}
             if len(words) == 1 and len(word) < 4:  # Alone, "Tim" is too short to pass for "Kim".
                 like = {other for other in like if other[0] == word[0]}
+            like.update(_NICKNAMES.get(word, ()))
             holders.append({name for other in like for name in self._by_word.get(other, ())})
         whole = (n for n in set().union(*holders) if " " not in n or all(n in h for h in holders))
         return sorted(whole)[:_MAX_ALIKE]

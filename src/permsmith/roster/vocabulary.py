@@ -52,7 +52,7 @@ _OWNER = rf"{_PLEASE}({_WHO}( s)? )?"
 _MAIL = (
     "((e ?)?mail(add?ress?e?|adres|id)?|gmail|courriel|mel|mejl|correo|correio|e ?post(adresse?)?"
     "|e? ?posta|poczta|sahkoposti(osoite)?|netfang|почта|почты|пошта|имейл|имэйл"
-    "|メール(アドレス)?|eメール|(电子)?(邮箱|邮件)(地址)?|電子郵件|이메일|อีเมล|البريد.*)"
+    "|メール(アドレス)?|eメール|(电子)?(邮箱|邮件)(地址)?|電子郵件|(電子|收件)?信箱|이메일|อีเมล|البريد.*)"
 )
 # Words that may stand beside one for e-mail, and do not make the address somebody else's.
 _ADDRESS_WORD = (
@@ -79,10 +79,11 @@ NAME = HeadingWords(
     r"|(studentname|who are you|naam|namn|navn|nom|nombre|nome|noms|nombres|namen"
     r"|имя|фио|nom complet|nombre completo|nome completo|imie i nazwisko|vor und nachname"
     r"|nom et prenom|nombre y apellidos?|nome e cognome|ad soyad"
-    r"|nama|الاسم|שם|ονομα|名前|氏名|姓名|이름)"
+    r"|nama|الاسم|שם|ονομα|名前|氏名|姓名|이름|nimi|nimet|nev|nume|isim|ime|meno|ho (va )?ten)"
 )
 PERSON = HeadingWords(
-    rf"{_WHO}s?( list)?|people|who|teilnehmer|teilnehmende|deelnemers?|participantes?"
+    rf"{_WHO}s?( list)?|people|who|teilnehmer|teilnehmende|deelnemers?|participantes?|partecipanti"
+    "|uczestnicy|osallistujat|delta[gk][ae]re|участники?|peserta|eleves?|alum?nos?|schuler"
 )
 FIRST = HeadingWords(
     rf"{_OWNER}(first ?name|given ?names?|forenames?)|first|fname|vorname|prenom|voornaam"
@@ -114,9 +115,10 @@ APART = HeadingWords(
     r"( (or )?(spouse|partner|husband|wife|significant other))?( ?s)?( (name|e ?mail|id))?"
     "|married to|(keep )?apart( from)?|(ehe|lebens)?partner(in| in)?|conjointe?|pareja|conyuge"
 )
+RESTRICTIONS = HeadingWords(r"(restri|ausschl|uitslu|esclus|wyklucz|исключ|forbid)\w*")
 NOT_TO = HeadingWords(
-    rf"{OWN_NOT_TO.pattern}"
-    r"|(exclu(des?|ded|sions?)( (list|names?|people|e ?mails?))?|avoid|never( to)?"
+    rf"{OWN_NOT_TO.pattern}|{RESTRICTIONS.pattern}"
+    r"|(exclu\w+( (list|names?|people|e ?mails?))?|avoid|never( to)?"
     rf"|(black|block) ?list|(cannot|can ?t|don ?t|never|(can|do|must|may|should) not) {_DRAW}"
     rf"|({_RECEIVER} )?(last|previous|prior) year( ?s)?( {_RECEIVER})?|previous {_RECEIVER}"
     r"|letztes jahr|vorjahr|vorig jaar)( ?\d+)?"
@@ -137,6 +139,8 @@ RECEIVER = HeadingWords(
 
 # Words in a heading that say something about its column.
 
+GIVES_TO_THE_ROW = HeadingWords(r". (from|by|von|van|de|par|por|da|od|fran|fra|av|от)$")
+ANY_NAME = HeadingWords(r"\b(names?|naam|namn|navn|noms?|nombres?|nome|nama|имя)\b")
 FIRST_PART = HeadingWords(r"\b(first|given) ?name|^\w+ first( middle)?$")
 LAST_PART = HeadingWords(r"\b(last|family|sur) ?name|^\w+ last$")
 HINT_OF_A_RULE = HeadingWords(
@@ -170,8 +174,11 @@ ASKS_FOR_ADDRESS = HeadingWords(
 )
 ADVICE = HeadingWords(r"\b(required|optional|you|your|we|for|if)\b")
 # What lists often say about a person, with no bearing on a draw. "Austin" and "June" are no people.
+TASTE_OR_COUNT = HeadingWords(
+    r"\b(diet|allerg|veg(an|etari)|gluten|alcohol|favou?rite|hobb)|^(years|how many|number of)\b"
+)
 FACT = HeadingWords(
-    r"\b(birth|diet|allerg|veg(an|etari)|gluten|alcohol|favou?rite|hobb|ship|marital|emergency)"
+    r"\b(birth|ship|marital|emergency)"
     r"|\b(city|town|country|location|office|site|street|(postal|home|mailing) address|month|dob|age"
     r"|gender|sex|pronoun|title|(middle|nick|preferred|display) ?name|phone|size|remote"
     r"|manager|supervisor|boss|reports? to|teacher|tutor|advis[eo]r|parent|guardian"

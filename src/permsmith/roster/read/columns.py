@@ -143,6 +143,8 @@ def _guessed(layout: Layout, default_groups: bool) -> dict[str, Role]:
         if role is Role.GROUP:
             return default_groups and len(set(map(key, cells))) > 1 and not (filled and is_a_flag)
         names = [name for cell in set(filled) for name in names_in_cell(cell, people)]
+        if vocabulary.RESTRICTIONS.match(heading):  # They may as well be of food.
+            return all(map(people.resembling, names))
         # Under "Partner", a number or a value that repeats is more likely the couple's.
         has_ids = role is Role.NOT_TO or words_in(heading)[-1:] == ["id"]
         names = [name for name in names if has_ids or not name.isdigit()]

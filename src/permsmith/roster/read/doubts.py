@@ -27,6 +27,7 @@ _DATE = re.compile(r"\d{1,4}[-./年] ?\d\d?[-./月] ?\d|\d\d?\W{0,2}[^\W\d]{3}|[
 _NO_DATE = re.compile(r"(9999|2099|0000)-|[./](9999|2099)$")
 _PHRASE = re.compile(r" \d\d[^)]*$| [a-z]{3,} [a-z]+$")
 _COUNT = re.compile("[1-9][0-9]{0,8}")
+_NUMBER = re.compile(r"\d[\d:.]*")
 _CHOICE = re.compile("(?i)^(wh|how)| or ")
 _ANSWERS = {"yes", "no", "blank", "date"}
 _SUBHEADINGS = Answer("They are not groups", "groups", [])
@@ -50,6 +51,7 @@ class _Inspection:
         self.plan, self.layout, self.people = plan, layout, plan.people
         self.doubt = layout.summary.doubt
         self.rows = {person.name: row for row, person in layout.listed}
+        self.never = {rule.people for rule in plan.rules if rule.kind == "never"}
         self.mentions, self.chosen = Mentions(plan.everybody), plan.columns.chosen
 
     def run(self) -> None:
@@ -71,14 +73,22 @@ class _Inspection:
                 self._column(heading, claim, self.people, Role.NOT_TO, Role.GIVES_TO)
         unused = [h for h in self.layout.unused(self.plan) if h not in self.chosen]
         # "Quiz 1" beside "Quiz 2" is a result. "2025" beside "2026" may say who takes part.
-        stems = Counter(re.sub(r"\d+", "", h) for h in unused if not YEAR.fullmatch(h))
+        stems = {h: re.sub(r"\d+", "", h) for h in unused if not YEAR.fullmatch(h)}
+        series, tastes = Counter(stems.values()), set(filter(self._has_a_few_ticks, stems))
         for heading in unused:
             if self.plan.directory.matches(heading) and not heading.isdigit():
                 claim = "is headed by a person. If it marks pairs, also give it as a file to avoid"
                 self._column(heading, claim, self.people, Role.IGNORE)
                 continue
-            self._of_absence(heading, is_a_result=stems[re.sub(r"\d+", "", heading)] > 1)
+            is_a_result = heading in stems and series[stems[heading]] > 1
+            is_a_result |= heading in tastes and len(tastes) > 2
+            self._of_absence(heading, is_a_result=is_a_result, is_alone=len(unused) == 1)
             self._of_unused(heading, is_lone=len(unused) < 3)
+
+    def _has_a_few_ticks(self, heading: str) -> bool:
+        truths = Counter(_truth(person.columns.get(heading, "")) for person in self.people[:ENOUGH])
+        is_ticked = None not in truths and 0 < truths["yes"] < truths.total() / 2
+        return is_ticked and not vocabulary.NOT_TAKING_PART.occur_in(heading)
 
     def _about(
         self, kind: str, people: Sequence[Person], claim: str, *answers: Answer, column: str = ""
@@ -133,12 +143,14 @@ class _Inspection:
         parted = [person for person in odd if _commas(person) > 0]
         heading = self.layout.header and self.layout.header.cell(self.layout.names[0])
         is_one_each = heading is not None and not vocabulary.SEVERAL_PEOPLE.occur_in(heading)
-        is_one_each = is_one_each or _is_by_surname(parted)
-        # Under a heading such as "Name", a list may well write everybody as "Okafor, Ada".
-        commas = int(is_one_each and 2 * len(parted) > len(self.people))
+        rises = sum(a <= b for a, b in pairwise(unaccented(person.name) for person in parted))
+        is_a_register = rises > max(_MAX_HOUSEHOLD, 0.85 * len(parted))
+        # Under "Name", or in the order of the alphabet, a list may well write "Okafor, Ada".
+        commas = int((is_one_each or is_a_register) and 2 * len(parted) > len(self.people))
         mixed = [p for p in odd if self._holds_more(p) or (_commas(p) > commas and not p.email)]
-        given = {p.name.partition(" ")[0] for p in self.people}  # "Ada Ben" above "Ben Ada".
-        chained = [p for p in self.people if " " in p.name and given.issuperset(p.name.split())]
+        words = [(p, p.name.replace(",", " ").split()) for p in self.people]
+        given = {word for _, name in words for word in name[:1]}  # "Ada Ben" above "Ben Ada".
+        chained = [person for person, name in words if name[1:] and given.issuperset(name)]
         mixed = mixed or chained * (2 * len(chained) > len(self.people))
         claim = (
             "Each person needs a row, and each address or rule a column with a heading. These are "
@@ -216,10 +228,12 @@ class _Inspection:
         claim = f"In column {shown(heading)}, cells are read as they are, but may mean 'as above'"
         self._about("column", people, claim, column=heading)
 
-    def _of_absence(self, heading: str, *, is_a_result: bool) -> None:
+    def _of_absence(self, heading: str, *, is_a_result: bool, is_alone: bool) -> None:
         is_a_set = role(heading) is Role.GROUP
         counts = Counter(person.columns.get(heading, "") for person in self.people)
-        cells = _set_apart(heading, counts, is_a_result or _is_a_fact(heading) or is_a_set)
+        cells = _set_apart(
+            heading, counts, is_a_result or _is_a_fact(heading) or is_a_set, is_alone
+        )
         out = [p for p in (self.people if cells else ()) if p.columns.get(heading, "") in cells]
         answer = _sit_out(out)
         if len(cells) < min(len(out) + 1, 3) and "=" not in heading:
@@ -256,7 +270,8 @@ class _Inspection:
             parts = re.split("[,;]", person.columns[heading]) if has_ids else ()
             by_id = (name for part in parts for name in self.plan.directory.matches(part))
             for other in (self.mentions.other_than(person, person.columns[heading]), *by_id):
-                if other not in (None, person.name):
+                is_apart = {(person.name, other), (other, person.name)} <= self.never
+                if other not in (None, person.name) and not is_apart:
                     yield f"{person.name}: {other}"
 
     def _are_more_people(self, heading: str, people: list[Person]) -> bool:
@@ -311,16 +326,9 @@ def _commas(person: Person) -> int:
     return name.count(",") and name.count(",") - vocabulary.NAME_SUFFIX.match(name.split(",")[-1])
 
 
-def _is_by_surname(people: Sequence[Person]) -> bool:
-    """A long list in the order of the alphabet, where what follows a comma seldom begins a line."""
-    parts = [unaccented(person.name).partition(", ")[::2] for person in people]
-    rises = sum(above <= below for above, below in pairwise(parts))
-    both = {before for before, _ in parts} & {after for _, after in parts}
-    return rises > max(_MAX_HOUSEHOLD, 0.85 * len(parts)) and 10 * len(both) < len(parts)
-
-
 def _is_a_fact(heading: str) -> bool:
-    return vocabulary.FACT.occur_in(heading) and not vocabulary.HINT_OF_A_RULE.occur_in(heading)
+    is_plain = vocabulary.FACT.occur_in(heading) and not vocabulary.HINT_OF_A_RULE.occur_in(heading)
+    return is_plain or vocabulary.TASTE_OR_COUNT.occur_in(heading)
 
 
 def _spelled_alike(sizes: Counter[str]) -> set[str]:
@@ -347,7 +355,7 @@ def _truth(cell: str) -> str | None:
     return "blank" if key(cell) in vocabulary.NOBODY or _NO_DATE.search(cell) else None
 
 
-def _set_apart(heading: str, counts: Counter[str], is_a_fact: bool) -> set[str]:
+def _set_apart(heading: str, counts: Counter[str], is_a_fact: bool, is_alone: bool) -> set[str]:
     """Return the cells of a column that may say that somebody takes no part."""
     gone = set(filter(vocabulary.GONE.occur_in, counts))
     if len(counts) == 1 or len(counts) > _FEW * counts.total() + 50:
@@ -358,9 +366,10 @@ def _set_apart(heading: str, counts: Counter[str], is_a_fact: bool) -> set[str]:
     sizes = {meaning: sum(map(counts.__getitem__, cells)) for meaning, cells in meanings.items()}
     usual = max(sizes, key=lambda meaning: (sizes[meaning], meaning == "yes"))
     others = set(counts) - meanings[usual]
-    is_a_switch = usual == "yes" and "true" in map(key, counts)  # Set by a program, not by taste.
+    # However many say no, it counts if a program set it, or if the list has no other column.
+    is_a_switch = usual == "yes" and ("true" in map(key, counts) or (is_alone and "no" in sizes))
     few = others if is_a_switch or sizes[usual] >= (1 - _FEW) * counts.total() else set()
-    if any(map(str.isdigit, sizes)):  # In a scale, 1 and 0 are no answers.
+    if any(map(_NUMBER.fullmatch, sizes)):  # Times are no answers, nor are 1 and 0 in a scale.
         return gone
     if vocabulary.NOT_TAKING_PART.occur_in(heading) and not is_a_fact:
         return gone | meanings["yes"] | meanings["date"]

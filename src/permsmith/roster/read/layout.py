@@ -14,7 +14,7 @@ from permsmith.roster.headings import CHOICES, Role, is_somebody_elses, role
 from permsmith.roster.model import MAX_PEOPLE, Columns, Person, Plan
 from permsmith.roster.names import looks_like_a_name
 from permsmith.roster.read import shape
-from permsmith.roster.read.shape import ADDRESS, ENOUGH, MAX_COLUMNS
+from permsmith.roster.read.shape import ADDRESS, CODE, ENOUGH, MAX_COLUMNS
 from permsmith.roster.read.summary import Skip, Summary
 from permsmith.tables import MAX_BYTES, File, read_file
 from permsmith.tables.reading import chosen_sheet
@@ -245,9 +245,19 @@ def _evident_names(layout: Layout) -> list[int]:
             return spelled
     if addresses or layout.header:  # A few values that repeat are no names.
         wordy = [c for c in wordy if 2 * len(set(cells := layout.filled(c))) > len(cells)]
-    if len(candidates := wordy or addresses or filled) != 1:
+    if layout.header and wordy and _has_no_rival(layout, *wordy):
+        return wordy[:1]
+    if len(candidates := wordy or addresses or layout.columns(Role.ID)[:1] or filled) != 1:
         raise _unclear(layout)
     return candidates
+
+
+def _has_no_rival(layout: Layout, first: int, *others: int) -> bool:
+    """The first column differs on every row, and it alone does so or has "name" in its heading."""
+    rows = min(len(layout.rows), ENOUGH)
+    rivals = [c for c in (first, *others) if 4 * len(set(layout.filled(c))) > 3 * rows]
+    named = [c for c in rivals if vocabulary.ANY_NAME.occur_in(layout.headings[c])]
+    return len(set(layout.filled(first))) == rows and [first] in (rivals, named)
 
 
 def _spelled_in(layout: Layout, logins: int, wordy: list[int]) -> list[int]:
@@ -255,7 +265,9 @@ def _spelled_in(layout: Layout, logins: int, wordy: list[int]) -> list[int]:
     rows = [row for row in layout.rows[:ENOUGH] if row.cell(logins)]
     for columns in (*permutations(wordy[:4], 2), *permutations(wordy[:4], 1)):
         names = ([w for c in columns for w in words_in(row.cell(c))[:1]] for row in rows)
-        starts = (("".join(n), "".join(word[0] for word in n[:-1]) + "".join(n[-1:])) for n in names)
+        starts = (
+            ("".join(n), "".join(word[0] for word in n[:-1]) + "".join(n[-1:])) for n in names
+        )
         mailboxes = ("".join(words_in(row.cell(logins))) for row in rows)
         is_filled = all(row.cell(column) for row in rows for column in columns)
         if is_filled and 2 * sum(map(str.startswith, mailboxes, starts)) > len(rows):
@@ -267,6 +279,7 @@ def _wordy_columns(layout: Layout) -> list[int]:
     cells = {column: layout.filled(column) for column in layout.columns(None, Role.EMAIL)}
     wordy = [c for c, filled in cells.items() if 2 * sum(map(_is_wordy, filled)) > len(filled)]
     wordy = [c for c in wordy if len(set(cells[c])) > 1 or len(cells[c]) < len(layout.rows)]
+    wordy = [c for c in wordy if not all(map(CODE.match, cells[c]))] or wordy
     named = (c for c in wordy if all(map(looks_like_a_name, cells[c])))
     if any(c == wordy[0] or " " in cells[c][0] for c in named):  # Logins and wishes give way.
         wordy = [c for c in wordy if not all(map(str.islower, cells[c]))]

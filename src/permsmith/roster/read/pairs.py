@@ -19,7 +19,7 @@ from permsmith.roster.names import checked_name
 from permsmith.roster.read.mentions import Written, meanings, names_in_cell
 from permsmith.roster.read.shape import ENOUGH, YEAR, is_remark, name_and_address, tables_in
 from permsmith.roster.read.summary import Skip, Summary, about
-from permsmith.roster.vocabulary import BACKWARDS, GIVER, NOBODY, RECEIVER
+from permsmith.roster.vocabulary import BACKWARDS, GIVER, GIVES_TO_THE_ROW, NOBODY, RECEIVER
 from permsmith.tables import MAX_BYTES, MIB, File, read_file
 from permsmith.tables.table import HEADER_WITHIN, Row, Table
 from permsmith.tables.text import is_unicode
@@ -314,6 +314,7 @@ def _headed(row: Row) -> tuple[list[int], list[int]]:
     """Return the columns whose headings say giver, and those that say receiver."""
     words = [YEAR.sub("", " ".join(words_in(cell[:200]))) for cell in row.cells]
     givers, receivers = ([c for c, w in enumerate(words) if k.match(w)] for k in (GIVER, RECEIVER))
+    givers = givers or [c for c, word in enumerate(words) if GIVES_TO_THE_ROW.occur_in(word)]
     owners = [c for c, word in enumerate(words) if role(word) in (Role.NAME, Role.PERSON)]
     owners = [column for column in owners if column not in givers + receivers][:1]
     # Beside "Santa", "Name" is who receives.

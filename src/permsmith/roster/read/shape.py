@@ -18,7 +18,7 @@ YEAR = re.compile(r"\b(19|20)\d\d\b")
 MAX_COLUMNS = 2000
 _PARTS_OF_NAMES = {Role.NAME, Role.FIRST, Role.LAST}
 _NAMING = {*_PARTS_OF_NAMES, Role.PERSON}
-_NUMBER = re.compile(r"^[\d\W]+$")
+CODE = re.compile(r"^[^@]*\d[^@]*$")  # A number, a date or the like of "B7".
 ADDRESS = re.compile(
     r"(?<![^\s<>(),;:\"])[^\s<>(),;:\"@]+@[^\s<>(),;:\"@.]+(?:\.[^\s<>(),;:\"@.]+)+"
 )
@@ -148,13 +148,14 @@ def _place_above_data(rows: list[Row]) -> int | None:
     below = rows[place + 1 : place + ENOUGH]
     if len(below) < 2 or len(cells := rows[place].cells) < 2 or _begins_full_names(cells, below):
         return None
-    return place if _is_above_data(cells, below) else None
+    return place if _words_above_data(cells, below) else None
 
 
-def _is_above_data(cells: list[str], below: list[Row]) -> bool:
-    return any(
+def _words_above_data(cells: list[str], below: list[Row]) -> int:
+    """Count the cells that have no address or code, where all below them have one."""
+    return sum(
         key(cell) not in PLACEHOLDERS and not kind.search(cell)
-        for (column, cell), kind in product(enumerate(cells), (ADDRESS, _NUMBER))
+        for (column, cell), kind in product(enumerate(cells), (ADDRESS, CODE))
         if all(kind.search(row.cell(column)) for row in below)
     )
 
@@ -182,7 +183,8 @@ def may_be_a_person(header: Row, rows: list[Row], named: set[str]) -> bool:
     roles = [role(cell) for cell in header.cells if cell]
     is_sure = {Role.NAME, Role.FIRST, Role.LAST, Role.EMAIL}.intersection(roles)
     is_named = any(key(cell) in named and not cell.isdigit() for cell in header.cells)
-    signs = len(set(roles) - {None}) + _is_above_data(header.cells, rows[:ENOUGH])
+    signs = len(set(roles) - {None}) + _words_above_data(header.cells, rows[:ENOUGH])
+    signs += [row.cells[0] for row in rows[:2]] == ["1", "2"]  # The rows below are numbered.
     if is_sure or is_named or signs > 1:
         return False
     # It is a surname in "Guest, Ada" above "Li, Ben".
