@@ -1,11 +1,11 @@
 """Which people on a new list are the same as on the old one."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from permsmith._core.spelling import key, unaccented
+from permsmith._core.spelling import key
 from permsmith.roster.model import Person
+from permsmith.roster.names import given_first
 
 # What shows that two people are one, if nobody else has it. The surest comes first.
 _EVIDENCE = (
@@ -61,7 +61,5 @@ def _are_strangers(was: Person, now: Person) -> bool:
 
 def _is_respelled(was: str, now: str) -> bool:
     """The given name stays, or the names differ only by added words, order or accents."""
-    first, second = (
-        re.findall(r"\w+", unaccented(" ".join(name.split(",")[::-1]))) for name in (was, now)
-    )
+    first, second = given_first(was), given_first(now)
     return first[:1] == second[:1] or set(first) <= set(second) or set(second) <= set(first)

@@ -35,6 +35,11 @@ def looks_like_a_name(cell: str) -> bool:
     return 0 < len(words) <= 4 and is_cased and not re.search(r"[\d@:]", cell)
 
 
+def given_first(name: str) -> list[str]:
+    """Return the words of a name, with "Okafor, Ada" turned round."""
+    return words_in(" ".join(name.split(",")[::-1]))
+
+
 def slips(word: str) -> set[str]:
     """Two words share one of these if a letter is added, missing, wrong or swapped in one."""
     return {word, *(word[:i] + word[i + 1 :] for i in range(min(len(word), _MAX_ALIKE)))}
@@ -134,11 +139,8 @@ class Directory:
 
     def matches(self, text: str) -> list[str]:
         """Return everybody whom `text` could mean."""
-        if text in self._exact:
-            return [text]
-        if (wanted := key(text)) in self._by_key:
-            return [self._by_key[wanted]]
-        return list(self._by_alias.get(wanted, ()))
+        is_listed = (name := self.spelled(text)) in self._exact
+        return [name] if is_listed else list(self._by_alias.get(key(text), ()))
 
     def find(self, text: str, place: str) -> str:
         """Return the one name that `text` means, spelled as on the list."""

@@ -26,6 +26,7 @@ _MAX_HOUSEHOLD = 8
 _DATE = re.compile(r"\d{1,4}[-./年] ?\d\d?[-./月] ?\d|\d\d?\W{0,2}[^\W\d]{3}|[^\W\d]{3}\W{1,2}\d")
 _NO_DATE = re.compile(r"(9999|2099|0000)-|[./](9999|2099)$")
 _PHRASE = re.compile(r" \d\d[^)]*$| [a-z]{3,} [a-z]+$")
+_PLAIN = re.compile(r"[^\W_]+|[A-Z][a-z]+ [A-Z][a-z]+")  # Such a name raises no doubt.
 _COUNT = re.compile("[1-9][0-9]{0,8}")
 _NUMBER = re.compile(r"\d[\d:.]*")
 _CHOICE = re.compile("(?i)^(wh|how)| or ")
@@ -108,9 +109,10 @@ class _Inspection:
     def _of_rows(self) -> None:
         table, names = self.layout.table, self.layout.names
         first, *others = self.people
-        # A header in unknown words lacks what all the others have: a surname or an address.
+        # A header in unknown words differs from all the others: in its address, cells or surname.
         is_unlike = not (self.layout.header or first.email or len(others) < 3) and (
             (len(self.layout.headings) == 1 and all(other.email for other in others))
+            or (len(first.columns) > 1 and not any(other.columns for other in others))
             or (" " not in first.name and all(" " in other.name for other in others))
         )
         headers = [p for p in self.people[:HEADER_WITHIN] if role(p.name) is Role.NAME]
@@ -139,7 +141,7 @@ class _Inspection:
         return odd if len(odd) < few else set()
 
     def _of_names(self) -> None:
-        odd = [person for person in self.people if not _is_plain(person.name)]
+        odd = [person for person in self.people if not _PLAIN.fullmatch(person.name)]
         parted = [person for person in odd if _commas(person) > 0]
         heading = self.layout.header and self.layout.header.cell(self.layout.names[0])
         is_one_each = heading is not None and not vocabulary.SEVERAL_PEOPLE.occur_in(heading)
@@ -187,16 +189,13 @@ class _Inspection:
 
     def _of_blocks(self) -> None:
         """Blank lines, rules and subheadings may set households apart."""
-        listed, blocks = set(self.rows.values()), list[list[int]]([[]])
-        last, has_words = 0, False
-        for row in self.layout.rows:
-            is_divider = row.number not in listed and len(row.cells) == 1
-            if is_divider or row.number > last + 1:
-                blocks.append([])
-            has_words |= is_divider and row.cells[0].endswith(":")
-            blocks[-1] += [row.number] if row.number in listed else []
-            last = row.number
+        listed, rows = set(self.rows.values()), self.layout.rows
+        dividers = {n: cells[0] for n, cells in rows if n not in listed and len(cells) == 1}
+        others = enumerate(sorted({row.number for row in rows} - dividers.keys()))
+        runs = groupby(others, lambda pair: pair[1] - pair[0])  # Of rows that follow each other.
+        blocks = [[number for _, number in run if number in listed] for _, run in runs]
         sizes = [len(block) for block in blocks if block]
+        has_words = any(text.endswith(":") for text in dividers.values())
         is_stray = len(sizes) == 2 and min(sizes) == 1 and not has_words
         if 1 < len(sizes) < sum(sizes) and not (is_stray or self.layout.is_a_form()):
             sentence = (
@@ -314,11 +313,6 @@ def _is_a_total(people: Sequence[Person]) -> bool:
         if len(numbers) > 3 and _COUNT.fullmatch(cell) and sum(numbers) == 2 * int(cell) > 40:
             return True
     return False
-
-
-def _is_plain(name: str) -> bool:
-    """One word, or two with capitals, raise no doubt."""
-    return name.isalnum() or (name.istitle() and name.replace(" ", "", 1).isalnum())
 
 
 def _commas(person: Person) -> int:

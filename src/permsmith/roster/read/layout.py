@@ -8,7 +8,7 @@ from itertools import islice, pairwise, permutations
 
 from permsmith._core.doubts import Ambiguous, Answer, Doubt
 from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, tidy, words_in
+from permsmith._core.spelling import key, listing, shown, tidy, unaccented, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import CHOICES, Role, is_somebody_elses, role
 from permsmith.roster.model import MAX_PEOPLE, Columns, Person, Plan
@@ -29,6 +29,7 @@ _STAMP = re.compile(r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\b.* \d\d?[:.]\d\d")
 class Layout:
     """What has been made of a people file: its parts, its columns and then its people."""
 
+    source: str  # The name of the file.
     table: Table
     summary: Summary
     above: list[Row]
@@ -40,11 +41,6 @@ class Layout:
     addresses: list[int] = field(default_factory=list)  # The columns of the people's own.
     listed: list[tuple[int, Person]] = field(default_factory=list)  # Each with their row.
     skips: list[Skip] = field(default_factory=list)
-
-    @property
-    def source(self) -> str:
-        """The name of the file."""
-        return self.table.source
 
     def name(self, row: Row, columns: Sequence[int] = ()) -> str:
         """Return what the name columns hold, or other columns."""
@@ -111,7 +107,7 @@ def find_layout(
     named = {*map(key, (name or "", known.name or "", *naming, *chosen, *others)), *spelled} - {""}
     above, header, rows = shape.parts(table, named, has_columns=bool(name or chosen))
     headings = [spelled.get(key(heading), heading) for heading in _headings(table, header, rows)]
-    layout = Layout(table, Summary(notes), above, header, rows, headings)
+    layout = Layout(table.source, table, Summary(notes), above, header, rows, headings)
     given = {layout.find(text): kind for text, kind in chosen.items()}
     single = {Role.NAME, Role.EMAIL, Role.ID}.intersection(given.values())
     kept = {headings.index(h): r for h, r in known.chosen.items() if h in headings}
@@ -158,15 +154,12 @@ def _names(layout: Layout, name: str | None, earlier: str | None, is_first: bool
 
 def _fuller_names(layout: Layout, names: list[int]) -> list[int]:
     """Where the name column has gaps, prefer one with none that mostly holds the same names."""
-    named = [row for row in layout.rows if any(map(row.cell, names))]
-    if len(named) in (0, len(layout.rows)):
+    if len({any(map(row.cell, names)) for row in layout.rows}) == 1:
         return names
     joined = layout.columns(Role.FIRST)[:1] + layout.columns(Role.LAST)[:1]
     for other in filter(None, (joined, *zip(layout.columns(None, Role.PERSON, Role.ID)))):
-        both = ([{*words_in(layout.name(row, c))} for c in (names, other)] for row in named)
-        same = [old <= new for old, new in islice(both, ENOUGH)]
         are_names = (looks_like_a_name(layout.name(row, other)) for row in layout.rows)
-        if 2 * sum(same) >= len(same) and all(are_names):
+        if all(are_names) and _includes(layout, other, names):
             return list(other)
     return names
 
@@ -215,7 +208,7 @@ def _headed_names(layout: Layout) -> list[int]:
 
     whole = having(Role.NAME)
     first, last = part(Role.FIRST, vocabulary.FIRST_PART), part(Role.LAST, vocabulary.LAST_PART)
-    if len(whole) == len(first + last) == 1 and not _includes(layout, *whole, *first, *last):
+    if len(whole) == len(first + last) == 1 and not _includes(layout, whole, first + last):
         return first + whole + last  # As in "Name, Surname" and "Nom, Prénom".
     if not whole and len(first) == len(last) == 1:
         return first + last
@@ -230,9 +223,11 @@ def _headed_names(layout: Layout) -> list[int]:
     return candidates
 
 
-def _includes(layout: Layout, *whole_and_part: int) -> bool:
-    cells = [[key(row.cell(column)) for column in whole_and_part] for row in layout.rows[:ENOUGH]]
-    return 2 * sum(part in whole for whole, part in cells) > len(cells)
+def _includes(layout: Layout, whole: Sequence[int], part: Sequence[int]) -> bool:
+    """Say whether some columns mostly repeat the words of others."""
+    rows = [row for row in layout.rows[:ENOUGH] if any(map(row.cell, part))]
+    both = ((words_in(layout.name(row, part)), unaccented(layout.name(row, whole))) for row in rows)
+    return 2 * sum(all(word in text for word in words) for words, text in both) >= len(rows)
 
 
 def _evident_names(layout: Layout) -> list[int]:
@@ -245,7 +240,9 @@ def _evident_names(layout: Layout) -> list[int]:
             return spelled
     if addresses or layout.header:  # A few values that repeat are no names.
         wordy = [c for c in wordy if 2 * len(set(cells := layout.filled(c))) > len(cells)]
-    if layout.header and wordy and _has_no_rival(layout, *wordy):
+    # With no header, only full names stand out from the likes of households.
+    are_full = wordy and all(" " in cell for cell in layout.filled(wordy[0]))
+    if (are_full or (wordy and layout.header)) and _has_no_rival(layout, *wordy):
         return wordy[:1]
     if len(candidates := wordy or addresses or layout.columns(Role.ID)[:1] or filled) != 1:
         raise _unclear(layout)
@@ -264,10 +261,8 @@ def _spelled_in(layout: Layout, logins: int, wordy: list[int]) -> list[int]:
     """Return the one or two columns from which most addresses or logins are made."""
     rows = [row for row in layout.rows[:ENOUGH] if row.cell(logins)]
     for columns in (*permutations(wordy[:4], 2), *permutations(wordy[:4], 1)):
-        names = ([w for c in columns for w in words_in(row.cell(c))[:1]] for row in rows)
-        starts = (
-            ("".join(n), "".join(word[0] for word in n[:-1]) + "".join(n[-1:])) for n in names
-        )
+        names = ([(words_in(row.cell(c)) or ["@"])[0] for c in columns] for row in rows)
+        starts = (("".join(name), name[0][0] + name[-1]) for name in names)
         mailboxes = ("".join(words_in(row.cell(logins))) for row in rows)
         is_filled = all(row.cell(column) for row in rows for column in columns)
         if is_filled and 2 * sum(map(str.startswith, mailboxes, starts)) > len(rows):
@@ -282,11 +277,8 @@ def _wordy_columns(layout: Layout) -> list[int]:
     wordy = [c for c in wordy if not all(map(CODE.match, cells[c]))] or wordy
     named = (c for c in wordy if all(map(looks_like_a_name, cells[c])))
     if any(c == wordy[0] or " " in cells[c][0] for c in named):  # Logins and wishes give way.
-        wordy = [c for c in wordy if not all(map(str.islower, cells[c]))]
-    # With no header, full names stand out from the likes of households, which repeat.
-    are_full = wordy and not layout.header and all(" " in cell for cell in cells[wordy[0]])
-    repeat = all(len(set(cells[column])) < len(cells[column]) for column in wordy[1:])
-    return wordy[:1] if are_full and repeat else wordy
+        return [c for c in wordy if not all(map(str.islower, cells[c]))]
+    return wordy
 
 
 def _is_wordy(cell: str) -> bool:

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from permsmith._core.spelling import key, listing, shown, unaccented, words_in
 from permsmith.roster.headings import Role
 from permsmith.roster.model import Person
-from permsmith.roster.names import Directory
+from permsmith.roster.names import Directory, given_first
 from permsmith.roster.read.shape import ADDRESS
 from permsmith.roster.read.summary import Summary, about
 from permsmith.roster.vocabulary import BETWEEN_NAMES, NOBODY
@@ -23,9 +23,7 @@ def names_in_cell(cell: str, *lists: Directory) -> list[str]:
     """Split a cell at semicolons, commas and "and", but never inside a name on one of the lists."""
 
     def is_known(text: str) -> bool:
-        return any(
-            people.matches(text) or ("," in text and people.resembling(text)) for people in lists
-        )
+        return any(one.matches(text) or ("," in text and one.resembling(text)) for one in lists)
 
     names = []
     for part in [cell] if is_known(cell) else re.split("[;|\n]", cell):
@@ -47,7 +45,7 @@ class Mentions:
 
     def __init__(self, people: Sequence[Person]) -> None:
         self._people = people
-        self._found: dict[str, list[tuple[str, str]]] = {}
+        self._found = cache(lambda text: list(self._candidates(text)))
 
     @cached_property
     def _whole(self) -> dict[str, str]:
@@ -55,15 +53,12 @@ class Mentions:
 
     @cached_property
     def _given(self) -> dict[str, str]:
-        given = {p.plain_name.rpartition(",")[2].strip().partition(" ")[0]: p for p in self._people}
-        words = ((word, p.name) for text, p in given.items() for word in words_in(text)[:1])
+        words = ((word, p.name) for p in self._people for word in given_first(p.plain_name)[:1])
         return {word: name for word, name in words if len(word) > 1 and not word.isdigit()}
 
     def other_than(self, person: Person, text: str) -> str | None:
         """Return somebody whom `text` names. The person's own name and address name nobody else."""
-        if text not in self._found:
-            self._found[text] = list(self._candidates(text))
-        for mention, name in self._found[text]:
+        for mention, name in self._found(text):
             if mention not in (key(person.plain_name), key(person.email), *words_in(person.name)):
                 return name
         return None

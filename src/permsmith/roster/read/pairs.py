@@ -215,7 +215,7 @@ class _PairTable:
         return found or self.people.resembling(name)
 
     def _names_anybody(self, cell: str) -> bool:
-        return any(map(self._meant, (cell, *names_in_cell(cell, self.people))))
+        return bool(self._meant(cell)) or any(map(self._meant, names_in_cell(cell, self.people)))
 
     def _grid(self) -> list[Row]:
         """With the people across the top, a row is a year's receivers or one giver's marks."""
@@ -328,7 +328,9 @@ def _split_sentences(
 
     The words that join them are learnt from the lines on which both are known.
     """
-    lines = _lines(table, is_known)
+    whole = (row for row in table.rows if len(row.cells) == 1 or table.is_split_only_at(","))
+    unknown = (row for row in whole if not all(map(is_known, row.cells)))
+    lines = {row.number: _AROUND.sub("", tidy(table.line(row))) for row in unknown}
     learnt = {joint for line in list(lines.values())[:ENOUGH] for joint in _joint(line, is_known)}
     spaced = [rf"\s{re.escape(joint)}\s" for joint in sorted(learnt, key=lambda j: (-len(j), j))]
     joints = re.compile(f"({'|'.join(spaced + _USUAL)})")
@@ -341,13 +343,6 @@ def _split_sentences(
             examples.setdefault(joint, f"{shown(line)} as {' to '.join(pairs[0])}")
     summary.note(*about(list(examples.values()), f"Read {{}} in {table.source}.", 3))
     return rows
-
-
-def _lines(table: Table, is_known: Callable[[str], object]) -> dict[int, str]:
-    """Return the rows that may be sentences, by number."""
-    rows = (row for row in table.rows if len(row.cells) == 1 or table.is_split_only_at(","))
-    unknown = (row for row in rows if not all(map(is_known, row.cells)))
-    return {row.number: _AROUND.sub("", tidy(table.line(row))) for row in unknown}
 
 
 def _pairs_in_sentence(

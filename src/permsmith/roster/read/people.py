@@ -10,7 +10,7 @@ from permsmith._core.spelling import key, listing, shown, tidy, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
 from permsmith.roster.model import MAX_PEOPLE, Person, distinct
-from permsmith.roster.names import PLACEHOLDERS, checked_name
+from permsmith.roster.names import PLACEHOLDERS, checked_name, given_first
 from permsmith.roster.read.layout import Layout, too_many
 from permsmith.roster.read.shape import ADDRESS, ENOUGH, misplaced_people, name_and_address, remarks
 from permsmith.roster.read.summary import Skip, about
@@ -26,9 +26,6 @@ _Listed = list[tuple[int, Person]]
 
 def find_people(layout: Layout) -> None:
     """Fill in the layout's columns of addresses, its people and the rows that are skipped."""
-    many = layout.rows if len(layout.rows) > MAX_PEOPLE else ()
-    if len(set(map(layout.name, many))) > MAX_PEOPLE + 1000:  # Too many, whatever is skipped.
-        raise too_many(layout.source)
     layout.summary.note(note := _name_note(layout))
     rows, layout.skips = _sorted_out(layout)
     layout.addresses, ids = _own_addresses(layout, rows), _id_column(layout)
@@ -87,13 +84,10 @@ def _sorted_out(layout: Layout) -> tuple[list[Row], list[Skip]]:
             return "is a comment"
         return _REMARK if lone[place] and (place > last_person or name.endswith(":")) else None
 
-    rows, skips = [], [Skip(row.number, _gist(row), _TITLE) for row in layout.above]
-    for place, row in enumerate(layout.rows):
-        if why := reason(place, row):
-            skips.append(Skip(row.number, _gist(row), why))
-        else:
-            rows.append(row)
-    return rows, skips
+    reasons = [(row, reason(place, row)) for place, row in enumerate(layout.rows)]
+    reasons[:0] = [(row, _TITLE) for row in layout.above]
+    skips = [Skip(row.number, _gist(row), why) for row, why in reasons if why]
+    return [row for row, why in reasons if not why], skips
 
 
 def _id_column(layout: Layout) -> int | None:
@@ -244,7 +238,7 @@ def _hints_at(person: Person, address: str) -> bool:
 
 def _beginnings(name: str) -> tuple[str, ...]:
     """The given name, alone or before a surname. A surname alone could be a parent's."""
-    given, *rest = words_in(" ".join(name.split(",")[::-1])) or ["@"]
+    given, *rest = given_first(name) or ["@"]
     return given, *[start + word for word in rest for start in (given, given[0])]
 
 

@@ -132,10 +132,8 @@ def _is_data(cells: list[str], known: set[Role | None], below: list[Row]) -> boo
 
 def _begins_full_names(cells: list[str], below: list[Row]) -> bool:
     """As in "Ada Okafor, Student" above "Ben Li, Teacher"."""
-    above_names = [
-        cell for c, cell in enumerate(cells) if all(_is_full_name(row.cell(c)) for row in below)
-    ]
-    return any(map(_is_full_name, above_names)) and not any(map(role, above_names))
+    above = [cell for c, cell in enumerate(cells) if all(_is_full_name(r.cell(c)) for r in below)]
+    return any(map(_is_full_name, above)) and not any(map(role, above))
 
 
 def _is_full_name(cell: str) -> bool:
@@ -260,9 +258,7 @@ def _is_an_address_list(table: Table) -> bool:
     """As pasted from a "To:" line. In a table, each row has one person's address, or as many."""
     counts = [sum(cell.count("@") for cell in row.cells) for row in table.rows]
     cells = [cell for row in table.rows for cell in row.cells if cell]
-    if any(
-        _FIELD.match(row.cells[0]) and count for row, count in zip(table.rows, counts, strict=True)
-    ):
+    if any(_FIELD.match(row.cells[0]) and "@" in "".join(row.cells) for row in table.rows):
         return True
     is_bracketed = any(re.search("<[^<>]*@[^<>]*>", cell) for cell in cells)
     is_ragged = len(set(counts)) > 1 and all(map(ADDRESS.fullmatch, cells))
