@@ -31,10 +31,7 @@ _SURPLUS = Kind(
     "surplus", "positions {positions} hold {f[0]}, but the multiset has only {f[1]:,} of them"
 )
 _KEPT = Kind("kept value", "position {p[0]} holds {f[0]}, as it did before")
-_CROWDED = Kind(
-    "crowded value",
-    "the value {f[0]} must leave {f[1]} ({positions}), but only {f[2]} can replace it",
-)
+_CROWDED = Kind("crowded", "{f[0]} must leave {f[1]} ({positions}), but only {f[2]} can replace it")
 
 
 class OpenPart(NamedTuple):
@@ -47,10 +44,15 @@ class OpenPart(NamedTuple):
 
 
 class ClassFamily(Family):
-    """A family whose rule is stated by `_classes`."""
+    """A family whose rule is stated by `_classes`.
+
+    Either every value has one copy, or every class is one value. The counts, draws and ranks here
+    are for positions that take another class than their own.
+    """
 
     __slots__ = ("_classes",)
     _knows_if_empty = True
+    _max_ranked = 300
     _classes: Classes
 
     def _encoded(self, values: Array) -> Array:
@@ -68,8 +70,17 @@ class ClassFamily(Family):
     def _clash(self, position: int, value: int) -> Flaw:
         """The position must not hold the value."""
 
-    def _crowding(self, open_part: OpenPart) -> Flaw | None:
-        """Why pins that break no rule cannot be completed."""
+    @abstractmethod
+    def _name_of(self, label: int) -> str:
+        """A class, for a message."""
+
+    @cached
+    def _known_empty(self) -> Flaw | None:
+        try:
+            self._open_part(None)
+        except Infeasible as error:
+            flaw: Flaw = error.args[0]
+            return flaw
         return None
 
     def _flaw(self, values: Array) -> Flaw | None:
@@ -107,10 +118,14 @@ class ClassFamily(Family):
             free = classes.free(codes := self._encoded(given))
             if flaw := self._flaw_of_pins(given, codes, free):
                 raise Infeasible(flaw)
-        open_part = OpenPart(codes, free, *classes.open_and_free(codes, free))
-        if flaw := self._crowding(open_part):
-            raise Infeasible(flaw)
-        return open_part
+        positions, values = classes.open_and_free(codes, free)
+        if not classes.alike and (is_crowded := positions + values > positions.sum()).any():
+            label = int(np.argmax(is_crowded))
+            places = tuple(np.flatnonzero((codes == OPEN) & (classes.labels == label)).tolist())
+            others = int(values.sum() - values[label])
+            counts = plural(len(places), "open position"), plural(others, "value")
+            raise Infeasible(Flaw(_CROWDED, places, (), (self._name_of(label), *counts)))
+        return OpenPart(codes, free, positions, values)
 
     def _complete(self, given: Array) -> None:
         codes, free, positions, values = self._open_part(given)
@@ -146,38 +161,10 @@ class ClassFamily(Family):
 
         return Walker(values, step, list_rows)
 
-
-class ClassDerangementFamily(ClassFamily):
-    """Either every value has one copy, or every class is one value."""
-
-    __slots__ = ()
-    _max_ranked = 300
-
-    @abstractmethod
-    def _hall_violator(self, label: int, positions: Array, values: Array) -> Flaw:
-        """These open positions of a class compete for those fewer values."""
-
-    @cached
-    def _known_empty(self) -> Flaw | None:
-        try:
-            self._open_part(None)
-        except Infeasible as error:
-            flaw: Flaw = error.args[0]
-            return flaw
-        return None
-
-    def _crowding(self, open_part: OpenPart) -> Flaw | None:
-        is_crowded = open_part.positions + open_part.values > open_part.positions.sum()
-        if not is_crowded.any():
-            return None
-        label, classes = int(np.argmax(is_crowded)), self._classes
-        positions = np.flatnonzero((open_part.codes == OPEN) & (classes.labels == label))
-        codes = _each_copy(open_part.free * (classes.class_of != label))
-        return self._hall_violator(label, positions.astype(np.int32), codes)
-
     def _completions(self, given: Array | None) -> Completions:
         open_part, classes = self._open_part(given), self._classes
-        places, codes = np.flatnonzero(open_part.codes == OPEN), _each_copy(open_part.free)
+        places = np.flatnonzero(open_part.codes == OPEN)
+        codes = np.repeat(np.arange(len(open_part.free), dtype=np.int32), open_part.free)
 
         def total() -> int:
             return rook_counts.count(open_part.positions, open_part.values, open_part.free)
@@ -215,10 +202,6 @@ class ClassDerangementFamily(ClassFamily):
         return ranker
 
 
-def _each_copy(copies: Array) -> Array:
-    return np.repeat(np.arange(len(copies), dtype=np.int32), copies)
-
-
 class LabelledFamily(ClassFamily):
     """`labels` are any hashable values, in a list, array or Series. Reading them takes O(n)."""
 
@@ -249,8 +232,11 @@ class LabelledFamily(ClassFamily):
         whose = f"whose label is {held}" if self._alike else "which has the same label"
         return Flaw(_CLASH, (position,), (value,), (own, whose))
 
+    def _name_of(self, label: int) -> str:
+        return f"the label {quoted_label(self._names[label])}"
 
-class MultisetFamily(ClassDerangementFamily):
+
+class MultisetFamily(ClassFamily):
     """`values` are whole numbers in 0..2^31-1. Reading them takes O(n log n).
 
     Each different value is a class. One more class stands for all that are absent, and is the
@@ -307,6 +293,5 @@ class MultisetFamily(ClassDerangementFamily):
     def _clash(self, position: int, value: int) -> Flaw:
         return Flaw(_KEPT, (position,), (), (value,))
 
-    def _hall_violator(self, label: int, positions: Array, values: Array) -> Flaw:
-        counts = plural(len(positions), "open position"), plural(len(values), "value")
-        return Flaw(_CROWDED, tuple(positions.tolist()), (), (int(self._alphabet[label]), *counts))
+    def _name_of(self, label: int) -> str:
+        return f"the value {self._alphabet[label]}"

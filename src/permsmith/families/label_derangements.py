@@ -1,18 +1,9 @@
 """Permutations in which nothing keeps its label."""
 
-from permsmith._core.errors import plural
-from permsmith._core.flaws import Flaw, Kind
-from permsmith.engine.arrays import Array
-from permsmith.families.classes import ClassDerangementFamily, LabelledFamily
-from permsmith.families.labels import quoted_label
-
-_CROWDED = Kind(
-    "crowded label",
-    "the label {f[0]} must leave {f[1]} ({positions}), but only {f[2]} can replace it",
-)
+from permsmith.families.classes import LabelledFamily
 
 
-class LabelDerangements(LabelledFamily, ClassDerangementFamily):
+class LabelDerangements(LabelledFamily):
     """The permutations in which every position gets another label, in lexicographic order.
 
     That is, labels[p[i]] != labels[i] for every i. The family is empty if more than half of the
@@ -28,7 +19,3 @@ class LabelDerangements(LabelledFamily, ClassDerangementFamily):
 
     __slots__ = ()
     _alike = False
-
-    def _hall_violator(self, label: int, positions: Array, values: Array) -> Flaw:
-        facts = quoted_label(self._names[label]), plural(len(positions), "open position")
-        return Flaw(_CROWDED, tuple(positions.tolist()), (), (*facts, plural(len(values), "value")))
