@@ -9,13 +9,12 @@ from permsmith._core import lexicographic
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
-from permsmith._kernels import dyck, machines, small_ranks
-from permsmith.engine.arrays import Array, Completions, State
+from permsmith._kernels import dyck, machines, sampling, small_ranks
+from permsmith.engine.arrays import Array, Completions, State, relabelled, unused_values
 from permsmith.engine.constraints import Constraint, of_slow_machine
 from permsmith.families import catalan_ranks
 from permsmith.families.family import Family, Walker
-from permsmith.families.hossas import Hossas, run_lengths
-from permsmith.families.patterns import PATTERNS, bad_pattern, known_length
+from permsmith.families.patterns import PATTERNS, Pattern, bad_pattern
 from permsmith.families.pin_forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
 
 _PATTERNS_TAKEN = (
@@ -29,38 +28,13 @@ _NOT_A_PREFIX = Kind(
 )
 
 
-class Avoiders(Family):
-    """The permutations with no three entries ordered like a pattern, in lexicographic order.
+class PatternFamily(Family):
+    """What hossas share with the avoiders: all that does not depend on the order of the members."""
 
-    The pattern is the digits 1 to 3 in any order. The three entries need not be neighbours, so
-    "321" forbids any three that fall. For "123" and "321", pins must be a prefix: all later
-    positions must be open. The costs are the same as for `Hossas`.
-
-    >>> [p.tolist() for p in Avoiders(3, "132")]
-    [[0, 1, 2], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
-    >>> Avoiders(6, "132").count([None, None, 0, None, None, None])
-    14
-    """
-
-    __slots__ = ("_pattern",)
+    __slots__ = ()
     _knows_if_empty = True
     _max_ranked = 200_000
-
-    def __init__(self, n: SupportsIndex, pattern: str) -> None:
-        super().__init__(n)
-        if not isinstance(pattern, str) or pattern not in PATTERNS:
-            raise bad_pattern(pattern, _PATTERNS_TAKEN)
-        self._pattern = PATTERNS[pattern]
-
-    def _parameters(self) -> tuple[object, ...]:
-        return self.n, self._pattern.text
-
-    def _contains(self, values: Array) -> bool:
-        return self._longest_beginning(values) == self.n
-
-    def _flaw(self, values: Array) -> Flaw | None:
-        stop = self._longest_beginning(values)
-        return self._pattern.flaw_at(values, stop) if stop < self.n else None
+    _pattern: Pattern
 
     def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
         return self._pattern.avoided_by(rows)
@@ -81,7 +55,7 @@ class Avoiders(Family):
         lexicographic.repair(base.data, lexicographic.ANY, kept)
         if highest:  # Each run of consecutive unused values falls instead.
             rest = base[kept:]
-            runs = run_lengths(rest)
+            runs = _run_lengths(rest)
             rest[:] = np.repeat(2 * rest[runs.cumsum() - 1] - runs + 1, runs) - rest
         self._pattern.flip(base)
 
@@ -89,6 +63,103 @@ class Avoiders(Family):
         """The falling order avoids every pattern but 321."""
         rising = np.arange(self.n, dtype=np.int32)
         return np.roll(rising, 1) if self._pattern.text == "321" else rising[::-1]
+
+    def _completions(self, given: Array | None) -> Completions:
+        if given is None:
+            return self._endings(np.empty(0, np.int32))
+        if (known := self._beginning(given)) is None:
+            return PinForest(given, self._pattern).completions()
+        return self._endings(given[:known])
+
+    def _machine(self, pins: Array) -> Constraint | None:
+        return of_slow_machine(self.n, lambda labels: machines.Avoids(labels, self._pattern.text))
+
+    def _longest_beginning(self, values: Array) -> int:
+        return self._pattern.holding(self._pattern.flip(values.copy())).longest_beginning()
+
+    def _beginning(self, given: Array) -> int | None:
+        """The length of a prefix of pins, which is checked. None for pins that need a forest."""
+        known = int(np.count_nonzero(given != OPEN))
+        if OPEN in given[:known]:
+            if self._pattern.base != 321:
+                return None
+            gap = int(np.argmax(given == OPEN))
+            pin = gap + int(np.argmax(given[gap:] != OPEN))
+            raise InvalidInput(Flaw(_NOT_A_PREFIX, (gap, pin), facts=(self._pattern.text,)))
+        if known and (stop := self._longest_beginning(given)) < known:
+            raise Infeasible(self._flaw_of_beginning(given, known, stop))
+        return known
+
+    def _flaw_of_beginning(self, given: Array, known: int, stop: int) -> Flaw | None:
+        """Why no member begins with the `known` pins, but only with those before `stop`."""
+        return self._pattern.flaw_at(given, stop)
+
+    def _endings(self, beginning: Array) -> Completions:
+        """The members that have a legal beginning."""
+        pattern, known = self._pattern, len(beginning)
+        base = self._no_pins() if known else beginning
+        base[:known] = beginning
+        pattern.flip(base)
+        if pattern.base != 231:
+            pushed = int(base.max(initial=OPEN)) + 1
+            return Completions(
+                lambda: int(catalan_ranks.endings(self.n - pushed, pushed - known)),
+                lambda rows, state: self._finish(base[:known], RANDOM, state, rows),
+            )
+        # Each run of consecutive unused values is a hossa of its own, and the runs rise.
+        unused = unused_values(base)
+        runs = _run_lengths(unused) if known else np.array([self.n], np.int32)
+
+        def draw_runs(rows: Array, state: State) -> None:
+            longest = int(runs.max())
+            bits, stack = np.empty(longest // 32 + 1, np.uint64), np.empty(longest + 2, np.int32)
+            sampling.hossa_rows(rows, runs, bits, stack, state)
+
+        draw = relabelled(draw_runs, np.arange(known, self.n), unused, base) if known else draw_runs
+
+        def draw_flipped(rows: Array, state: State) -> None:
+            draw(rows, state)
+            pattern.flip(rows)
+
+        return Completions(lambda: catalan_ranks.count(runs), draw_flipped)
+
+    def _finish(self, beginning: Array, way: int, state: State, rows: Array) -> None:
+        """Fill rows with members whose base, which avoids 312 or 321, has this beginning."""
+        endings = np.tile(_word(beginning, self.n), (len(rows), 1))
+        dyck.finish(endings, int(beginning.max(initial=OPEN)) + 1, len(beginning), way, state)
+        self._pattern.run(endings, rows)
+
+
+class Avoiders(PatternFamily):
+    """The permutations with no three entries ordered like a pattern, in lexicographic order.
+
+    The pattern is the digits 1 to 3 in any order. The three entries need not be neighbours, so
+    "321" forbids any three that fall. For "123" and "321", pins must be a prefix: all later
+    positions must be open. The costs are the same as for `Hossas`.
+
+    >>> [p.tolist() for p in Avoiders(3, "132")]
+    [[0, 1, 2], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
+    >>> Avoiders(6, "132").count([None, None, 0, None, None, None])
+    14
+    """
+
+    __slots__ = ("_pattern",)
+
+    def __init__(self, n: SupportsIndex, pattern: str) -> None:
+        super().__init__(n)
+        if not isinstance(pattern, str) or pattern not in PATTERNS:
+            raise bad_pattern(pattern, _PATTERNS_TAKEN)
+        self._pattern = PATTERNS[pattern]
+
+    def _parameters(self) -> tuple[object, ...]:
+        return self.n, self._pattern.text
+
+    def _contains(self, values: Array) -> bool:
+        return self._longest_beginning(values) == self.n
+
+    def _flaw(self, values: Array) -> Flaw | None:
+        stop = self._longest_beginning(values)
+        return self._pattern.flaw_at(values, stop) if stop < self.n else None
 
     def _walker(self, values: Array) -> Walker:
         pattern = self._pattern
@@ -108,24 +179,6 @@ class Avoiders(Family):
             return filled, more
 
         return Walker(values, step, list_rows)
-
-    def _completions(self, given: Array | None) -> Completions:
-        known = 0 if given is None else self._beginning(given)
-        if given is not None and known is None:
-            return PinForest(given, self._pattern).completions()
-        base = None if given is None else self._pattern.flip(given.copy())
-        if self._pattern.base != 231:
-            return self._endings(np.empty(0, np.int32) if base is None else base[:known])
-        stacked = Hossas(self.n)._completions(base)
-
-        def draw(rows: Array, state: State) -> None:
-            stacked.draw(rows, state)
-            self._pattern.flip(rows)
-
-        return Completions(stacked.total, draw)
-
-    def _machine(self, pins: Array) -> Constraint | None:
-        return of_slow_machine(self.n, lambda labels: machines.Avoids(labels, self._pattern.text))
 
     def _make_small_ranker(self) -> small_ranks.Ranker:
         return self._pattern.ranker(self.n)
@@ -150,32 +203,11 @@ class Avoiders(Family):
     def _flip_rank(self, rank: int) -> int:
         return self._member_count() - 1 - rank if self._pattern.flipped else rank
 
-    def _longest_beginning(self, values: Array) -> int:
-        return self._pattern.holding(self._pattern.flip(values.copy())).longest_beginning()
 
-    def _beginning(self, given: Array) -> int | None:
-        """The length of a prefix of pins, which is checked. None for pins that need a forest."""
-        known = known_length(given)
-        if known is None and self._pattern.base == 321:
-            gap = int(np.argmax(given == OPEN))
-            pin = gap + int(np.argmax(given[gap:] != OPEN))
-            raise InvalidInput(Flaw(_NOT_A_PREFIX, (gap, pin), facts=(self._pattern.text,)))
-        if known and (stop := self._longest_beginning(given)) < known:
-            raise Infeasible(self._pattern.flaw_at(given, stop))
-        return known
-
-    def _endings(self, beginning: Array) -> Completions:
-        def total() -> int:
-            pushed = int(beginning.max(initial=OPEN)) + 1
-            return int(catalan_ranks.endings(self.n - pushed, pushed - len(beginning)))
-
-        return Completions(total, lambda rows, state: self._finish(beginning, RANDOM, state, rows))
-
-    def _finish(self, beginning: Array, way: int, state: State, rows: Array) -> None:
-        """Fill rows with members whose base, which avoids 312 or 321, has this beginning."""
-        endings = np.tile(_word(beginning, self.n), (len(rows), 1))
-        dyck.finish(endings, int(beginning.max(initial=OPEN)) + 1, len(beginning), way, state)
-        self._pattern.run(endings, rows)
+def _run_lengths(rising: NDArray[np.integer]) -> Array:
+    """Return the lengths of the runs of consecutive values."""
+    starts = np.flatnonzero(np.diff(rising, prepend=-2) > 1)
+    return np.diff(starts, append=len(rising)).astype(np.int32)
 
 
 def _word(beginning: Array, n: int) -> NDArray[np.uint8]:

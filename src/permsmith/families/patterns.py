@@ -99,11 +99,5 @@ def bad_pattern(pattern: object, wanted: str) -> InvalidInput:
     return InvalidInput(f"the pattern is of type {kind}; it must be a string: {wanted}")
 
 
-def known_length(given: Array) -> int | None:
-    """Return the number of pins if they are a prefix, with no open position inside."""
-    known = int(np.count_nonzero(given != OPEN))
-    return None if OPEN in given[:known] else known
-
-
 def repeat(values: Array) -> Flaw | None:
     return lexicographic.Placement(values.data, lexicographic.ANY).flaw()
