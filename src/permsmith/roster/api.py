@@ -191,7 +191,7 @@ class Draw:
         after, given = listed, pairs_in(addresses or (), option("addresses", "--address"))
         if leavers or joiners or homes:
             others = [text for text in leavers if text not in gone]
-            after = revision.with_changes(after, others, map(Person, joiners), homes)
+            after = revision.with_changes(after, others, joiners, homes)
         for _, address in given:
             if not ADDRESS.fullmatch(address):
                 place = option("addresses", "--address")
@@ -348,8 +348,7 @@ def draw(
     >>> draw(["Ada", "Ben", "Cy"], Rules(never=last_year)).pairs
     [('Ada', 'Cy'), ('Ben', 'Ada'), ('Cy', 'Ben')]
     """
-    record = draws.draw_record(_plan(people, rules), rng, time_limit)
-    return Draw(record, draws.draw_notes(record))
+    return Draw(*draws.draw_record(_plan(people, rules), rng, time_limit))
 
 
 def load(path: File) -> Draw:
@@ -374,14 +373,14 @@ def verify(
     plan = _plan(people, rules)
     find, find_receiver = plan.directory.find, plan.receiver_directory.find
     spelled = [(find(a, "pairs"), find_receiver(b, "pairs")) for a, b in pairs_in(pairs, "pairs")]
-    return list(faults(plan, spelled))
+    return faults(plan, spelled)
 
 
 def _plan(people: People | Iterable[str], rules: Rules | None) -> Plan:
     if not isinstance(rules, Rules | None):
         raise InvalidInput(f"rules must be a roster.Rules, not {type(rules).__name__}")
     if isinstance(people, People):
-        return planned(plan_of(people), rules or Rules())
-    return planned(
-        Plan(distinct([Person(name) for name in names_in(people, "people")])), rules or Rules()
-    )
+        plan = plan_of(people)
+    else:
+        plan = Plan(distinct([Person(name) for name in names_in(people, "people")]))
+    return planned(plan, rules or Rules())

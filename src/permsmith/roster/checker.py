@@ -8,18 +8,20 @@ from permsmith._core.spelling import listing
 from permsmith.roster.model import SET_KINDS, Pair, Plan, Rule
 
 
-def faults(plan: Plan, pairs: Sequence[Pair]) -> Iterator[str]:
-    """Yield a sentence for each broken rule. Every name must be spelled as in the plan.
+def faults(plan: Plan, pairs: Sequence[Pair]) -> list[str]:
+    """Return a sentence for each broken rule. Every name must be spelled as in the plan.
 
     Takes about linear time.
     """
     checker = _Checker(plan, pairs)
-    is_valid = True
-    for fault in checker.faults():
-        is_valid = False
-        yield fault
-    if is_valid and checker.teams:
-        yield from checker.uneven_loads()
+    return list(checker.strangers()) or list(checker.faults()) or list(checker.uneven_loads())
+
+
+def checked(plan: Plan, pairs: Sequence[Pair]) -> tuple[Pair, ...]:
+    """Return the pairs that a solver made, unless they are wrong."""
+    if found := faults(plan, pairs):
+        raise RuntimeError(f"a bug in permsmith made an invalid draw: {found[0]}")
+    return tuple(pairs)
 
 
 class _Checker:
@@ -57,18 +59,11 @@ class _Checker:
         for rule in self.plan.rules:
             if rule.kind not in SET_KINDS and (giver := rule.people[0]) in self.present:
                 pairs_of_kind = self.pinned if rule.kind in ("pin", "lock") else self.banned
-                for receiver in self._receivers(rule.people[1]):
+                is_receiver = (name := rule.people[1]) in (self.teams or self.present)
+                for receiver in [name] if is_receiver else self.teams_of.get(name, []):
                     pairs_of_kind[giver, receiver] = rule
 
-    def _receivers(self, name: str) -> list[str]:
-        if name in (self.teams or self.present):
-            return [name]
-        return self.teams_of.get(name, [])
-
     def faults(self) -> Iterator[str]:
-        if strangers := list(self._strangers()):
-            yield from strangers
-            return
         yield from self._wrong_pairs()
         for giver, receiver in self.pinned:
             if (giver, receiver) not in self.made:
@@ -79,7 +74,7 @@ class _Checker:
         if self.plan.ring and not miscounts:
             yield from self._short_rings()
 
-    def _strangers(self) -> Iterator[str]:
+    def strangers(self) -> Iterator[str]:
         receivers = self.teams or self.present
         absent = [giver for giver, _ in self.made if giver not in self.present]
         absent += [receiver for _, receiver in self.made if receiver not in receivers]
@@ -141,6 +136,8 @@ class _Checker:
         That is the optimality condition of a flow with convex costs. A team that a fuller one
         reaches need not be searched again, so each reviewer is looked at once.
         """
+        if not self.teams:
+            return
         load = Counter(team for _, team in self.made)
         free_to_move = defaultdict(list)
         # A lock lapses after its amendment, so it is no excuse.

@@ -16,7 +16,7 @@ from permsmith._core.files import Inputs, StrPath, locked, refuse_existing
 from permsmith._core.progress import progress
 from permsmith._core.spelling import listing, tidy
 from permsmith.assignment.sampling import Fairness
-from permsmith.roster import api, draws, store
+from permsmith.roster import api, store
 from permsmith.roster.api import TIME_LIMIT, Draw
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing, Preview
@@ -31,10 +31,6 @@ from permsmith.tables import File
 _SECRECY_SECONDS = 3.0
 
 
-def _quiet(*_: str) -> None:
-    """Say nothing."""
-
-
 def draw(
     people: People,
     rules: Rules | None = None,
@@ -45,7 +41,7 @@ def draw(
     accept: Accept = (),
     rng: Any = None,
     time_limit: float = TIME_LIMIT,
-    say: Say = _quiet,
+    say: Say = lambda *_: None,
 ) -> Draw:
     """Draw, and save in `output`, which replaces none of the `inputs`.
 
@@ -68,7 +64,7 @@ def amend(
     reading: dict[str, Any] | None = None,
     force: bool = False,
     time_limit: float = TIME_LIMIT,
-    say: Say = _quiet,
+    say: Say = lambda *_: None,
     **changes: Any,
 ) -> Draw:
     """Amend a saved draw and save the result, which may take its place. Rivals take turns.
@@ -112,8 +108,9 @@ def _reserved(output: StrPath | None, force: bool, inputs: Inputs, say: Say) -> 
 
 
 def _concluded(result: Draw, output: StrPath | None, force: bool, seconds: float, say: Say) -> Draw:
-    exposed = result.exposed(min(_SECRECY_SECONDS, seconds))
-    result._notes += tuple(draws.secrecy_notes(result._record, exposed))
+    if names := listing(result.exposed(min(_SECRECY_SECONDS, seconds))):
+        what = "receiver" if result._record.plan.each == 1 else "set of receivers"
+        result._notes += (f"The rules leave {names} only one possible {what}, so it is no secret.",)
     if output is not None:
         with progress("saving", None, "files"):  # The last moment at which a front can cancel.
             result.save(output, force=force, accept="mailed")  # That doubt is settled already.

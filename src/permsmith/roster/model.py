@@ -129,6 +129,14 @@ def sets_in_cells(people: Sequence[Person], columns: Columns) -> Iterator[Rule]:
                 yield Rule(kind, tuple(names), column, label=label)
 
 
+def by_giver(pairs: Iterable[Pair]) -> dict[str, list[str]]:
+    """Return each giver's receivers, which are none for a stranger."""
+    drawn = defaultdict(list)
+    for giver, receiver in pairs:
+        drawn[giver].append(receiver)
+    return drawn
+
+
 def team_names(rules: Iterable[Rule]) -> list[str]:
     """Return the names of the teams that these rules make."""
     return [rule.label for rule in rules if rule.kind == "team"]

@@ -1,7 +1,7 @@
 """The message for rules that are proved impossible: the reason, the rules at fault, a way out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from permsmith.assignment.edges import Rng
 from permsmith.assignment.flows import Shortage, b_matching
 from permsmith.assignment.instance import Clock, Impossible, Instance, Stopped
 from permsmith.assignment.search import closed_set, find, low_degree_node
+from permsmith.roster.checker import checked
 from permsmith.roster.model import SET_KINDS, Kind, Person, Plan, Rule
 from permsmith.roster.translation import Translation, Unpoolable, pools_of
 
@@ -33,10 +34,8 @@ _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight"
 _MAX_CELLS = 30_000_000
 
 
-def explained(
-    plan: Plan, pool: Plan, rng: Rng, seconds: float, attempt: Callable[[Plan, Clock], object]
-) -> Infeasible:
-    """Explain a plan proved impossible in a pool. `attempt` finds and checks a draw for advice."""
+def explained(plan: Plan, pool: Plan, rng: Rng, seconds: float) -> Infeasible:
+    """Explain a plan that is proved impossible in a pool."""
     seconds = min(seconds, _SECONDS)
     try:
         # The rules as each pool has them, and the pool at fault first, where most advice fails.
@@ -56,11 +55,22 @@ def explained(
     with suppress(Stopped):
         for advice, looser in _changes(plan, pool, blamed):
             allowed = Clock(clock.left() / 2)
-            with suppress(Impossible, Stopped, ImportError):
-                attempt(looser, allowed)
-                lines.append(f"A draw exists if you {advice}.")
-                break
+            with suppress(Stopped, ImportError):
+                if _is_possible(looser, rng, allowed):
+                    lines.append(f"A draw exists if you {advice}.")
+                    break
     return Infeasible("\n".join(lines))
+
+
+def _is_possible(plan: Plan, rng: Rng, clock: Clock) -> bool:
+    """Say whether a draw exists. One that is found must pass the checker."""
+    with suppress(Impossible):
+        pairs = []
+        for pool in map(Translation, pools_of(plan)):
+            instance = pool.instance(rng, clock)
+            pairs += pool.pairs(instance.edges(find(instance, rng)))
+        return bool(checked(plan, pairs))
+    return False
 
 
 def _summary(rules: Sequence[Rule]) -> list[str]:
@@ -88,11 +98,6 @@ def _changes(plan: Plan, pool: Plan, blamed: Sequence[Rule]) -> _Changes:
         yield "allow mutual pairs", replace(plan, mutual=True)
     if (fewer := min(plan.each, len(pool.receivers)) - 1) > 0:
         yield f"lower {option('each')} to {fewer:,}", replace(plan, each=fewer)
-    yield from _single_changes(plan, pool, blamed)
-    yield from _sweeping_changes(plan)
-
-
-def _single_changes(plan: Plan, pool: Plan, blamed: Sequence[Rule]) -> _Changes:
     singles = [rule for rule in blamed if rule.kind in ("pin", "never", "group")]
     singles.sort(key=lambda rule: (rule.kind == "group", -len(rule.people)))
     singles = singles[: max(_MIN_TRIED, min(_MAX_TRIED, _PEOPLE_TRIED // len(plan.people)))]
@@ -103,6 +108,16 @@ def _single_changes(plan: Plan, pool: Plan, blamed: Sequence[Rule]) -> _Changes:
         yield from _more_people(plan, pool, groups)
     for rule in groups:
         yield f"drop {_described(rule)}", _without(plan, [rule])
+    if plan.each > 2:
+        yield f"lower {option('each')} to 1", replace(plan, each=1)
+    rules = plan.of_kind(*_ALL)
+    for source in dict.fromkeys(rule.source for rule in rules if rule.source):
+        yield f"leave out {source}", _without(plan, (r for r in rules if r.source == source))
+    for kind, plural_name in _ALL.items():
+        if rules := plan.of_kind(kind):
+            yield f"drop all {plural_name}", _without(plan, rules)
+    if plan.ring and not plan.mutual:
+        yield "drop the ring and allow mutual pairs", replace(plan, ring=False, mutual=True)
 
 
 def _more_people(plan: Plan, pool: Plan, groups: Sequence[Rule]) -> _Changes:
@@ -119,19 +134,6 @@ def _more_people(plan: Plan, pool: Plan, groups: Sequence[Rule]) -> _Changes:
         with suppress(InvalidInput):  # Past the limit on people.
             people = (*plan.people, *map(Person, names))
             yield f"add {who}{where}", replace(plan, people=people, rules=tuple(rules))
-
-
-def _sweeping_changes(plan: Plan) -> _Changes:
-    if plan.each > 2:
-        yield f"lower {option('each')} to 1", replace(plan, each=1)
-    rules = plan.of_kind(*_ALL)
-    for source in dict.fromkeys(rule.source for rule in rules if rule.source):
-        yield f"leave out {source}", _without(plan, (r for r in rules if r.source == source))
-    for kind, plural_name in _ALL.items():
-        if rules := plan.of_kind(kind):
-            yield f"drop all {plural_name}", _without(plan, rules)
-    if plan.ring and not plan.mutual:
-        yield "drop the ring and allow mutual pairs", replace(plan, ring=False, mutual=True)
 
 
 class Reason(NamedTuple):
@@ -201,20 +203,17 @@ def _too_few(plan: Plan) -> Reason | None:
 def _clashing_pins(pool: Translation) -> Reason | None:
     plan = pool.plan
     pins = {pool.pairs_meant(rule)[0]: rule for rule in plan.of_kind("pin", "lock")}
-    bans = {pair: r for r in plan.of_kind("never", "avoid") for pair in pool.pairs_meant(r)}
-    groups = plan.of_kind("team", "group")
-    groups_of: dict[int, set[int]] = defaultdict(set)
-    for number, group in enumerate(groups):
-        for node in pool.nodes(group):
-            groups_of[node].add(number)
+    allowed = pool.bans.allows(*np.array(list(pins), int).reshape(-1, 2).T)
     by_node: dict[tuple[str, int], list[Rule]] = defaultdict(list)
     verbs = ["review"] if plan.teams else ["give", "receive"]
-    for (giver, receiver), pin in pins.items():
+    for ((giver, receiver), pin), is_allowed in zip(pins.items(), allowed, strict=True):
         this = _described(pin)
         if giver == receiver:
             return Reason(f"{this} cannot hold: nobody gives to themself", [pin])
-        shared = [groups[number] for number in sorted(groups_of[giver] & groups_of[receiver])]
-        if against := [*filter(None, [bans.get((giver, receiver))]), *shared]:
+        if not is_allowed:
+            bans, sets = plan.of_kind("never", "avoid"), plan.of_kind("team", "group")
+            against = [ban for ban in bans if (giver, receiver) in pool.pairs_meant(ban)]
+            against += [group for group in sets if {giver, receiver} <= {*pool.nodes(group)}]
             return Reason(f"{this} contradicts {_described(against[0])}", [pin, *against])
         if not plan.mutual and (back := pins.get((receiver, giver))):
             both = f"{this} and {_described(back)}"
@@ -357,12 +356,9 @@ def _irreducible(plan: Plan, rules: list[Rule], rng: Rng, clock: Clock) -> list[
         while batches:
             clock.left()
             looser = _without(plan, batch := batches.pop())
-            try:
-                find(Translation(looser).instance(rng, clock), rng)
-            except Impossible:
+            if not _is_possible(looser, rng, clock):
                 plan = looser
-            else:
-                if len(batch) > 1:
-                    batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+            elif len(batch) > 1:
+                batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
     needed = set(plan.in_force)
     return [rule for rule in rules if rule in needed]

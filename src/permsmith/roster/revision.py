@@ -67,7 +67,7 @@ def _updated(was: Person, now: Person, replaced: set[str]) -> Person:
 
 
 def with_changes(
-    before: Revision, leave: Iterable[str], join: Iterable[Person], into: Iterable[str] = ()
+    before: Revision, leave: Iterable[str], join: Iterable[str], into: Iterable[str]
 ) -> Revision:
     """Take people off the list and add others at its end. Whoever sat out may do either.
 
@@ -89,40 +89,35 @@ def with_changes(
 
 
 def _joiners(
-    plan: Plan, join: Iterable[Person], leavers: set[str], homes: list[Rule]
+    plan: Plan, join: Iterable[str], leavers: set[str], homes: list[Rule]
 ) -> dict[str, Person]:
     """Return those who join, by name. One who sat out comes with their row, others go `homes`."""
-    place = option("join")
+    place, columns = option("join"), [home.column for home in homes if home.column]
+    cells = {c: "; ".join(home.label for home in homes if home.column == c) for c in columns}
     sitting_out = {p.name: p for p in plan.sitting_out if p.name not in leavers}
     taken = {key(name): name for name in (*plan.names, *leavers)}
     joiners = {}
-    for person in join:
-        if not sitting_out.keys().isdisjoint(plan.directory.matches(person.name)):
-            person = sitting_out.pop(plan.directory.find(person.name, place), person)
-        elif taken.get(key(person.name)) in leavers:
+    for name in join:
+        person = Person(name, columns=cells)
+        if not sitting_out.keys().isdisjoint(plan.directory.matches(name)):
+            person = sitting_out.pop(plan.directory.find(name, place), person)
+        elif taken.get(key(name)) in leavers:
             raise InvalidInput(
-                f"{place}: {shown(person.name)} is leaving too; nobody can both leave and join"
+                f"{place}: {shown(name)} is leaving too; nobody can both leave and join"
             )
-        elif key(person.name) in taken:
+        elif key(name) in taken:
             raise InvalidInput(
-                f"{place}: {shown(taken[key(person.name)])} is already on the list; "
+                f"{place}: {shown(taken[key(name)])} is already on the list; "
                 "give the new person a name of their own"
             )
         elif plan.pools and not any(home.kind == "pool" for home in homes):
             raise InvalidInput(
-                f"{place}: {shown(person.name)} needs a pool; name it, or one of its members, with "
+                f"{place}: {shown(name)} needs a pool; name it, or one of its members, with "
                 f"{option('into=')}, or give a new list with {option('people=')}"
             )
-        else:
-            person = person._replace(columns=_cells(homes))
         taken[key(person.name)] = person.name
         joiners[person.name] = person
     return joiners
-
-
-def _cells(homes: list[Rule]) -> dict[str, str]:
-    columns = (home.column for home in homes if home.column)
-    return {c: "; ".join(home.label for home in homes if home.column == c) for c in columns}
 
 
 def with_addresses(before: Revision, addresses: Iterable[tuple[str, str]]) -> Revision:
@@ -201,28 +196,30 @@ def _carried(
     """Carry rules over to other people. `names` maps those who remain to their new names."""
     plan, everybody, rules = before.plan, (*people, *sitting_out), list(rules)
     gone = {person.name for person in plan.everybody} - names.keys()
-    sets = [*sets_in_cells(everybody, columns), *_given_sets(rules, names, gone)]
+    sets = list(sets_in_cells(everybody, columns))
+    for rule in (rule for rule in rules if rule.kind in SET_KINDS and not rule.column):
+        members = tuple(names.get(name, name) for name in rule.people if name not in gone)
+        if len(members) > (rule.kind == "group"):
+            sets.append(rule._replace(people=members))
     teams = _same_teams(plan.rules, sets, names)
     listed = Directory([person.name for person in everybody])
     receivers = listed.behind(team_names(sets))
     gone_receivers = gone.union(team_names(plan.rules)) - teams.keys()
-
-    def pairs() -> Iterator[Rule]:
-        for rule in (rule for rule in rules if rule.kind not in SET_KINDS):
-            giver, other = rule.people
-            # What a file says holds again for whoever comes back.
-            if rule.file or not (giver in gone or other in gone_receivers):
-                receiver = receivers.spelled(teams.get(other) or names.get(other, other))
-                pair = listed.spelled(names.get(giver, giver)), receiver
-                yield rule if pair == rule.people else rule._replace(people=pair)
-
+    pairs = []
+    for rule in (rule for rule in rules if rule.kind not in SET_KINDS):
+        giver, other = rule.people
+        # What a file says holds again for whoever comes back.
+        if rule.file or not (giver in gone or other in gone_receivers):
+            receiver = receivers.spelled(teams.get(other) or names.get(other, other))
+            pair = listed.spelled(names.get(giver, giver)), receiver
+            pairs.append(rule if pair == rule.people else rule._replace(people=pair))
     filled = {heading for person in everybody for heading in person.columns}
     roles = {h: role for h, role in columns.roles.items() if h in filled or role in SETS}
     after = replace(
         plan,
         people=tuple(people),
         sitting_out=tuple(sitting_out),
-        rules=tuple(dict.fromkeys([*sets, *pairs()])),
+        rules=tuple(dict.fromkeys(sets + pairs)),
         columns=columns._replace(roles=roles),
     )
     if plan.teams and not after.teams:
@@ -233,15 +230,6 @@ def _carried(
 
 def _chained(first: dict[str, str], second: dict[str, str]) -> dict[str, str]:
     return {old: second[new] for old, new in first.items() if new in second}
-
-
-def _given_sets(rules: Iterable[Rule], names: dict[str, str], gone: set[str]) -> Iterator[Rule]:
-    """Yield what is left of the sets that no column makes."""
-    for rule in rules:
-        if rule.kind in SET_KINDS and not rule.column:
-            members = tuple(names.get(name, name) for name in rule.people if name not in gone)
-            if len(members) > (rule.kind == "group"):
-                yield rule._replace(people=members)
 
 
 def _same_teams(old: Iterable[Rule], new: Iterable[Rule], names: dict[str, str]) -> dict[str, str]:

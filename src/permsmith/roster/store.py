@@ -193,8 +193,8 @@ def _record(document: _Version1 | _Version2) -> Record:
         plan = _plan_of_version_2(document, plan)
     find, find_receiver = plan.directory.find, plan.receiver_directory.find
     pairs = [(find(a, "pairs"), find_receiver(b, "pairs")) for a, b in document.pairs]
-    for fault in faults(plan, pairs):
-        raise InvalidInput(f"its pairs break its rules: {fault}")
+    if found := faults(plan, pairs):
+        raise InvalidInput(f"its pairs break its rules: {found[0]}")
     order = {name: place for place, name in enumerate(plan.receivers)}
     pairs.sort(key=lambda pair: (plan.places[pair[0]], order[pair[1]]))
     return Record(

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import listing, shown
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import file_stems
-from permsmith.roster.model import Person, Record
+from permsmith.roster.model import Person, Record, by_giver
 from permsmith.roster.rules import names_in
 from permsmith.tables import MIB, File, read_file
 from permsmith.tables.text import decode
@@ -156,10 +155,8 @@ class Slips:
         for heading in self.shown:  # Naming only the chosen givers' receivers would give them away.
             if lacking := [r.name for r in receivers.values() if heading not in r.cells]:
                 self.say(f"Column {shown(heading)} is empty for {listing(lacking)}.")
-        drawn, stems = defaultdict(list), file_stems(record)
-        for giver, receiver in record.pairs:
-            drawn[giver].append(receivers[receiver])
-        return [Slip(person, drawn[person.name], stems[person.name]) for person in plan.people]
+        drawn, stems = by_giver(record.pairs), file_stems(record)
+        return [Slip(p, [receivers[r] for r in drawn[p.name]], stems[p.name]) for p in plan.people]
 
     def _givers(self, texts: Iterable[str], place: str) -> set[str]:
         return {self.record.plan.giver(text, place) for text in names_in(texts, place)}
