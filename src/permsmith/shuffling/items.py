@@ -284,10 +284,15 @@ def _is_header(rows: list[Row]) -> bool | None:
         for column, cell in enumerate(first.cells[:_ENOUGH_COLUMNS])
         if cell
     }
-    steps = {(b or 0) - (a or 0) for a, b in pairwise(map(number_in, first.cells))}
-    if verdicts == {False}:
-        return None if steps == {1} else False  # Columns may be headed 0, 1, 2.
-    return True if verdicts - {None} == {True} else None
+    numbers = list(map(number_in, first.cells))
+    if True in verdicts:
+        return None if False in verdicts else True
+    if verdicts == {False}:  # Columns may be headed 0, 1, 2.
+        return None if {(b or 0) - (a or 0) for a, b in pairwise(numbers)} == {1} else False
+    # A heading that is a number is one of a series, a year, or the 0 that pandas writes.
+    found = [number for number in numbers if number is not None]
+    is_value = len(found) == 1 and found[0] and not 1900 < found[0] < 2100
+    return False if is_value and False in verdicts else None
 
 
 def _is_heading(cell: str, below: Counter[str], is_list: bool) -> bool | None:
@@ -302,6 +307,8 @@ def _is_heading(cell: str, below: Counter[str], is_list: bool) -> bool | None:
     # A word above file names, or above a few labels that all repeat. In a list it may be an item.
     is_new = below.total() > 5 and min(below.values()) > 1
     stands_out = is_new or (usual and not usual & own and below.total() > 3)
+    if len(cell.split()) == 1 and below.total() > 7:  # One word above sentences.
+        stands_out = stands_out or all(len(other.split()) > 2 for other in below)
     return True if is_word and ("number" in usual or (stands_out and not is_list)) else None
 
 
