@@ -13,7 +13,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
 from permsmith import InvalidInput
-from permsmith.tables import workbook_process
+from permsmith.tables import workbook_process, workbooks
 from permsmith.tables.reading import read_tables
 from permsmith.tables.text import decode
 from permsmith.tables.workbooks import as_xlsx
@@ -37,6 +37,13 @@ def saved(book):
 def test_western_european_names_are_read_without_a_doubt(names):
     found = read(names.encode("cp1252"))
     assert [row.cells[0] for row in found.rows] == names.split("\n") and not found.doubts()
+
+
+def test_the_weights_do_not_silence_a_first_choice_of_mac_roman(monkeypatch):
+    results = [{"encoding": name, "confidence": 0.29} for name in ("mac-roman", "cp1252")]
+    monkeypatch.setattr("chardet.detect_all", lambda *_, **__: results)
+    (doubt,) = read("Clara Saldaña".encode("mac-roman")).doubts()
+    assert ("Clara Saldaña", "encoding", "mac-roman") in doubt.answers
 
 
 def test_a_close_guess_is_a_doubt_only_for_a_name_that_it_changes():
@@ -63,6 +70,22 @@ def test_only_filled_rows_count_towards_the_limit():
         read(b"a,b\n" * 200 + b'"never reached', max_rows=100)
     with pytest.raises(InvalidInput, match="over 5,000,000 cells"):
         read((b"," * 60_000 + b"x\n") * 100)
+
+
+def test_a_workbook_past_a_limit_is_refused_unparsed(monkeypatch):
+    sheet = (book := Workbook()).active
+    for number in range(200):
+        sheet.append([number, "a"])
+    sheet["Z9000"].font = Font(bold=True)  # The sheet now states a size that it does not fill.
+    alone = saved(book)
+    book.create_sheet().append(["short"])
+    assert len(read(alone, max_rows=200).rows) == len(read(saved(book), max_rows=100).rows) == 200
+    monkeypatch.setattr(workbook_process, "__file__", "never run")
+    with pytest.raises(InvalidInput, match="over 100 rows"):
+        read(alone, max_rows=100)
+    monkeypatch.setattr(workbooks, "MAX_CELLS", 399)
+    with pytest.raises(InvalidInput, match="over 399 cells"):
+        read(alone)
 
 
 def marked_xlsx(is_rich=False):

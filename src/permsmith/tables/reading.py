@@ -23,12 +23,13 @@ def read_tables(
 
     Args:
         is_heading: Cells that pass it help to find the separator.
-        max_rows: A text with more rows, besides a title and a header, is refused at once.
+        max_rows: A file with more rows, besides a title and a header, is refused at once.
         may_be_list: Whether the lines of a text may be single cells, commas and all.
         head: How many rows to put in `rows`, if not all. `scan` gives all without holding them.
     """
     if is_workbook(content):
-        tables = [Table(source, [], sheet=sheet) for sheet in read_sheets(content, source)]
+        sheets = read_sheets(content, source, max_rows)
+        tables = [Table(source, [], sheet=sheet) for sheet in sheets]
     else:
         decoded = decode(content, source, encoding)
         tables = [Table(source, [], read_text(decoded, source, is_heading, max_rows, may_be_list))]

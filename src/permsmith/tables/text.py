@@ -92,7 +92,9 @@ def _likely_encodings(content: bytes) -> list[str]:
     scores = Counter(
         {name: r["confidence"] * _WEIGHTS.get(name, 1) for r in results if (name := r["encoding"])}
     ).most_common()
-    return [name for name, score in scores if score >= _CLOSE * scores[0][1]]
+    # Mac Roman often scores like cp1252, so the weights must not silence chardet's own choice.
+    chosen = {results[0]["encoding"]} & {"mac-roman"}
+    return [name for name, score in scores if score >= _CLOSE * scores[0][1] or name in chosen]
 
 
 def read_text(

@@ -12,11 +12,12 @@ from typing import Any
 from permsmith._core.errors import InvalidInput
 from permsmith._core.extras import require_extra
 from permsmith._core.progress import tracked
-from permsmith.tables import MAX_CELLS, MAX_UNPACKED, MIB, workbook_process
-from permsmith.tables.table import Sheet, Table
+from permsmith.tables import MAX_CELLS, MAX_UNPACKED, MIB, too_many_rows, workbook_process
+from permsmith.tables.table import HEADER_WITHIN, Sheet, Table
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SECONDS = 120
+_WORKSHEET = re.compile(r"xl/worksheets/[^/]*\.xml")
 _OUT_OF_ROOM = re.compile("memory allocation|MemoryError|Cell limit")
 _MAX_CELL_LENGTH, _MAX_COLUMNS, _MAX_ROWS = 32_767, 16_384, 1_048_576  # In an xlsx file.
 # XML cannot hold these characters, so xlsx spells them as _x000D_, and must guard such a spelling.
@@ -28,22 +29,20 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _COMPOUND_FILE))
 
 
-def read_sheets(content: bytes, source: str) -> list[Sheet]:
+def read_sheets(content: bytes, source: str, max_rows: int) -> list[Sheet]:
     """Return the visible sheets."""
     libraries = ["python_calamine"] + ["xlrd"] * content.startswith(_COMPOUND_FILE)
     require_extra("roster", f"reading the workbook {source}", *libraries)
     try:
-        return list(map(Sheet._make, _sheets(content)))
+        return list(map(Sheet._make, _sheets(content, max_rows)))
     except InvalidInput as cause:
         raise InvalidInput(f"{source} cannot be read as a workbook: {cause}") from None
 
 
-def _sheets(content: bytes) -> list[tuple[object, ...]]:
+def _sheets(content: bytes, max_rows: int) -> list[tuple[object, ...]]:
     """Have another process read the workbook. Raises InvalidInput with the cause of a failure."""
-    if (unpacked := _unpacked_size(content)) > MAX_UNPACKED:
-        raise InvalidInput(
-            f"it unpacks to {unpacked // MIB:,} MiB, and the limit is {MAX_UNPACKED // MIB} MiB"
-        )
+    if content.startswith(_ZIP):
+        _refuse_large(content, max_rows)
     limits = str(MAX_CELLS), str(MAX_UNPACKED)
     command = [sys.executable, "-P", workbook_process.__file__, *limits]
     try:
@@ -72,14 +71,27 @@ def _sheets(content: bytes) -> list[tuple[object, ...]]:
     )
 
 
-def _unpacked_size(content: bytes) -> int:
-    if not content.startswith(_ZIP):
-        return len(content)
+def _refuse_large(content: bytes, max_rows: int) -> None:
+    """Count the ends of values in the XML, unparsed. The size that a sheet states may be untrue."""
+    cells, rows = 0, []
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return sum(entry.file_size for entry in archive.infolist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        size = sum(entry.file_size for entry in archive.infolist())
+        for name in filter(_WORKSHEET.match, archive.namelist() if size <= MAX_UNPACKED else ()):
+            xml = archive.read(name)
+            if values := xml.count(b"</v>") + xml.count(b"</is>"):
+                cells += values
+                rows.append(xml.count(b"</v></c></row>") + xml.count(b"</is></c></row>"))
+    except Exception:  # Each layer of a zip file has errors of its own.
         raise InvalidInput("it is damaged or incomplete; save or download it again") from None
+    if size > MAX_UNPACKED:
+        raise InvalidInput(
+            f"it unpacks to {size // MIB:,} MiB, and the limit is {MAX_UNPACKED // MIB} MiB"
+        )
+    if cells > MAX_CELLS:
+        raise InvalidInput(f"it has over {MAX_CELLS:,} cells, which is the limit")
+    if min(rows, default=0) > max_rows + HEADER_WITHIN:  # Whichever sheet is wanted.
+        raise too_many_rows("it", max_rows)
 
 
 def as_xlsx(table: Table, numbers: Iterable[int]) -> bytes:
