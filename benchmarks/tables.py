@@ -114,7 +114,7 @@ def guesses(languages: dict[str, str], rng: random.Random) -> list[int]:
             if not text.isascii() and content.decode(encoding) == text:
                 (table,) = read_tables(content, "f", None, "Name".__eq__, 100)
                 assert table.text
-                found["".join(table.text.records) == text, bool(table.doubts())] += 1
+                found["".join(table.text.records).rstrip() == text, bool(table.doubts())] += 1
     return [found.total(), found[True, True], found[False, True], found[False, False]]
 
 

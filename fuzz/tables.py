@@ -10,7 +10,6 @@ with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith.cli.shuffle import main
     from permsmith.tables.reading import read_tables
-    from permsmith.tables.text import TextWriter
     from permsmith.tables.workbooks import is_workbook
 
 FLAGS = [
@@ -32,7 +31,7 @@ def target(data: bytes) -> None:
     if is_workbook(content):
         return
     (table,) = read_tables(content, "f", None, bool, 10_000)
-    written = TextWriter(table).content([row.number for row in table.rows])
+    written = table.as_text().content([row.number for row in table.rows])
     for row in table.rows:
         record = table.text.records[row.number - 1]
         assert record in written.decode(table.text.encoding), "a row was changed"

@@ -48,7 +48,7 @@ def test_the_weights_do_not_silence_a_first_choice_of_mac_roman(monkeypatch):
 
 def test_a_close_guess_is_a_doubt_only_for_a_name_that_it_changes():
     found = read("name,town\nAda,Cádiz\nAna Núñez,Lugo\n".encode("cp1252"))
-    found = found._replace(text=found.text._replace(rivals=["cp1254", "cp1250"]))
+    found = found._replace(text=found.text._replace(guesses=["cp1252", "cp1254", "cp1250"]))
     assert not found.doubts(["Ada", "Cádiz"])
     (doubt,) = found.doubts()
     assert (doubt.kind, doubt.rows) == ("encoding", (3,))
@@ -61,7 +61,8 @@ def test_a_close_guess_is_a_doubt_only_for_a_name_that_it_changes():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("is_named", [False, True])
 def test_a_byte_order_mark_is_no_part_of_the_text(encoding, is_named):
-    assert decode("\ufeffZoë".encode(encoding), "f", encoding if is_named else None).text == "Zoë"
+    found = decode("\ufeffZoë".encode(encoding), "f", encoding if is_named else None)
+    assert found.records == ["Zoë"]
 
 
 def test_only_filled_rows_count_towards_the_limit():

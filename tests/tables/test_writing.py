@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from permsmith import InvalidInput
 from permsmith.tables.reading import read_tables
-from permsmith.tables.text import TextWriter
 from permsmith.tables.workbooks import as_xlsx
 
 CELLS = st.text('+-07=,;\t|"\n é_x', max_size=4)
@@ -39,7 +38,7 @@ def test_text_comes_back_as_it_was(rows, separator, newline, encoding, quoting, 
 
     table = read((saved(rows) if is_ended else saved(rows).removesuffix(newline)).encode(encoding))
     numbers = [1, *(row.number for row in table.rows[:0:-1])]
-    assert TextWriter(table).content(numbers) == saved(rows[::-1]).encode(encoding)
+    assert table.as_text().content(numbers) == saved(rows[::-1]).encode(encoding)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +51,7 @@ def test_text_comes_back_as_it_was(rows, separator, newline, encoding, quoting, 
     ],
 )
 def test_untidy_text(content, expected):
-    assert TextWriter(read(content)).content([2, 1]) == expected
+    assert read(content).as_text().content([2, 1]) == expected
 
 
 def cells_of(content):
@@ -70,13 +69,13 @@ def test_a_workbook_keeps_numbers_and_text_apart():
     table = read(file.getvalue())
     assert cells_of(as_xlsx(table, [2, 1])) == cells_of(file.getvalue())[::-1]
     as_text = b"007,+,=1+1, padded ,#REF!,-1\n02134,0.25,TRUE,2026-03-04 05:06:00,,-1\n"
-    assert TextWriter(table).content([2, 1]) == as_text
+    assert table.as_text().content([2, 1]) == as_text
 
 
 def test_text_stays_text_in_a_workbook():
     cells = ["007", "=1+1", "é\x01b", "_x0041_"]
     written = read(as_xlsx(read(",".join(cells).encode()), [1]))
-    assert written.sheet.values == [cells]
+    assert written.values == [cells]
 
 
 def test_a_cell_that_a_workbook_would_cut_short_is_refused():

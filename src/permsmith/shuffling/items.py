@@ -110,7 +110,7 @@ class Items:
 
     def doubts(self, kept: Sequence[int] = ()) -> Iterator[Doubt]:
         """Yield what is unclear about the header, and about items other than those `kept`."""
-        table, sheet = self.table, self.table.sheet
+        table, sheet = self.table, not self.table.text
         yield from self._doubts
         yield from table.doubts() if sheet else ()
         struck = {number for number, _ in table.struck}

@@ -31,7 +31,6 @@ from permsmith.shuffling import latin_square
 from permsmith.shuffling.design import Design, Request
 from permsmith.shuffling.items import Items, number_in
 from permsmith.tables import MIB
-from permsmith.tables.text import TextWriter
 from permsmith.tables.workbooks import as_xlsx
 
 MAX_LISTS, MAX_OUTPUT = 100_000, 256 * MIB
@@ -131,11 +130,8 @@ class Job:
     def files(self, orders: Sequence[Array]) -> dict[str, bytes]:
         """Return the content of each list's file, by its name."""
         items, names = self.items, self.names()
-        write = (
-            functools.partial(as_xlsx, items.table)
-            if self.request.xlsx
-            else TextWriter(items.table).content
-        )
+        table = items.table
+        write = functools.partial(as_xlsx, table) if self.request.xlsx else table.as_text().content
         top = np.array(items.top, np.intp)
         named = tracked(zip(names, orders, strict=True), "writing", len(names), "lists")
         return {name: write(np.r_[top, items.numbers[order]]) for name, order in named}
@@ -144,17 +140,17 @@ class Job:
         items, table = self.items, self.items.table
         if self.request.xlsx:  # Text that is written as text keeps its bytes, whatever they mean.
             yield from table.doubts()
-        if self.request.xlsx or not table.sheet:
+        if self.request.xlsx or table.text:
             return
         advice, answer = "--xlsx, or -o FILE.xlsx", Answer("Write a workbook", "xlsx", True)
-        hidden = [c for c in range(len(items.headings)) if c in table.sheet.hidden_columns]
+        hidden = [c for c in range(len(items.headings)) if c in table.hidden_columns]
         if titles := [items.title(column) for column in hidden if any(items.cells(column))]:
             sentence = f"In CSV, everybody can see what the workbook hides: {listing(titles)}."
             answers = answer, Answer("Write CSV, and show it", "accept", "column")
             yield Doubt("column", sentence, advice, items.top[-1:], answers)
         formulas = {
             number: value
-            for number, values in enumerate(table.sheet.values, 1)
+            for number, values in enumerate(table.values, 1)
             for value in values
             if isinstance(value, str) and _FORMULA.match(value.strip()) and number_in(value) is None
         }

@@ -28,8 +28,7 @@ def read_tables(
         head: How many rows to put in `rows`, if not all. `scan` gives all without holding them.
     """
     if is_workbook(content):
-        sheets = read_sheets(content, source, max_rows)
-        tables = [Table(source, [], sheet=sheet) for sheet in sheets]
+        tables = read_sheets(content, source, max_rows)
     else:
         decoded = decode(content, source, encoding)
         tables = [Table(source, [], read_text(decoded, source, is_heading, max_rows, may_be_list))]
@@ -43,7 +42,7 @@ def chosen_sheet(
     tables: list[Table], wanted: str | None, is_heading: IsHeading
 ) -> tuple[Table, list[str]]:
     """Return the sheet that is asked for, or else the first with known headings, and notes."""
-    sheets = {table.sheet.name: table for table in tables if table.sheet}
+    sheets = {table.sheet: table for table in tables if table.sheet}
     if wanted is not None:
         for name, table in sheets.items():
             if key(name) == key(wanted):

@@ -2,14 +2,20 @@
 
 import csv
 import datetime
+import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import filterfalse
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from permsmith._core.doubts import Answer, Doubt
 from permsmith._core.errors import option
 from permsmith._core.spelling import key, listing, shown, tidy
 
+BYTE_ORDER_MARK = "\ufeff"
 HEADER_WITHIN = 30  # Rows that are not blank.
 # What a spreadsheet shows in place of a value that it could not work out.
 ERROR = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я/0]{3,}[!?]|#N/A|#NV\b|Err:\d{3}")
@@ -32,13 +38,17 @@ class Text(NamedTuple):
     """A text file as it was saved."""
 
     records: list[str]  # Each row, blank ones too, with its quotation marks and its line ending.
-    separator: str  # Empty in a plain list, whose rows are single cells.
-    is_quoted: bool
     encoding: str
-    is_guess: bool  # Whether the encoding is one.
     preamble: str  # What stands before the first row, such as a byte-order mark or "sep=;".
-    rivals: Sequence[str] = ()  # The encodings that are nearly as likely.
+    guesses: Sequence[str] = ()  # If the encoding is a guess: it, and those nearly as likely.
+    separator: str = ""  # Empty in a plain list, whose rows are single cells.
+    is_quoted: bool = False
     is_playlist: bool = False
+
+    def content(self, numbers: ArrayLike) -> bytes:
+        """Return a file of the rows with these numbers."""
+        records = np.array(self.records, object)[np.asarray(numbers, np.intp) - 1]
+        return (self.preamble + "".join(records.tolist())).encode(self.encoding)
 
     def cells(self, number: int) -> list[str]:
         """Return all the cells of a row, with the empty ones at its end."""
@@ -52,39 +62,34 @@ class Text(NamedTuple):
         return ([_unquoted(line) if self.is_quoted else line] for line in lines)
 
 
-class Sheet(NamedTuple):
-    """A workbook's sheet as it was saved. Rows count from 1, and columns from 0."""
-
-    name: str
-    values: list[list[Any]]  # Each row, blank ones too: text, numbers, truth values and times.
-    formats: dict[tuple[int, int], str | int]  # Number formats. Excel's own have a number.
-    hidden: set[int]
-    hidden_columns: set[int]
-    struck: set[tuple[int, int]]
-    is_searched: bool  # Whether more than the values could be read.
-
-    def cells(self, number: int) -> list[str]:
-        """Return a row as text. A number keeps its digits, and its leading zeros."""
-        return [
-            value if isinstance(value, str) else _text(value, self.formats.get((number, left)))
-            for left, value in enumerate(self.values[number - 1])
-        ]
-
-
 class Table(NamedTuple):
-    """The rows of a text file or of one sheet."""
+    """The rows of a text file or of one sheet. Rows count from 1, and columns from 0."""
 
     source: str
     rows: list[Row]
     text: Text | None = None
-    sheet: Sheet | None = None
+    sheet: str = ""  # Its name. Only a sheet has the rest.
+    values: Sequence[list[Any]] = ()  # Each row, blank ones too: text, numbers, truth and times.
+    formats: Mapping[tuple[int, int], str | int] = {}  # Number formats. Excel's own have a number.
+    hidden: Set[int] = frozenset()
+    hidden_columns: Set[int] = frozenset()
+    struck: Set[tuple[int, int]] = frozenset()  # The cells whose text is struck through.
+    is_searched: bool = True  # Whether more than the values could be read.
 
     def scan(self) -> Iterator[list[str]]:
         """Yield the trimmed cells of every row of the file, and an empty list for a blank one."""
+        return map(trimmed, self.text.split(self.text.records) if self.text else self._as_shown())
+
+    def as_text(self) -> Text:
+        """Return a text file as it is, and a sheet as CSV in UTF-8."""
         if self.text:
-            return map(trimmed, self.text.split(self.text.records))
-        sheet = self.sheet
-        return map(trimmed, map(sheet.cells, range(1, len(sheet.values) + 1)) if sheet else ())
+            return self.text
+        records, width = [], max(map(len, self.scan()))
+        for cells in self._as_shown():
+            csv.writer(line := io.StringIO()).writerow(cells[:width] + [""] * (width - len(cells)))
+            records.append(line.getvalue().removesuffix("\r\n") + "\n")
+        # Without the mark, Excel garbles accents. Some other programs trip over it.
+        return Text(records, "utf-8", "" if all(map(str.isascii, records)) else BYTE_ORDER_MARK)
 
     def line(self, row: Row) -> str:
         """Return a row as it was typed, unless it has quotation marks or is from a workbook."""
@@ -96,39 +101,24 @@ class Table(NamedTuple):
         """Say whether this is text without quoting, whose lines may be single cells after all."""
         return bool(self.text and self.text.separator == separator and not self.text.is_quoted)
 
-    @property
-    def hidden(self) -> frozenset[int]:
-        """The numbers of the hidden rows."""
-        return frozenset(self.sheet.hidden if self.sheet else ())
-
-    @property
-    def hidden_columns(self) -> frozenset[int]:
-        """The hidden columns, from 0."""
-        return frozenset(self.sheet.hidden_columns if self.sheet else ())
-
-    @property
-    def struck(self) -> frozenset[tuple[int, int]]:
-        """The row's number and the column of each cell whose text is struck through."""
-        return frozenset(self.sheet.struck if self.sheet else ())
-
     def doubts(self, names: Iterable[str] = ()) -> list[Doubt]:
         """Return what is unclear about the file itself.
 
         An encoding is in doubt if another is nearly as likely, and spells one of `names`
         differently. Without names, every cell counts.
         """
-        if self.sheet and not self.sheet.is_searched:
+        if not self.is_searched:
             sentence = (
-                f"Sheet {shown(self.sheet.name)} could not be searched for hidden rows, broken "
+                f"Sheet {shown(self.sheet)} could not be searched for hidden rows, broken "
                 "formulas and leading zeros. Saving it again as xlsx may help."
             )
             return [Doubt("rows", sentence)]
-        if not (text := self.text) or not text.rivals:
+        if not (text := self.text) or len(text.guesses) < 2:
             return []
         for name in list(names) or (cell for cells in self.scan() for cell in cells):
             saved = name.encode(text.encoding, "replace")
             readings = dict[str, str]()
-            for encoding in () if saved.isascii() else (text.encoding, *text.rivals):
+            for encoding in () if saved.isascii() else text.guesses:
                 readings.setdefault(saved.decode(encoding, "replace"), encoding)
             if len(readings) > 1:
                 ours, *others = (f"{shown(like)} ({code})" for like, code in readings.items())
@@ -138,19 +128,27 @@ class Table(NamedTuple):
                 return [Doubt("encoding", sentence, option("encoding"), rows[:1], answers)]
         return []
 
-    def notes(self, examples: Iterable[str] = ()) -> list[str]:
+    def notes(self, examples: Sequence[str] = ()) -> list[str]:
         """If the encoding is a guess, say so, and show `examples` or cells to check it by."""
-        if self.text is None or not self.text.is_guess:
+        if self.text is None or not self.text.guesses:
             return []
         cells = (cell for row in self.rows for cell in row.cells)
-        if not (accented := _accented(examples) or _accented(cells)):
-            return []
-        return [
+        first_with = dict[str, str]()
+        for text in filterfalse(str.isascii, cells if "".join(examples).isascii() else examples):
+            for letter in filterfalse(str.isascii, text):
+                first_with.setdefault(letter, text)
+        accented = listing(list(map(shown, dict.fromkeys(first_with.values())))[:3])
+        note = (
             f"{self.source} is not Unicode, so its encoding is a guess: {self.text.encoding}. It "
-            f"gives {listing(accented)}. If that is wrong, name "
-            f"the right one with {option('encoding')}, such as "
-            f"{'cp1250' if self.text.encoding == 'cp1252' else 'cp1252'}."
-        ]
+            f"gives {accented}. If that is wrong, name the right one with {option('encoding')}, "
+            f"such as {'cp1250' if self.text.encoding == 'cp1252' else 'cp1252'}."
+        )
+        return [note] if accented else []
+
+    def _as_shown(self) -> Iterator[list[str]]:
+        """Yield a sheet's rows as text. A number keeps its digits, and its leading zeros."""
+        for number, values in enumerate(self.values, 1):
+            yield [_text(v, self.formats.get((number, left))) for left, v in enumerate(values)]
 
 
 def columns_headed(name: str, headings: Sequence[str]) -> list[int]:
@@ -172,6 +170,8 @@ def _unquoted(line: str) -> str:
 
 
 def _text(value: object, number_format: str | int | None) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime.timedelta):
@@ -185,13 +185,3 @@ def _text(value: object, number_format: str | int | None) -> str:
         if _PADDING.fullmatch(mask) and len(text) <= mask.count("0"):
             return mask.replace("0", "{}").format(*text.zfill(mask.count("0")))
     return text
-
-
-def _accented(texts: Iterable[str]) -> list[str]:
-    """Quote up to three texts, of which each shows a new letter beyond ASCII."""
-    found, seen = [], set(map(chr, range(128)))
-    for text in texts:
-        if not seen.issuperset(text):
-            seen.update(text)
-            found.append(shown(text))
-    return found[:3]

@@ -1,4 +1,4 @@
-"""Reads and writes CSV with any usual separator, plain lists and playlists."""
+"""Reads CSV with any usual separator, plain lists and playlists."""
 
 import contextlib
 import csv
@@ -8,20 +8,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import chain, islice
-from typing import NamedTuple
 
 import chardet
-import numpy as np
-from numpy.typing import ArrayLike
 
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import shown
 from permsmith.tables import MAX_CELLS, too_many_rows
-from permsmith.tables.table import HEADER_WITHIN, Table, Text, trimmed
+from permsmith.tables.table import BYTE_ORDER_MARK, HEADER_WITHIN, Text, trimmed
 
 IsHeading = Callable[[str], object]
 
-BYTE_ORDER_MARK = "\ufeff"
 _UNICODE = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be".split()  # noqa: SIM905
 # What spreadsheets save in. With every encoding to choose from, a short list is misread more often.
 _CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1258), 874, 932, 949)]
@@ -42,24 +38,14 @@ _DOCUMENT = re.compile(
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*["{\[]|(\{\s*\}?|\[\s*\])\s*$)')
 
 
-class Decoded(NamedTuple):
-    """The text of a file, without its byte-order mark."""
-
-    text: str
-    mark: str
-    encoding: str
-    is_guess: bool
-    rivals: list[str]
-
-
-def decode(content: bytes, source: str, encoding: str | None = None) -> Decoded:
-    """Turn a file's bytes into text. By default the encoding is detected."""
+def decode(content: bytes, source: str, encoding: str | None = None) -> Text:
+    """Turn a file's bytes into text, as one record. By default the encoding is detected."""
     likely = [encoding] if encoding else _likely_encodings(content)
     try:
         if likely and "\0" not in (text := content.decode(likely[0]).rstrip("\0\x1a")):
             mark = BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK)
             is_guess = not encoding and likely[0] in _CODE_PAGES
-            return Decoded(text[len(mark) :], mark, likely[0], is_guess, likely[1:] * is_guess)
+            return Text([text.removeprefix(mark)], likely[0], mark, likely if is_guess else ())
     except LookupError:
         raise InvalidInput(
             f"{option('encoding')}: {shown(likely[0])} is not an encoding; try utf-8 or cp1252"
@@ -98,10 +84,10 @@ def _likely_encodings(content: bytes) -> list[str]:
 
 
 def read_text(
-    decoded: Decoded, source: str, is_heading: IsHeading, max_rows: int, may_be_list: bool
+    whole: Text, source: str, is_heading: IsHeading, max_rows: int, may_be_list: bool
 ) -> Text:
     """Cut a text into rows. If it `may_be_list`, its lines may be single cells, commas and all."""
-    text, mark, encoding, is_guess, rivals = decoded
+    (text,) = whole.records
     is_playlist = bool(may_be_list and re.search(r"(?m)^#EXT(M3U|INF)", text[:_SAMPLE]))
     top = (_PLAYLIST_TOP if is_playlist else _SEPARATOR_LINE).match(text)
     assert top
@@ -123,9 +109,10 @@ def read_text(
         separator = ""
     elif '"' in text or max(map(len, records), default=0) > csv.field_size_limit():
         records = _records(records, separator, source)
-    return Text(
-        records, separator, is_quoted, encoding, is_guess, mark + top[0], rivals, is_playlist
-    )
+    if records and not records[-1].endswith(("\n", "\r")):  # It may not stay last.
+        records[-1] += records[0][len(records[0].rstrip("\r\n")) :] or "\n"
+    preamble = whole.preamble + top[0]
+    return Text(records, whole.encoding, preamble, whole.guesses, separator, is_quoted, is_playlist)
 
 
 def _refuse_other_kinds(text: str, source: str, may_be_list: bool) -> None:
@@ -222,32 +209,3 @@ def _is_a_list(lines: list[str], separator: str, is_heading: IsHeading, source: 
     is_prose = separator == "," and not source.lower().endswith(".csv")
     is_prose = is_prose and not re.search(r",\S", "".join(lines[:200]))
     return 2 * sum(singles) >= len(rows) or (is_prose and any(singles[1:]))
-
-
-class TextWriter:
-    """Writes a text file in its own separator and encoding, and a sheet as UTF-8 CSV."""
-
-    def __init__(self, table: Table) -> None:
-        self._text = text = table.text or _as_csv(table)
-        ending = re.search(r"(\r\r\n|\r\n|\r|\n)\Z", text.records[0])
-        newline = ending[0] if ending else "\n"
-        self._records = np.array(["", *text.records], object)
-        if not self._records[-1].endswith(("\n", "\r")):
-            self._records[-1] += newline
-
-    def content(self, numbers: ArrayLike) -> bytes:
-        """Return a file of the rows with these numbers."""
-        records = "".join(self._records[np.asarray(numbers, np.intp)].tolist())
-        return (self._text.preamble + records).encode(self._text.encoding)
-
-
-def _as_csv(table: Table) -> Text:
-    assert table.sheet
-    rows = list(map(table.sheet.cells, range(1, len(table.sheet.values) + 1)))
-    records, width = [], max(len(trimmed(cells)) for cells in rows)
-    for cells in rows:
-        csv.writer(line := io.StringIO()).writerow(cells[:width] + [""] * (width - len(cells)))
-        records.append(line.getvalue().removesuffix("\r\n") + "\n")
-    # Without the mark, Excel garbles accents. Some other programs trip over it.
-    mark = "" if all(map(str.isascii, records)) else BYTE_ORDER_MARK
-    return Text(records, ",", is_quoted=True, encoding="utf-8", is_guess=False, preamble=mark)

@@ -17,7 +17,7 @@ from typing import IO, Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-TOO_LARGE, DAMAGED = 3, 4
+DAMAGED = "calamine refused the file"  # On standard error, above the cause.
 _MEMORY = 2 << 30
 _MARGIN = 100  # Rows or columns beyond the last value in which an error may stand.
 _MAX_REPEATS = 200_000
@@ -205,7 +205,7 @@ def _values(sheet: Any, marks: _Marks, is_ods: bool) -> list[list[Any]]:
     return rows
 
 
-def _main(max_cells: int, max_text: int) -> int:
+def _main(max_cells: int, max_text: int) -> None:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     if sys.platform == "linux":
@@ -225,31 +225,27 @@ def _main(max_cells: int, max_text: int) -> int:
             for about in workbook.sheets_metadata
             if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         ]
-    except CalamineError as error:
-        cause = str(error)
-        try:  # calamine gives no cause, but xlrd does, and an ods file names its own.
-            if not archive:
-                next(search)
-            elif is_ods and b"encryption-data" in archive.read("META-INF/manifest.xml"):
-                cause = "Workbook is encrypted"
-        except Exception as other:
-            cause = str(other)
-        print(cause, file=sys.stderr)
-        return DAMAGED
+    except CalamineError:
+        print(DAMAGED, file=sys.stderr)
+        manifest = archive.read("META-INF/manifest.xml") if archive and is_ods else b""
+        if b"encryption-data" in manifest or "EncryptedPackage".encode("utf-16-le") in content:
+            sys.exit("Workbook is encrypted")
+        if not archive:  # calamine gives no cause, but xlrd does.
+            next(search)
+        raise
     if sum((s.end[0] + 1) * (s.end[1] + 1) for s in sheets if s.end) > max_cells:
-        return TOO_LARGE
+        raise MemoryError
     found, markings = [], dict[str, _Marks]()
     with contextlib.suppress(Exception):  # The values are still of use. The rest becomes a doubt.
         markings.update(search)
     for sheet in sheets:
         rows = _values(sheet, marks := markings.get(sheet.name, _Marks()), is_ods)
         if (max_text := max_text - sum(len(v) for r in rows for v in r if type(v) is str)) < 0:
-            return TOO_LARGE
+            raise MemoryError
         about = marks.formats, marks.hidden, marks.hidden_columns, marks.struck
         found.append((sheet.name, rows, *about, sheet.name in markings))
     pickle.dump(found, sys.stdout.buffer)
-    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(_main(*map(int, sys.argv[1:])))
+    _main(*map(int, sys.argv[1:]))

@@ -6,22 +6,33 @@ import re
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from permsmith._core.errors import InvalidInput
 from permsmith._core.extras import require_extra
 from permsmith._core.progress import tracked
 from permsmith.tables import MAX_CELLS, MAX_UNPACKED, MIB, too_many_rows, workbook_process
-from permsmith.tables.table import HEADER_WITHIN, Sheet, Table
+from permsmith.tables.table import HEADER_WITHIN, Table
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SECONDS = 120
 _WORKSHEET = re.compile(r"xl/worksheets/[^/]*\.xml")
-_OUT_OF_ROOM = re.compile("memory allocation|MemoryError|Cell limit")
 _MAX_CELL_LENGTH, _MAX_COLUMNS, _MAX_ROWS = 32_767, 16_384, 1_048_576  # In an xlsx file.
 # XML cannot hold these characters, so xlsx spells them as _x000D_, and must guard such a spelling.
 _SPELLED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+# What the process may say as it fails, and what that means. The first that fits counts.
+_CAUSES = {
+    "is encrypted": "it is locked with a password; save a copy without one",
+    "memory allocation|MemoryError|Cell limit": (
+        f"it has over {MAX_CELLS:,} cells or {MAX_UNPACKED // MIB} MiB of text, which is the "
+        "limit. Empty cells count too, so delete any far from the table, or save the list as CSV"
+    ),
+    "ImportError|ModuleNotFound": "a library did not load ({}); install permsmith[roster] again",
+    workbook_process.DAMAGED: "it is damaged or another kind of file ({}); save it as CSV",
+    "": "permsmith or one of its libraries failed ({}). The file may be fine; save it as CSV, and "
+    "please report this",
+}
 
 
 def is_workbook(content: bytes) -> bool:
@@ -29,46 +40,26 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _COMPOUND_FILE))
 
 
-def read_sheets(content: bytes, source: str, max_rows: int) -> list[Sheet]:
-    """Return the visible sheets."""
+def read_sheets(content: bytes, source: str, max_rows: int) -> list[Table]:
+    """Have another process read the visible sheets. Their `rows` are still to be filled."""
     libraries = ["python_calamine"] + ["xlrd"] * content.startswith(_COMPOUND_FILE)
     require_extra("roster", f"reading the workbook {source}", *libraries)
+    command = [sys.executable, "-P", workbook_process.__file__, str(MAX_CELLS), str(MAX_UNPACKED)]
     try:
-        return list(map(Sheet._make, _sheets(content, max_rows)))
-    except InvalidInput as cause:
-        raise InvalidInput(f"{source} cannot be read as a workbook: {cause}") from None
-
-
-def _sheets(content: bytes, max_rows: int) -> list[tuple[object, ...]]:
-    """Have another process read the workbook. Raises InvalidInput with the cause of a failure."""
-    if content.startswith(_ZIP):
-        _refuse_large(content, max_rows)
-    limits = str(MAX_CELLS), str(MAX_UNPACKED)
-    command = [sys.executable, "-P", workbook_process.__file__, *limits]
-    try:
+        if content.startswith(_ZIP):
+            _refuse_large(content, max_rows)
         done = subprocess.run(command, input=content, capture_output=True, timeout=_SECONDS)
+    except InvalidInput as error:
+        cause = str(error)
     except subprocess.TimeoutExpired:
-        raise InvalidInput(f"it took over {_SECONDS} seconds; save the list as CSV") from None
-    if done.returncode == 0:
-        return list(pickle.loads(done.stdout))
-    said = done.stderr.decode(errors="replace").strip()
-    last_line = said.rpartition("\n")[2][:200]
-    if "is encrypted" in last_line or "EncryptedPackage".encode("utf-16-le") in content:
-        raise InvalidInput("it is locked with a password; save a copy without one")
-    if done.returncode == workbook_process.TOO_LARGE or _OUT_OF_ROOM.search(said):
-        raise InvalidInput(
-            f"it has over {MAX_CELLS:,} cells or {MAX_UNPACKED // MIB} MiB of text, which is "
-            "the limit. Empty cells count too, so delete any cell far outside the table, or save "
-            "the list as CSV"
-        )
-    if last_line.startswith(("ImportError", "ModuleNotFoundError")):
-        raise InvalidInput(f"a library did not load ({last_line}); install permsmith[roster] again")
-    if done.returncode == workbook_process.DAMAGED:
-        raise InvalidInput(f"it is damaged or another kind of file ({last_line}); save it as CSV")
-    raise InvalidInput(
-        f"permsmith or one of its libraries failed ({last_line}). The file may be fine; save it "
-        "as CSV, and please report this"
-    )
+        cause = f"it took over {_SECONDS} seconds; save the list as CSV"
+    else:
+        if done.returncode == 0:
+            return [Table(source, [], None, *sheet) for sheet in pickle.loads(done.stdout)]
+        said = done.stderr.decode(errors="replace").strip()
+        cause = next(words for sign, words in _CAUSES.items() if re.search(sign, said))
+        cause = cause.format(said.rpartition("\n")[2][:200])
+    raise InvalidInput(f"{source} cannot be read as a workbook: {cause}")
 
 
 def _refuse_large(content: bytes, max_rows: int) -> None:
@@ -94,7 +85,7 @@ def _refuse_large(content: bytes, max_rows: int) -> None:
         raise too_many_rows("it", max_rows)
 
 
-def as_xlsx(table: Table, numbers: Iterable[int]) -> bytes:
+def as_xlsx(table: Table, numbers: Sequence[int]) -> bytes:
     """Return a workbook of the rows with these numbers.
 
     Text stays text, even "007" and "=1". What was hidden or struck through stays so.
@@ -106,37 +97,29 @@ def as_xlsx(table: Table, numbers: Iterable[int]) -> bytes:
     from openpyxl.styles.numbers import BUILTIN_FORMATS
     from openpyxl.utils import get_column_letter
 
-    numbers = list(map(int, numbers))
-    rows = [[_storable(value, table, n) for value in _values(table, n)] for n in numbers]
+    saved = [table.text.cells(n) if table.text else table.values[n - 1] for n in numbers]
+    rows = [[_storable(v, table, n) for v in row] for n, row in zip(numbers, saved, strict=True)]
     if len(rows) > _MAX_ROWS or (width := max(map(len, rows))) > _MAX_COLUMNS:
         raise InvalidInput(f"{table.source} is too large for a workbook; write it as CSV")
-    book, formats = Workbook(write_only=True), table.sheet.formats if table.sheet else {}
-    sheet = book.create_sheet(table.sheet and re.sub(r"[\\/*?:\[\]]", " ", table.sheet.name)[:31])
-    for column in table.hidden_columns.intersection(range(width)):
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]]", " ", table.sheet)[:31] or None)
+    for column in filter(table.hidden_columns.__contains__, range(width)):
         sheet.column_dimensions[get_column_letter(column + 1)].hidden = True
-    hidden, struck = table.hidden, table.struck
     for place, number in tracked(enumerate(numbers), "writing", len(rows), "rows"):
         cells = [WriteOnlyCell(sheet, value) for value in rows[place]]
         for column, cell in enumerate(cells):
-            code = formats.get((number, column))
+            code = table.formats.get((number, column))
             if code := BUILTIN_FORMATS.get(code) if isinstance(code, int) else code:
                 cell.number_format = code
             if isinstance(cell.value, str):
                 cell.data_type = "s"
-            if (number, column) in struck:
+            if (number, column) in table.struck:
                 cell.font = Font(strike=True)
-        if number in hidden:
+        if number in table.hidden:
             sheet.row_dimensions[place + 1].hidden = True
         sheet.append(cells)
     book.save(file := io.BytesIO())
     return file.getvalue()
-
-
-def _values(table: Table, number: int) -> list[Any]:
-    if table.text:
-        return table.text.cells(number)
-    assert table.sheet
-    return table.sheet.values[number - 1]
 
 
 def _storable(value: Any, table: Table, number: int) -> Any:

@@ -195,9 +195,9 @@ def message_in(file: File) -> tuple[str, list[Doubt]]:
     try:
         if content.startswith(_DOCUMENTS):
             raise InvalidInput
-        text, _, encoding, _, rivals = decode(content, source)
+        (text,), encoding, _, guesses, *_ = decode(content, source)
     except InvalidInput:
         raise InvalidInput(f"{source} is not plain text; save the message as UTF-8 text") from None
-    is_close = any(content.decode(rival, "replace") != text for rival in rivals)
+    is_close = any(content.decode(rival, "replace") != text for rival in guesses)
     sentence = f"{source} is not UTF-8. It is read as {encoding}, which may garble its accents."
     return text, [Doubt("encoding", sentence, "a file in UTF-8")] if is_close else []

@@ -118,7 +118,7 @@ class PairFile:
         tables = tables_in(content, source, encoding, is_heading, MAX_PAIRS + HEADER_WITHIN)
         if any(len(table.rows) > MAX_PAIRS + HEADER_WITHIN for table in tables):
             raise InvalidInput(f"{source} has more than {MAX_PAIRS:,} pairs, which is the limit")
-        sheets = [t._replace(source=f"{source}, sheet {t.sheet.name!r}") for t in tables if t.sheet]
+        sheets = [t._replace(source=f"{source}, sheet {t.sheet!r}") for t in tables if t.sheet]
         return sheets if len(tables) > 1 else tables
 
 
