@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import filterfalse
+from os.path import commonprefix
 
 from permsmith._core.errors import plural, quoted
 
@@ -40,6 +41,18 @@ def unaccented(text: str) -> str:
 def words_in(text: str) -> list[str]:
     """Return the words of a name or a heading, without their case, accents and punctuation."""
     return _WORD.findall(text.lower() if text.isascii() else unaccented(text))
+
+
+def slips(word: str, longest: int = 20) -> set[str]:
+    """Two words share one of these if they are a slip apart within their `longest` letters."""
+    return {word, *(word[:i] + word[i + 1 :] for i in range(min(len(word), longest)))}
+
+
+def is_slip(word: str, other: str) -> bool:
+    """Say whether one letter is added, missing or wrong, or two neighbours are swapped."""
+    start = len(commonprefix([word, other]))  # noqa: RUF071 (these are not paths)
+    a, b = word[start:], other[start:]
+    return b[1:] in (a, a[1:]) or b in (a[1:], a[1::-1] + a[2:])
 
 
 def shown(text: str) -> str:

@@ -54,11 +54,9 @@ def build_parser() -> Parser:
     meaning = "keep each label's rows together, and balance the order of the labels over --lists"
     add("--counterbalance", metavar="COLUMN", help=meaning)
 
-    reading = parser.add_argument_group("reading the file")
-    add = reading.add_mutually_exclusive_group().add_argument
-    add("--header", action="store_true", help="the table has a header, which stays on top")
-    add("--no-header", action="store_true", help="shuffle every row, as in a plain list")
-    add = reading.add_argument
+    add = parser.add_argument_group("reading the file").add_argument
+    meaning = "whether the table has a header, which stays on top; a plain list has none"
+    add("--header", action=argparse.BooleanOptionalAction, help=meaning)
     add("--sheet", metavar="SHEET", help="the sheet of a workbook")
     add("--encoding", metavar="ENCODING", help="the encoding of a text file (default: detected)")
 
@@ -114,7 +112,6 @@ def _request(options: argparse.Namespace) -> Request:
     if options.xlsx and options.output is None and sys.stdout.isatty():
         raise InvalidInput("a terminal cannot show a workbook; give -o FILE.xlsx")
     return Request(*(getattr(options, name) for name in Request._fields))._replace(
-        header=options.header or (False if options.no_header else None),
         xlsx=options.xlsx or suffix == ".xlsx",
         repeat=1 if options.check else options.repeat,  # A finished list has its repeats.
     )

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from os.path import commonprefix
 
 from permsmith._core.errors import InvalidInput
-from permsmith._core.spelling import key, listing, nearest, shown, tidy, words_in
+from permsmith._core.spelling import is_slip, key, listing, nearest, shown, slips, tidy, words_in
 
 # What people and course sites write for "none". Saved draws depend on this set as it is.
 PLACEHOLDERS = frozenset(
@@ -38,18 +37,6 @@ def looks_like_a_name(cell: str) -> bool:
 def given_first(name: str) -> list[str]:
     """Return the words of a name, with "Okafor, Ada" turned round."""
     return words_in(" ".join(name.split(",")[::-1]))
-
-
-def slips(word: str) -> set[str]:
-    """Two words share one of these if a letter is added, missing, wrong or swapped in one."""
-    return {word, *(word[:i] + word[i + 1 :] for i in range(min(len(word), _MAX_ALIKE)))}
-
-
-def _is_like(word: str, other: str) -> bool:
-    """One begins the other, or they differ by a single slip."""
-    start = len(commonprefix([word, other]))  # noqa: RUF071 (these are not paths)
-    a, b = word[start:], other[start:]
-    return not (a and b) or b[1:] in (a, a[1:]) or b in (a[1:], a[1::-1] + a[2:])
 
 
 def checked_name(name: object, place: str) -> str:
@@ -125,7 +112,8 @@ class Directory:
         for word in words:
             keys = (f"{word[:3]}-", *slips(word)) if word.isalpha() else ()
             others = {other for slip in keys for other in self._by_slip.get(slip, ())} - {*words}
-            like = {word, *(other for other in others if _is_like(word, other))}
+            like = {word, *(other for other in others if is_slip(word, other))}
+            like |= {other for other in others if other.startswith(word) or word.startswith(other)}
             if len(words) == 1 and len(word) < 4:  # Alone, "Tim" is too short to pass for "Kim".
                 like = {other for other in like if other[0] == word[0]}
             like.update(_NICKNAMES.get(word, ()))

@@ -1,11 +1,13 @@
 """Divides a table into the rows that stay on top and the items, which are shuffled."""
 
+import functools
 import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress, islice, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -31,16 +33,17 @@ class Items:
         rows: The cells of each item, without the empty ones at the end.
         numbers: Each item's row, as a spreadsheet numbers it.
         headings: One for each column. It is empty where there is none.
+        top: The numbers of the rows that stay on top.
     """
 
     def __init__(
         self,
         content: bytes,
         source: str,
-        columns: Sequence[str] = (),
-        header: bool | None = None,
-        sheet: str | None = None,
-        encoding: str | None = None,
+        columns: Sequence[str],
+        header: bool | None,
+        sheet: str | None,
+        encoding: str | None,
     ) -> None:
         """`columns` are the words that name a column in the rules. They show the header."""
         readings = [[names for names, _ in _readings(word)] for word in columns]
@@ -66,6 +69,7 @@ class Items:
                 self._named_header(named, header) if named else self._likely_header(header)
             )
         self._read_rows(bool(named))
+        self.labels = functools.cache(self._labels)
         self.notes = [f"Read {plural(len(self.rows), 'row')} from {source}.", *notes]
         self.notes += self.table.notes()
         if self.header:
@@ -74,16 +78,11 @@ class Items:
                 f"The header is row {self.header.number:,}, {line}, and stays on top."
             )
 
-    @property
-    def top(self) -> range:
-        """The numbers of the rows that stay on top."""
-        return range(1, self.header.number + 1 if self.header else 1)
-
     def cells(self, column: int) -> list[str]:
         """Return each item's cell in a column."""
         return [row[column] if column < len(row) else "" for row in self.rows]
 
-    def labels(self, column: int) -> Labels:
+    def _labels(self, column: int) -> Labels:
         """Return a column's labels. Letter case counts, since "a" and "A" may be two stimuli."""
         cells, names = self.cells(column), {"": 0}
         code_of = {c: names.setdefault(label_in(c), len(names)) for c in dict.fromkeys(cells)}
@@ -95,11 +94,15 @@ class Items:
         """Name a column, for a message."""
         return f"column {shown(self.headings[column]) if self.headings[column] else column + 1}"
 
-    def find(self, word: str, flag: str) -> tuple[tuple[int, ...], str | None]:
+    def find(
+        self, word: str, flag: str, takes_value: bool = False
+    ) -> tuple[tuple[int, ...], str | None]:
         """Return the columns that COLUMN or A+B names, and the VALUE after an equals sign."""
         for names, value in _readings(word):
             found = [self._column(name, flag) for name in names]
             if None not in found:
+                if value is not None and not takes_value:
+                    raise InvalidInput(f"{flag} takes a column without a value, not {shown(word)}")
                 return tuple(column for column in found if column is not None), value
         name, width = names[found.index(None)].partition("=")[0], len(self.headings)
         if self.header and not _COLUMN_NUMBER.fullmatch(name):
@@ -108,32 +111,37 @@ class Items:
             advice = f"give a number from 1 to {width:,}" if width > 1 else "it has only column 1"
         raise InvalidInput(f"{flag}: {self.table.source} has no column {shown(name)}; {advice}")
 
+    def doubt(self, kind: str, sentence: str, answer: str, items: Any) -> Doubt:
+        """Return a doubt about items that only a change to the file settles, or else `answer`."""
+        rows = self.numbers[items].tolist()
+        return Doubt(kind, sentence, "", rows, [Answer(answer, "accept", kind)])
+
     def doubts(self, kept: Sequence[int] = ()) -> Iterator[Doubt]:
         """Yield what is unclear about the header, and about items other than those `kept`."""
-        table, sheet = self.table, not self.table.text
+        table, numbers = self.table, self.numbers
         yield from self._doubts
-        yield from table.doubts() if sheet else ()
-        struck = {number for number, _ in table.struck}
-        suspects = {"unlike the others": np.setdiff1d(self._odd_items(), kept).astype(int)}
-        for what, numbers in ("hidden", table.hidden), ("struck through", struck):
-            suspects[what] = np.flatnonzero(np.isin(self.numbers, list(numbers)))
+        yield from () if table.text else table.doubts()
+        suspects = {
+            "unlike the others": np.setdiff1d(self._odd_items(), kept).astype(int),
+            "hidden": np.flatnonzero(np.isin(numbers, list(table.hidden))),
+            "struck through": np.flatnonzero(np.isin(numbers, [row for row, _ in table.struck])),
+        }
         for what, found in suspects.items():
             if len(found):
                 sentence = f"{self._quoted(found)} {what}, but would be shuffled with the rest."
-                yield guess("rows", sentence, "Shuffle all rows", self.numbers[found].tolist())
-        if broken := [
-            i for i, r in enumerate(self.rows if sheet else ()) if any(map(ERROR.fullmatch, r))
-        ]:
+                yield self.doubt("rows", sentence, "Shuffle all rows", found)
+        rows = enumerate(() if table.text else self.rows)
+        if broken := [i for i, row in rows if any(map(ERROR.fullmatch, row))]:
             sentence = f"{self._quoted(broken)} missing the value of a formula. Mend the workbook."
-            yield guess("formula", sentence, "Keep the error", self.numbers[broken].tolist())
+            yield self.doubt("formula", sentence, "Keep the error", broken)
         if table.text and not table.text.separator and not self.is_playlist:
-            ends = np.flatnonzero(np.diff(self.numbers, append=-1) != 1)
+            ends = np.flatnonzero(np.diff(numbers, append=-1) != 1)
             if len(ends) > 1 and np.diff(ends, prepend=-1).min() > 1:
                 sentence = (
                     f"Blank lines divide the list into {len(ends):,} groups. Each line would be "
                     "shuffled by itself. To keep groups together, name them in a second column."
                 )
-                yield guess("rows", sentence, "Shuffle each line", self.numbers[ends[:8]].tolist())
+                yield self.doubt("rows", sentence, "Shuffle each line", ends[:8])
 
     def _column(self, name: str, flag: str) -> int | None:
         if len(found := columns_headed(name, self.headings)) > 1:
@@ -192,6 +200,7 @@ class Items:
         return row if verdict else None
 
     def _read_rows(self, is_named: bool) -> None:
+        self.top = range(1, self.header.number + 1 if self.header else 1)
         source, text, start = self.table.source, self.table.text, len(self.top)
         below = list(map(tuple, islice(self.table.scan(), start, None)))
         widths = np.fromiter(map(len, below), np.int32, len(below))
@@ -240,11 +249,6 @@ class Items:
         rows = [f"{self.numbers[i]:,} ({shown(', '.join(self.rows[i]))})" for i in found[:3]]
         more = [f"{len(found) - 3:,} more"] * (len(found) > 3)
         return f"Row {rows[0]} is" if len(found) == 1 else f"Rows {listing(rows + more)} are"
-
-
-def guess(kind: str, sentence: str, answer: str, rows: Sequence[int]) -> Doubt:
-    """Return a doubt that only a change to the file settles. `answer` is to go on without one."""
-    return Doubt(kind, sentence, "", rows, [Answer(answer, "accept", kind)])
 
 
 def label_in(cell: str) -> str:

@@ -1,15 +1,16 @@
 """The whole job of `permsmith shuffle`: a table in, and orders and files out."""
 
+import contextlib
 import functools
 import hashlib
 import math
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpz
@@ -18,14 +19,15 @@ from permsmith._core.doubts import Answer, Doubt, settle
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._core.extras import require_extra
 from permsmith._core.flaws import Flaw
-from permsmith._core.progress import progress, tracked
+from permsmith._core.progress import tracked
 from permsmith._core.spelling import listing, shown
 from permsmith.engine.arrays import Array
 from permsmith.engine.long_numbers import factorials
 from permsmith.families.family import Family, is_uniform
+from permsmith.families.labels import Labels
 from permsmith.families.permutations import Permutations
 from permsmith.families.violation import flaw_of
-from permsmith.rules import before, together
+from permsmith.rules import before
 from permsmith.rules.rule import BROKEN, Rule, titled
 from permsmith.shuffling import latin_square
 from permsmith.shuffling.design import Design, Request
@@ -36,6 +38,8 @@ from permsmith.tables.workbooks import as_xlsx
 MAX_LISTS, MAX_OUTPUT = 100_000, 256 * MIB
 _MAX_ENTRIES = 1 << 24  # In one batch of orders.
 _FORMULA = re.compile(r"=.|[-+@].*\w", re.DOTALL)
+_UNIFORM = "uniform: every valid order was equally likely."
+_UNPROVED = "not proved uniform: every rule is obeyed, but some orders may be more likely."
 
 
 class Lists(NamedTuple):
@@ -63,10 +67,6 @@ class Job:
         )
         self.design = design = Design(self.items, request)
         self.notes = [*self.items.notes, *design.notes]
-        self._rules, self._given = design.rules, design.given or None
-        self._title = f"--counterbalance {request.counterbalance}"
-        if design.blocks is not None:
-            self._rules = [*design.rules, titled(together(labels=design.blocks), self._title)]
 
     @functools.cached_property
     def doubts(self) -> list[Doubt]:
@@ -77,7 +77,7 @@ class Job:
         """Return the first place at which the file's own order breaks each rule."""
         settle(self.design.doubts, self.request.accept)
         n, faults = len(self.design.item_of), []
-        for rule in self._rules:
+        for rule in self.design.rules:
             if violation := Permutations(n).where(rule).violation(np.arange(n)):
                 faults.append(f"{self._in_rows(flaw_of(violation))}.")
         return faults
@@ -91,27 +91,26 @@ class Job:
         """Draw the lists. They are all different, unless they are counterbalanced."""
         size, rng = len(self.names()), _generator(self.request.seed)
         settle(self.doubts, self.request.accept)
-        if self.design.blocks is None:
-            orders, uniform = self._different(size, rng)
+        self._is_uniform, summary = True, []
+        if (blocks := self.design.blocks) is None:
+            different = islice(self._different(size, rng), size)
+            orders = list(tracked(different, "drawing", size, "lists"))
             what = "The order is" if size == 1 else f"The {size:,} orders are different, and"
-            summary = [f"{what} {_fairness(uniform)}"]
         else:
-            orders, uniform, period = self._counterbalanced(size, rng)
+            orders, period = self._counterbalanced(blocks, size, rng)
             complete = f"complete with --lists {-size % period + size}, or any multiple of {period}"
-            summary = [
+            summary.append(
                 f"The order of the blocks is counterbalanced over {plural(size, 'list')}. The "
-                f"balance {'would be' if size % period else 'is'} {complete}.",
-                f"Given the order of its blocks, each list is {_fairness(uniform)}",
-            ]
-        return Lists([self.design.item_of[order] for order in orders], uniform, summary)
+                f"balance {'would be' if size % period else 'is'} {complete}."
+            )
+            what = "Given the order of its blocks, each list is"
+        summary.append(f"{what} {_UNIFORM if self._is_uniform else _UNPROVED}")
+        return Lists(list(map(self.design.item_of.take, orders)), self._is_uniform, summary)
 
     def names(self) -> list[str]:
         """Return the name of each list's file. Refuse lists that could not be written."""
-        lists, path, text = (
-            self.request.lists,
-            PurePath(self.items.table.source),
-            self.items.table.text,
-        )
+        lists, table = self.request.lists, self.items.table
+        path, text = PurePath(table.source), table.text
         is_own = text and path.suffix and (self.items.is_playlist or lists is None)
         suffix = ".xlsx" if self.request.xlsx else path.suffix if is_own else ".csv"
         if self.request.xlsx:
@@ -129,8 +128,7 @@ class Job:
 
     def files(self, orders: Sequence[Array]) -> dict[str, bytes]:
         """Return the content of each list's file, by its name."""
-        items, names = self.items, self.names()
-        table = items.table
+        items, table, names = self.items, self.items.table, self.names()
         write = functools.partial(as_xlsx, table) if self.request.xlsx else table.as_text().content
         top = np.array(items.top, np.intp)
         named = tracked(zip(names, orders, strict=True), "writing", len(names), "lists")
@@ -169,64 +167,55 @@ class Job:
     def _count(self) -> mpz:
         may_swap = ~self.design.is_told_apart
         may_swap[list(self.design.given)] = False
-        orders = Permutations(len(may_swap)).where(*self._rules).count(self._given)
+        orders = self._family().count(self.design.given or None)
         return mpz(orders) // factorials(np.bincount(self._kinds[may_swap]))
 
-    def _different(self, size: int, rng: np.random.Generator) -> tuple[list[Array], bool]:
-        """Draw orders until `size` different tables have come. Say if the draws were uniform.
+    def _family(self, *more: Rule) -> Family:
+        return Permutations(len(self.design.item_of)).where(*self.design.rules, *more)
+
+    def _different(self, size: int, rng: np.random.Generator) -> Iterator[Array]:
+        """Yield orders that make different tables, of which `size` are wanted.
 
         Each table is made by equally many orders, so a uniform order gives a uniform table.
         """
-        family = Permutations(len(self.design.item_of)).where(*self._rules)
-        found: dict[bytes, Array] = {}
-        drawn, batch = 0, min(size, max(1, _MAX_ENTRIES // len(self.design.item_of)))
+        family, seen = self._family(), set[bytes]()
+        batch = min(size, max(1, _MAX_ENTRIES // len(self.design.item_of)))
         # Even if every table is wanted, this many uniform draws miss one with a chance of e^-25.
-        budget = size * (math.log(size) + 25)
-        with progress("drawing", size, "lists") as advance:
-            while len(found) < size:
-                if size <= drawn < size + batch:  # Some tables came twice.
-                    self._refuse_too_many(size)
-                if drawn > budget:
-                    raise Undecided(
-                        f"--lists {size}: only {plural(len(found), 'different table')} came in "
-                        f"{drawn:,} draws; ask for fewer, or relax a rule"
-                    )
-                rows, uniform = self._sample(family, batch, rng)
-                earlier, drawn = len(found), drawn + batch
-                for row in rows:
-                    found.setdefault(self._kinds[row].tobytes() if size > 1 else b"", row)
-                advance(min(size, len(found)) - earlier)
-        return list(found.values())[:size], uniform
+        for drawn in range(0, budget := int(size * (math.log(size) + 25)), batch):
+            if size <= drawn < size + batch:  # Some tables came twice.
+                with contextlib.suppress(Undecided):
+                    if (total := int(self._count())) < size:
+                        tables = plural(total, "different table")
+                        raise Infeasible(f"--lists {size}: the rules allow only {tables}")
+            for row in self._sample(family, batch, rng):
+                if (table := self._kinds[row].tobytes() if size > 1 else b"") not in seen:
+                    seen.add(table)
+                    yield row
+        raise Undecided(
+            f"--lists {size}: only {plural(len(seen), 'different table')} came in {budget:,} "
+            "draws; ask for fewer, or relax a rule"
+        )
 
     def _counterbalanced(
-        self, size: int, rng: np.random.Generator
-    ) -> tuple[list[Array], bool, int]:
+        self, blocks: Labels, size: int, rng: np.random.Generator
+    ) -> tuple[list[Array], int]:
         """Also return the number of lists that one square makes."""
-        blocks = self.design.blocks
-        assert blocks is not None
-        lists_with, squares = defaultdict(list), list[list[int]]()
-        while len(squares) < size:
-            square = latin_square(len(blocks.names) - 1, rng) + 1
-            squares += square[:size].tolist()
-        for number, codes in enumerate(squares[:size]):
-            lists_with[tuple(codes)].append(number)
-        orders, uniform = dict[int, Array](), True
-        for row, numbers in tracked(lists_with.items(), "drawing", len(lists_with), "orders"):
-            pairs = list(pairwise(blocks.names[list(row)]))
-            rules: list[Rule] = [
-                *self._rules,
-                titled(before(pairs=pairs, labels=blocks), self._title),
-            ]
-            family = Permutations(len(blocks.codes)).where(*rules)
-            rows, were_uniform = self._sample(family, len(numbers), rng)
-            orders.update(zip(numbers, rows, strict=True))
-            uniform &= were_uniform
-        return [orders[number] for number in range(size)], uniform, len(square)
+        rows, drawn = list[tuple[Any, ...]](), {}
+        while len(rows) < size:
+            square = latin_square(len(blocks.names) - 1, rng)
+            rows += map(tuple, blocks.names[1 + square[: size - len(rows)]])
+        title, times = f"--counterbalance {self.request.counterbalance}", Counter(rows)
+        for row in tracked(times, "drawing", len(times), "orders"):
+            rule = titled(before(pairs=list(pairwise(row)), labels=blocks), title)
+            drawn[row] = iter(self._sample(self._family(rule), times[row], rng))
+        return [next(drawn[row]) for row in rows], len(square)
 
-    def _sample(self, family: Family, size: int, rng: np.random.Generator) -> tuple[Array, bool]:
+    def _sample(self, family: Family, size: int, rng: np.random.Generator) -> Array:
+        given = self.design.given or None
         try:
-            uniform = self.request.exact or is_uniform(family, self._given)
-            return family.sample(size, given=self._given, rng=rng, exact=uniform), uniform
+            exact = self.request.exact or is_uniform(family, given)
+            self._is_uniform &= exact
+            return family.sample(size, given=given, rng=rng, exact=exact)
         except Infeasible as error:
             if isinstance(flaw := error.args[0], Flaw) and flaw.kind == BROKEN:
                 raise Infeasible(
@@ -234,16 +223,6 @@ class Job:
                     "empty its cell in that column"
                 ) from None
             raise
-
-    def _refuse_too_many(self, size: int) -> None:
-        try:
-            total = self._count()
-        except Undecided:
-            return
-        if total < size:
-            raise Infeasible(
-                f"--lists {size}: the rules allow only {plural(int(total), 'different table')}"
-            )
 
     def _in_rows(self, flaw: Flaw) -> str:
         if flaw.kind != BROKEN:
@@ -260,9 +239,3 @@ def _generator(seed: str | None) -> np.random.Generator:
         raise InvalidInput("--seed is empty; give a text, or leave it out for a fresh order")
     text = unicodedata.normalize("NFC", seed).encode(errors="surrogatepass")
     return np.random.default_rng(int.from_bytes(hashlib.sha256(text).digest()))
-
-
-def _fairness(uniform: bool) -> str:
-    if uniform:
-        return "uniform: every valid order was equally likely."
-    return "not proved uniform: every rule is obeyed, but some orders may be more likely."

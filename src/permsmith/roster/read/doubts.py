@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
 from permsmith._core.doubts import Answer
-from permsmith._core.spelling import key, listing, shown, unaccented, words_in
+from permsmith._core.spelling import key, listing, shown, slips, unaccented, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_somebody_elses, role
 from permsmith.roster.model import SETS, Person, Plan
-from permsmith.roster.names import looks_like_a_name, slips
+from permsmith.roster.names import looks_like_a_name
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.mentions import Mentions
 from permsmith.roster.read.people import misplaced
