@@ -3,7 +3,7 @@
 import functools
 import inspect
 import sys
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex, TypeVar, cast
 
 import narwhals as nw
@@ -120,8 +120,6 @@ def _labels(items: Any, source: Column | Labels | None) -> Any:
     if isinstance(items, nw.DataFrame):
         first = f", such as {quoted_label(items.columns[0])}" if items.columns else ""
         raise InvalidInput(f"a rule on a table needs the name of a column{first}")
-    if isinstance(items, nw.Series):
-        return items.to_list()
     if getattr(items, "ndim", 1) == 1:
         return list(items) if isinstance(items, Sequence) else items
     # As labels, two NaN are both missing. Otherwise rows that hold one would never be equal.
@@ -147,20 +145,17 @@ def _aligned(labels: Labels, items: Any) -> Labels:
 
 
 def _column(items: Any, name: Any) -> Any:
-    names: Sequence[Hashable]
-    if isinstance(items, nw.DataFrame):
-        if name in (names := items.columns):
-            return items.get_column(name).to_list()
-    elif names := getattr(getattr(items, "dtype", None), "names", None) or ():
-        if name in names:
-            return items[name]
-    else:
+    is_frame = isinstance(items, nw.DataFrame)
+    names = items.columns if is_frame else getattr(getattr(items, "dtype", None), "names", None)
+    if names is None:
         values = [_field(item, name) for item in items]
         if not values or any(value is not _ABSENT for value in values):
             return [None if value is _ABSENT else value for value in values]
         first = next(iter(items))
         public = (x for x in dir(first) if x[0] != "_" and _field(first, x) is not _ABSENT)
         names = list(first if isinstance(first, Mapping) else public)
+    elif name in names:
+        return items.get_column(name) if is_frame else items[name]
     advice = suggestion(name, names, "columns")
     raise InvalidInput(f"the items have no column {quoted_label(name)}; {advice}")
 

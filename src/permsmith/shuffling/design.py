@@ -1,5 +1,6 @@
 """What the user asks of a table, and the rules and doubts that follow from it."""
 
+import functools
 import re
 import shlex
 from collections import Counter, defaultdict
@@ -74,6 +75,7 @@ class Design:
     def __init__(self, items: Items, request: Request) -> None:
         self._items, self._request = items, request
         self._watched: dict[int, set[str | None]] = defaultdict(set)  # None stands for all labels.
+        self._read = functools.cache(items.labels)
         self.notes, self.doubts = list[str](), list[Doubt]()
         self._lay_out()
         self.is_told_apart = np.zeros(len(self.item_of), bool)
@@ -121,7 +123,7 @@ class Design:
     ) -> tuple[Labels, list[Any]]:
         """Return the entries' labels in a column, and those that the word or the pair names."""
         columns, value = self._items.find(word, flag, takes_value)
-        labels = self._of_entries(list(map(self._items.labels, columns)))
+        labels = self._of_entries(list(map(self._read, columns)))
         title = " and ".join(map(self._items.title, columns))
         texts = pair if value is None else [value]
         named = [_known_label(text, labels, f"{flag}: {title}") for text in texts]
@@ -173,7 +175,7 @@ class Design:
 
     def _keys(self, column: int) -> Labels:
         """Return what to order the items by: numbers if all cells are, and otherwise text."""
-        labels = self._items.labels(column)
+        labels = self._read(column)
         if None not in (numbers := list(map(number_in, labels.names[1:]))):
             return read_labels(np.array([None, *numbers], object)[labels.codes])
         # Text is ordered letter by letter, which puts "Q10" before "Q2", and "Z" before "a".
@@ -199,7 +201,7 @@ class Design:
 
     def _examine(self, column: int, watched: set[str | None]) -> None:
         """Note a column's labels, and doubt those that a rule watches."""
-        labels, title = self._items.labels(column), self._items.title(column)
+        labels, title = self._read(column), self._items.title(column)
         counts = Counter(dict(zip(labels.names, np.bincount(labels.codes).tolist(), strict=True)))
         blanks = counts.pop(None)
         self.notes.append(f"Labels in {title}: {commonest(counts + Counter({'': blanks}))}.")

@@ -1,6 +1,5 @@
 """Divides a table into the rows that stay on top and the items, which are shuffled."""
 
-import functools
 import math
 import re
 import unicodedata
@@ -69,7 +68,6 @@ class Items:
                 self._named_header(named, header) if named else self._likely_header(header)
             )
         self._read_rows(bool(named))
-        self.labels = functools.cache(self._labels)
         self.notes = [f"Read {plural(len(self.rows), 'row')} from {source}.", *notes]
         self.notes += self.table.notes()
         if self.header:
@@ -82,7 +80,7 @@ class Items:
         """Return each item's cell in a column."""
         return [row[column] if column < len(row) else "" for row in self.rows]
 
-    def _labels(self, column: int) -> Labels:
+    def labels(self, column: int) -> Labels:
         """Return a column's labels. Letter case counts, since "a" and "A" may be two stimuli."""
         cells, names = self.cells(column), {"": 0}
         code_of = {c: names.setdefault(label_in(c), len(names)) for c in dict.fromkeys(cells)}
@@ -154,16 +152,14 @@ class Items:
         return found[0] if found else None
 
     def _named_header(self, named: list[list[list[str]]], is_declared: bool | None) -> Row:
-        """Return the first row with all the headings. Else the likeliest, whose lack is named."""
+        """Return the first row with the most of the headings. `find` names those it lacks."""
 
         def matches(row: Row) -> int:
             cells = set(map(key, row.cells))
             return sum(any(cells.issuperset(map(key, names)) for names in ways) for ways in named)
 
         rows = self.table.rows
-        header = next((row for row in rows if matches(row) == len(named)), None) or max(
-            rows[:HEADER_WITHIN], key=lambda row: (matches(row), min(2, _filled(row.cells)))
-        )
+        header = max(rows, key=lambda row: (matches(row), min(2, _filled(row.cells))))
         above = rows[: rows.index(header)]
         like = [row.number for row in above if _filled(row.cells) >= _filled(header.cells)]
         if like and not is_declared:
