@@ -212,8 +212,16 @@ def test_a_large_upload_is_put_in_no_temporary_file(user, server, monkeypatch):
     connection.close()
 
 
-def test_the_command_prints_one_address_and_listens_on_loopback_only(started):
+def test_the_server_listens_on_loopback(server):
+    assert server.socket.getsockname()[0] == "127.0.0.1"
+
+
+def test_the_command_prints_one_address(started):
     assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", started.address)
+
+
+@pytest.mark.posix("under Wine, psutil sees no socket")
+def test_the_command_listens_nowhere_else(started):
     processes = [psutil.Process(started.pid), *psutil.Process(started.pid).children(True)]
     found = [tuple(c.laddr) for p in processes for c in p.net_connections() if c.status == "LISTEN"]
     assert found == [("127.0.0.1", urlsplit(started.address).port)]
