@@ -90,6 +90,7 @@ bench: user-install
 	$(BIN)/python -m benchmarks.peers
 	$(BIN)/python -m benchmarks.rules
 	$(BIN)/python -m benchmarks.combined
+	$(BIN)/python -m benchmarks.designs
 	$(BIN)/python -m benchmarks.patterns
 	$(BIN)/python -m benchmarks.small_calls
 	$(BIN)/python -m benchmarks.judge

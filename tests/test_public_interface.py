@@ -31,13 +31,14 @@ ONLY_RETURNED = ("Draw", "People", "Violation")
 
 def signature(function):
     parameters = inspect.signature(function).parameters.values()
-    return inspect.Signature([item.replace(annotation=item.empty) for item in parameters])
+    plain = inspect.Signature([item.replace(annotation=item.empty) for item in parameters])
+    return re.sub(r"<class '([\w.]+)'>", r"\1", str(plain))
 
 
 def python_lines(module):
     for name in module.__all__:
         value, path = getattr(module, name), f"{module.__name__}.{name}"
-        if inspect.isfunction(value):
+        if inspect.isfunction(value) or module.__name__ == "permsmith.rules":
             yield f"{path}{signature(value)}"
         elif inspect.ismodule(value):
             yield path

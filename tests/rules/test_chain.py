@@ -72,9 +72,12 @@ def test_the_chain_forgets_its_start(pair):
 @every_pair
 def test_the_chain_agrees_with_an_exact_method(pair):
     """This takes the largest size at which an exact method is quick."""
-    families = (family_of(albums, pair) for albums in (12, 6, 4, 3, 2))
-    family = next(each for each in families if each._orders().plan(1e7, 200))
-    exact, rough = family.sample(200, rng=0), chain_rows(family, 100)
+    for albums in 12, 6, 4, 3, 2:
+        family = family_of(albums, pair)
+        if (plan := family._orders().plan(1e7, 200)) and plan.steps < 3e5:
+            break
+    exact, rough = np.empty((200, family.n), np.int32), chain_rows(family, 100)
+    (plan or family._orders().plan(1e9, 200)).work(exact, generator_state(0))
     for a, b in zip(statistics(exact), statistics(rough), strict=True):
         assert abs(a.mean() - b.mean()) <= 4.5 * (a.var() / len(a) + b.var() / len(b)) ** 0.5 + 1e-9
 

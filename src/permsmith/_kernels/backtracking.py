@@ -22,7 +22,7 @@ class Backtracker:
         n = len(values)
         self.prefix, self.dead, self.values = kinds.prefix(), dead, values
         self.try_cost, self.step_cost = kinds.try_cost, kinds.step_cost
-        ring = np.append(np.asarray(order), n).astype(np.int32)
+        ring = np.r_[np.asarray(order), n].astype(np.int32)
         row, after, before = np.full((3, n + 1), n, np.int32)
         after[ring], before[ring] = np.roll(ring, -1), np.roll(ring, 1)
         self.row, self.after, self.before = row, after, before

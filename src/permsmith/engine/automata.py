@@ -134,7 +134,7 @@ def _automaton(column: Column) -> Array | None:
     following = np.where(targets == _DEAD, _DEAD, states.searchsorted(targets)).reshape(-1, k)
     classes = np.zeros(len(states), np.int32)
     while True:  # Moore's method. The first state keeps the number 0.
-        seen = np.append(classes, _DEAD)[following]
+        seen = np.r_[classes, _DEAD][following]
         finer = numbered([classes, *(seen != seen[0]).T * (seen.T + 2)], len(states))
         if finer.max() == classes.max():
             return np.asarray(seen[np.unique(classes, return_index=True)[1]], np.int32)
@@ -187,7 +187,7 @@ class _Tables:
         weights = _fitted_weights(following, open_sizes if open_sizes.any() else sizes)
         stride_weights = np.append(weights, 1)[self.labels].prod(axis=1)
         may_be_open = np.append(open_sizes > 0, True)[self.labels]
-        patterns = np.append(np.full(-n % stride, OPEN), pinned).reshape(-1, stride)
+        patterns = np.r_[np.full(-n % stride, OPEN), pinned].reshape(-1, stride)
 
         # From the end back. `worth` is about the weight of each state's completions. It is rounded,
         # so that it soon stays the same and most turns share a table.

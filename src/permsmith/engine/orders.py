@@ -45,6 +45,7 @@ from permsmith.engine.splitting import Piece, Split
 
 _CHEAP = MAX_STEPS / 64  # An allowance that nobody waits for.
 
+_FORESIGHT = 2  # A graph may take so many budgets, since it sees by halfway that it will fail.
 _DEALING_STEPS = 2  # For each entry.
 _UNAVOIDABLE_STEPS = 20  # No method is much cheaper than this for each entry.
 _PIECE_USES = 256  # The rows that a piece is taken to be needed for.
@@ -123,7 +124,7 @@ class Orders:
                 if joined.is_whole:
                     return joined.count(budget)
             if self._has_graph:
-                return self._graph.count(budget)
+                return self._graph.count(_FORESIGHT * budget)
             return self._search().count(budget) * self.entries.repeats(self.pins)
         return 0
 
@@ -131,7 +132,7 @@ class Orders:
     def ranks(self) -> Iterator[Graph | Listing]:
         with self._counting("ranking"), self._lock:
             table = self._graph if self._has_graph else self._listing
-            if not table.grow(MAX_STEPS):
+            if not table.grow(MAX_STEPS * (_FORESIGHT if self._has_graph else 1)):
                 raise Undecided
             yield table
 

@@ -298,7 +298,7 @@ class in_order(LabelRule):
         except TypeError as error:
             raise InvalidInput(f"the keys of {title} cannot be compared: {error}") from None
         is_bound = (groups.codes != FREE) & (keys.codes != FREE)
-        columns = (np.append(FREE, codes * is_bound) for codes in (groups.codes, ranks))
+        columns = (np.r_[FREE, codes * is_bound] for codes in (groups.codes, ranks))
         codes = numbered(columns, entries.n + 1)
         examples = np.unique(codes, return_index=True)[1][1:] - 1
         names = zip(*(part.names[part.codes[examples]] for part in (groups, keys)), strict=True)
@@ -387,7 +387,7 @@ class at(LabelRule):
         return Labels(codes.clip(max=1), np.fromiter([None, name], object))
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
-        room = np.append(self._is_allowed(bound), 0)[::-1].cumsum()[::-1]
+        room = np.append(self._is_allowed(bound), False)[::-1].cumsum()[::-1]
         return machines.At(labels, room.astype(np.int32))
 
     def _explain(self, bound: Bound, seen: Array, place: int) -> tuple[list[int], str]:

@@ -291,7 +291,7 @@ class Bound(Constraint):
     def _for_entries(self, rule: LabelRule | None, entries: Array) -> Constraint | None:
         if not rule:
             return None
-        present, codes = np.unique(np.append(self.labels[entries], FREE), return_inverse=True)
+        present, codes = np.unique(np.r_[self.labels[entries], FREE], return_inverse=True)
         nearby = slice(*self.firsts.searchsorted([present[1 % len(present)], present[-1] + 1]))
         pairs = np.stack([self.firsts[nearby], self.seconds[nearby]], axis=1)
         found = present.searchsorted(pairs).clip(max=len(present) - 1)
