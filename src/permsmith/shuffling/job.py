@@ -105,7 +105,8 @@ class Job:
             )
             what = "Given the order of its blocks, each list is"
         summary.append(f"{what} {_UNIFORM if self._is_uniform else _UNPROVED}")
-        return Lists([self.design.item_of.take(o) for o in orders], self._is_uniform, summary)
+        item_of: Array = self.design.item_of
+        return Lists([item_of[order] for order in orders], self._is_uniform, summary)
 
     def names(self) -> list[str]:
         """Return the name of each list's file. Refuse lists that could not be written."""
