@@ -322,8 +322,7 @@ class Draw:
 
     def _sent(self) -> SentRecord:
         """Return the record of mail beside its file, or else wherever there is one."""
-        sent = SentRecord(self._record, self._folder())
-        return sent if sent.entries else sent.elsewhere() or sent
+        return SentRecord(self._record, self._folder()).nearest()
 
     def _inputs(self, message: File | None) -> list[StrPath | None]:
         """Return the files that no slip may replace."""

@@ -56,6 +56,26 @@ def test_a_mailed_amendment_is_not_undone_by_another_branch(run, mail, box, step
     assert "Nothing to send" in mail(box, file="third.json")
 
 
+def test_a_copy_in_another_folder_does_not_undo_an_amendment_for_one_giver(run, mail, box):
+    os.mkdir("b")
+    shutil.copy("draw.json", "b/old.json")
+    leave(run, "Eli Vik", "draw.json", "draw.json")
+    mail(box)
+    assert "would undo it" in mail(box, "--only", "Di Rask", file="b/old.json", status=2)
+    assert len(box.recipients) == 4
+
+
+def test_one_message_from_another_folder_does_not_hide_the_first_mailing(mail, box):
+    os.mkdir("b")
+    shutil.copy("draw.json", "b/copy.json")
+    mail(box)
+    mail(box, "--only", "Di Rask", file="b/copy.json")
+    assert "mailed from another folder" in mail(box, file="b/copy.json", status=2)
+    assert len(box.recipients) == 6
+    mail(box, "--accept", "mailed", file="b/copy.json")
+    assert "Nothing to send" in mail(box, file="b/copy.json")
+
+
 def test_an_amendment_that_was_not_mailed_may_be_made_again(run, mail, box):
     mail(box)
     for name in "Eli Vik", "Di Rask":

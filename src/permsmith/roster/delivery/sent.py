@@ -63,9 +63,10 @@ class SentRecord:
     def doubts(self, slips: Slips, due: list[Slip]) -> Iterator[Doubt]:
         """Yield the signs that these messages would repeat or undo earlier ones, or miss some."""
         unasked = {slip.giver.name for slip in due} - slips.named
-        if self._is_kept and not self.entries and (unasked or len(due) == len(slips.all)):
-            yield from (Doubt("mailed", sentence) for sentence in self._other_mailings())
-        yield from self.undoing() if due else ()
+        lacking = unasked - self.entries.keys()
+        if self._is_kept and (lacking or (not self.entries and len(due) == len(slips.all))):
+            yield from (Doubt("mailed", sentence) for sentence in self._other_mailings(lacking))
+        yield from self.nearest().undoing() if due else ()
         held = self.held(slips)
         only_options_differ = {
             was.name
@@ -92,19 +93,26 @@ class SentRecord:
         doubt = Doubt("mailed", sentence, "the draw that was mailed last")
         return [] if descends(self._record, self.step) else [doubt]
 
-    def elsewhere(self) -> "SentRecord | None":
-        """Return a record with entries from any folder in which the draw has been kept."""
-        records = (SentRecord(self._record, f) for f in self._record.lineage.folders if f)
-        return next((record for record in records if record.entries), None)
+    def nearest(self) -> "SentRecord":
+        """Return this record or, if it is empty, one from elsewhere."""
+        return self if self.entries else next(self._all(), self)
 
-    def _other_mailings(self) -> Iterator[str]:
-        """Yield a sign that the people were mailed before, though this record is empty."""
+    def _all(self) -> Iterator["SentRecord"]:
+        """Yield the records with entries in the folders in which the draw has been kept."""
+        records = (SentRecord(self._record, f) for f in self._record.lineage.folders if f)
+        return (record for record in records if record.entries)
+
+    def _other_mailings(self, lacking: set[str]) -> Iterator[str]:
+        """Yield a sign that the givers whom this record lacks were mailed before."""
         lineage = self._record.lineage
         is_traced = len(lineage.marks) == lineage.amendments
         is_traced &= all(map(os.path.isdir, lineage.folders))
         again = "beside it, everybody gets a message again."
-        if other := self.elsewhere():
+        fuller = (r for r in self._all() if not self.entries or not lacking.isdisjoint(r.entries))
+        if other := next(fuller, None):
             yield f"This draw was mailed from another folder. Unless you move {other.path} {again}"
+        elif self.entries:
+            return
         elif lineage.amendments and not is_traced:
             yield f"This amended draw may have been mailed. Unless {self.path.name} is put {again}"
         elif (rival := self._rival()) and rival not in self._avoided():
