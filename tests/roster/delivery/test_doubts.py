@@ -185,6 +185,18 @@ def test_a_family_may_share_an_address(mail, draw, box, people):
     assert "share the address" in mail(box)
 
 
+@pytest.mark.parametrize("words", [[], ["--changed"]])
+def test_a_note_on_a_shared_address_does_not_show_whose_slip_changed(run, mail, draw, box, words):
+    names = ["Ada Li", "Ben Li", "Cy Wu", "Di Wu", "Eli Vik"]
+    rows = (f"{name},{name.split()[1]}@example.org\n" for name in names)
+    pins = [word for i in range(5) for word in ("--pin", names[i - 1], names[i])]
+    draw("Name,Email\n" + "".join(rows), *pins)
+    mail(box)
+    leave(run, "Eli Vik", "draw.json", "draw.json")
+    said = mail(box, "--dry-run", *words)
+    assert ("Ada Li" in said) == ("Di Wu" in said)
+
+
 def test_reading_and_replacing_are_asked_about_together(run, mail, box):
     mail(box)
     Path("short.csv").write_text("\n".join(PEOPLE.splitlines()[:3]))

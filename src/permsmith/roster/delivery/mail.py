@@ -173,11 +173,14 @@ class Mailing:
 
     def _doubts(self) -> list[Doubt]:
         wording = *self._slips.doubts, *self._composer.doubts
-        return [*wording, *self._address_doubts(), *self._sent.doubts(self._slips, self._due)]
+        addresses = self._address_doubts() if self._due else ()
+        return [*wording, *addresses, *self._sent.doubts(self._slips, self._due)]
 
     def _address_doubts(self) -> Iterator[Doubt]:
-        plan, due = self._record.plan, {slip.giver.name for slip in self._due}
-        if off := [line for line, name in misplaced(plan.everybody).items() if name in due]:
+        """To look only at those who are due a message would show whose slip has changed."""
+        plan, slips = self._record.plan, self._slips
+        asked = {slip.giver.name for slip in (slips.all if slips.is_for_changes else slips.chosen)}
+        if off := [line for line, name in misplaced(plan.everybody).items() if name in asked]:
             yield Doubt(
                 "address", f"Addresses may be in the wrong rows: {listing(off, 3)}.", _mend()
             )
@@ -186,7 +189,7 @@ class Mailing:
             holders[person.email.lower()].append(person)
         for address, sharers in holders.items():
             names = [person.name for person in sharers]
-            if address and len(names) > 1 and not due.isdisjoint(names):
+            if address and len(names) > 1 and not asked.isdisjoint(names):
                 sentence = f"{listing(names, _MAX_NAMED)} share the address {address}."
                 if set.intersection(*(_family_ties(person, columns) for person in sharers)):
                     self._say(sentence)
