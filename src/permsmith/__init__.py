@@ -9,7 +9,7 @@ from permsmith._core.errors import Infeasible as Infeasible
 from permsmith._core.errors import InvalidInput as InvalidInput
 from permsmith._core.errors import Undecided as Undecided
 
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 
 TYPE_CHECKING = False  # As typing's, without the cost of importing it.
 if TYPE_CHECKING:
