@@ -90,7 +90,7 @@ class Design:
         size, repeat = len(self._items.rows), self._request.repeat
         if not 1 <= repeat <= MAX_ROWS // size:
             raise InvalidInput(f"--repeat must be from 1 to {MAX_ROWS // size:,} for this table")
-        self.item_of, is_kept = np.arange(size), np.zeros(size, bool)
+        self.item_of, is_kept = np.arange(size, dtype=np.int32), np.zeros(size, bool)
         for word in (word for word in self._request.keep if "=" in word):
             is_kept |= _has(*self._labels(word, "--keep", takes_value=True))
         ends = [is_kept.argmin(), size - is_kept[::-1].argmin()]

@@ -105,8 +105,7 @@ class Job:
             )
             what = "Given the order of its blocks, each list is"
         summary.append(f"{what} {_UNIFORM if self._is_uniform else _UNPROVED}")
-        item_of: Array = self.design.item_of
-        return Lists([item_of[order] for order in orders], self._is_uniform, summary)
+        return Lists([self.design.item_of[order] for order in orders], self._is_uniform, summary)
 
     def names(self) -> list[str]:
         """Return the name of each list's file. Refuse lists that could not be written."""
