@@ -350,6 +350,11 @@ def test_distinct_repetitions_may_use_up_all_that_there_are():
     assert sorted(table(case)[1:]) == list(itertools.combinations(range(1, 91), 2))
 
 
+def test_listing_ends_though_a_hidden_range_is_wide():
+    listed = FormatInputs("(k=1..1e18) x=1..2", {}).small_values()
+    assert {case.text for case in listed} == {b"1\n", b"2\n"}
+
+
 def test_no_size_is_above_the_highest_that_was_asked_for():
     inputs = FormatInputs("(h=1..1e5) n=2*h; permutations(n)", {}, None, 11)
     assert {inputs.largest(shape, 0).n for shape in inputs.shapes} == {10}

@@ -399,9 +399,12 @@ class Repeat(Sized[Any]):
 
 def _are_new(keys: Any, seen: Any) -> Any:
     """Mark one of each of the keys, but for those among the sorted `seen`."""
-    keys = keys[order := np.argsort(keys)]
-    is_new = seen.take(seen.searchsorted(keys), mode="clip") != keys
-    is_new[1:] &= keys[1:] != keys[:-1]
+    # Sorting the keys with their places in the low bits is several times as quick as `argsort`.
+    bits = np.uint64(len(keys).bit_length())
+    packed = np.sort(keys >> bits << bits | np.arange(len(keys), dtype=np.uint64))
+    order = (packed ^ packed >> bits << bits).astype(np.int64)
+    is_new = seen.take(seen.searchsorted(keys[order]), mode="clip") != keys[order]
+    is_new[1:] &= np.diff(packed >> bits) != 0
     marks = np.empty_like(is_new)
     marks[order] = is_new
     return marks

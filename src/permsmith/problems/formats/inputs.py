@@ -20,6 +20,7 @@ from permsmith.problems.protocol import Case, Edit, Inputs
 
 _MAX_ATTEMPTS = 300  # At any size, when none near the one that was asked for has an input.
 _LISTED_SIZES = 10  # These are listed before a format is said to have no input.
+_MAX_WIDTH = 2000  # Small values that are listed of one range.
 _READABLE = 2000  # Bytes.
 
 
@@ -52,8 +53,8 @@ class FormatInputs(Inputs):
         items = list(self._block.walk())
         integers = [item for item in items if isinstance(item, Integer)]
         self._sizes = {item: self._highest(item) for item in integers if item.is_size}
-        names = {item.name for item in self._sizes if item.bounds.low is item.bounds.high}
-        names = {item.name for item in self._sizes if not (item.is_hidden and names)}
+        has_derived = any(item.bounds.low is item.bounds.high for item in self._sizes)
+        names = {item.name for item in self._sizes if not (item.is_hidden and has_derived)}
         self.size_name = "size" if len(names) > 1 else "".join(names)
         self._smallest = max([1, *(item.bounds.low.lowest for item in self._sizes)])
         largest = max([self._smallest, *self._sizes.values()])
@@ -90,7 +91,7 @@ class FormatInputs(Inputs):
             for n in self.sizes[:3]:
                 listing = self._listing(n, {})
                 listing.has_wide_range = True
-                while listing.has_wide_range:
+                while listing.has_wide_range and listing.width < _MAX_WIDTH:
                     listing.width, listing.has_wide_range = 2 * listing.width, False
                     yield from self._listed(listing)
 
@@ -144,9 +145,11 @@ class FormatInputs(Inputs):
         return Listing(n, len(self._sizes) == 1 and {*self._sizes} <= {*self._block.items}, caveats)
 
     def _listed(self, listing: Listing) -> Iterator[Case]:
+        seen = set()  # Hidden values can spell one text in very many ways, and that is no progress.
         for record in self._block.every({}, listing):
             with contextlib.suppress(Misfit):
-                if (case := self._case(record)).n == listing.size:
+                if (case := self._case(record)).n == listing.size and case.text not in seen:
+                    seen.add(case.text)
                     yield case
                     listing.renew()
 
