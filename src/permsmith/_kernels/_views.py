@@ -16,7 +16,7 @@ class Text(Protocol):
 
 
 class _Vector(Text, Protocol):
-    def __setitem__(self, index: int | slice, value: int | Text, /) -> None: ...
+    def __setitem__(self, index: int, value: int, /) -> None: ...
 
 
 Bytes = _Vector  # uint8

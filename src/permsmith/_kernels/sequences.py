@@ -96,7 +96,8 @@ def draw_tours(
     steps: cython.longlong = 0
     with cython.nogil:
         while filled < rows.shape[0] and steps < effort:
-            left[:] = room
+            for other in range(labels):
+                left[other] = room[other]
             label: cython.int = 1  # No entry is FREE.
             while label < labels and _round_up(
                 label, room[label], lows, highs, extras, left, state
@@ -110,9 +111,10 @@ def draw_tours(
                 for index in range(room[label]):
                     lists[starts[label] + index] = extras[label, index]
                 for other in range(labels):
-                    lists[place : place + lows[label, other]] = other
+                    for index in range(lows[label, other]):
+                        lists[place + index] = other
                     place += lows[label, other]
-            left[:] = sizes
+                left[label] = sizes[label]
             first: cython.int = 1 + below(state, labels - 1)
             label, place = first, 0
             while left[label]:
