@@ -21,7 +21,7 @@ _WORDING = {
 
 
 class GiftsChecker(IntegerChecker):
-    """There are many right answers, so the rules alone decide."""
+    has_one_answer = False  # So the rules alone decide.
 
     def fault(self, answer: memoryview) -> str | None:
         if reason := self.stranger(answer, _STRANGER):

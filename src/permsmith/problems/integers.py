@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_PRICE = 1_000_000  # In the contest's hossa.
 _MAX_MIB = 32  # Four times the longest valid input of any problem.
+_BLANKS = b" \t\r\n"  # As testlib has them.
 _NAMES = {
     b"": "the end of the file",
     b" ": "a space",
@@ -102,6 +103,8 @@ class IntegerChecker(Checker):
     An answer is n whole numbers with any white space around them, and nothing else.
     """
 
+    has_one_answer = True
+
     def __init__(
         self, values: memoryview, solve: "Callable[[memoryview], memoryview]", shift: int
     ) -> None:
@@ -128,6 +131,12 @@ class IntegerChecker(Checker):
         return wording.format(place=position + 1, value=answer[position], n=self.n)
 
     def check(self, output: "BinaryIO") -> tuple[int, str]:
+        if self.has_one_answer and output.seekable():  # Writing ours is quicker than parsing it.
+            start, matcher = output.tell(), _Matcher(output)
+            write_rows(matcher, self._solution(), self.n, self._shift)  # type: ignore[arg-type]
+            if matcher.is_same and not output.read(16).strip(_BLANKS) and not output.read(1):
+                return RIGHT, ""
+            output.seek(start)
         try:
             answer = _read_answer(output, self.n)
         except InvalidInput as error:
@@ -202,6 +211,18 @@ def _read_answer(stream: "BinaryIO", n: int) -> memoryview:
     if count < n:
         raise InvalidInput(f"expected {plural(n, 'value')}, but found {count:,}")
     return values
+
+
+class _Matcher:
+    """Compares what is written to it with what a stream has next."""
+
+    def __init__(self, stream: "BinaryIO") -> None:
+        self._stream, self.is_same = stream, True
+
+    def write(self, text: memoryview) -> None:
+        # Each piece ends with a space or a line feed, which any white space may stand for.
+        theirs = self._stream.read(len(text)) if self.is_same else b""
+        self.is_same &= theirs.startswith(text[:-1]) and theirs[len(text) - 1 :] in _BLANKS
 
 
 class _PlainPart:
