@@ -28,8 +28,8 @@ def check_kernels_are_typed(package):
         (checking.first_overruled, ([0], [0])),
         (hossas.step, (Listed([0]), False)),
         (integers.widen, ([0], 0, [0])),
-        (lexicographic.count_up, ([0],)),
-        (ranking.plant, ([0],)),
+        (lexicographic.Placement, ([0], 0, [0], [0], [0])),
+        (ranking.smaller_later, ([0],)),
         (sampling.draw_below, ([1, 2, 3, 4], 5)),
     ]:
         try:

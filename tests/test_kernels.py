@@ -9,7 +9,7 @@ import pytest
 
 import permsmith
 from permsmith._core.buffers import zeroed
-from permsmith._kernels import integers, lexicographic, refuse_stale_build
+from permsmith._kernels import checking, integers, refuse_stale_build
 
 
 def test_a_stale_or_missing_build_is_refused(tmp_path):
@@ -43,7 +43,7 @@ def test_only_a_checkout_is_held_to_its_times(tmp_path):
 @pytest.mark.skipif(os.environ.get("PERMSMITH_BUILD") != "checked", reason="needs bounds checks")
 def test_the_checked_build_checks_bounds():
     with pytest.raises(IndexError):
-        lexicographic.find(array("i", [0, 1]), 5)
+        checking.first_overruled(array("q", [1, 1]), array("q", [1]))
     with pytest.raises(IndexError):
         integers.parse(b"x".ljust(9), 1, b"", 64, array("q", [0]))
 
@@ -52,7 +52,7 @@ def test_a_pointer_is_refused_to_the_wrong_kind_of_buffer():
     ints = memoryview(array("i", [0, 0, 0, 0]))
     for buffer in memoryview(array("q", [0])), ints[::2], ints.toreadonly():
         with pytest.raises((ValueError, BufferError)):
-            lexicographic.count_up(buffer)
+            integers.narrow(ints[:1], 0, buffer)
 
 
 def test_large_blocks_are_zero_and_apart():

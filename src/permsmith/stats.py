@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permsmith._core.buffers import MAX_N
 from permsmith._core.errors import InvalidInput, Undecided
@@ -47,8 +46,7 @@ def cycle_count(p: Values | Rows) -> Any:
     (3, [3, 1])
     """
     rows, is_single = _rows(p)
-    counts = np.empty(len(rows), np.int64)
-    interruptibly(rows.size, kernel.count_cycles, rows, np.empty(rows.shape[1], np.uint8), counts)
+    counts = interruptibly(rows.size, kernel.cycle_counts, rows)
     return counts.item() if is_single else counts
 
 
@@ -59,10 +57,7 @@ def inversions(p: Values | Rows) -> Any:
     (2, [0, 3])
     """
     rows, is_single = _rows(p)
-    counts = np.empty(len(rows), np.int64)
-    seen = np.empty(rows.shape[1] // 64 + 1, np.uint64)
-    tree = np.empty((len(seen) // 15 + 8, 16), np.int32)
-    interruptibly(rows.size, kernel.count_inversions, rows, seen, tree, counts)
+    counts = interruptibly(rows.size, kernel.inversion_counts, rows)
     return counts.item() if is_single else counts
 
 
@@ -77,41 +72,29 @@ def contains_pattern(p: Values | Rows, pattern: str) -> Any:
     """
     _check_pattern(pattern)
     rows, is_single = _rows(p)
-    if is_single and (quick := kernel.PatternSearch(pattern, _QUICK_STEPS).find(rows)) is not None:
+    if (
+        is_single
+        and (quick := kernel.PatternSearch(rows, pattern, _QUICK_STEPS).find()) is not None
+    ):
         return quick
     shape = np.array([int(digit) - 1 for digit in pattern], np.int32)
     found = np.ones(len(rows), bool)
     if pattern not in PATTERNS:
         for sign in 1, -1:
-            needed = int(_longest_runs(shape[None], sign, len(shape))[0])
-            found &= _longest_runs(rows, sign, needed) == needed
+            needed = int(kernel.longest_runs(shape[None], sign, len(shape))[0])
+            found &= interruptibly(rows.size, kernel.longest_runs, rows, sign, needed) == needed
             if needed == len(shape):
                 return found.item() if is_single else found
     for part in {_ordered_like(three) for three in itertools.combinations(pattern, 3)}:
         found &= ~interruptibly(rows.size, PATTERNS[part].avoided_by, rows)
-    if len(shape) > 3:
-        _search(rows, pattern, found, "the permutation" if is_single else "row {:,}")
+    search = kernel.PatternSearch(rows, pattern, int(MAX_STEPS))  # A step looks at one entry.
+    if len(shape) > 3 and (row := search.sift(found.view(np.uint8))) >= 0:
+        raise Undecided(
+            f"the search of {'the permutation' if is_single else f'row {row:,}'} passed its budget "
+            f"of {MAX_STEPS:,.0f} steps without finding the pattern; patterns of up to 3 entries, "
+            "and those that only rise or only fall, are decided at any size"
+        )
     return found.item() if is_single else found
-
-
-def _search(rows: Array, pattern: str, found: NDArray[np.bool], place: str) -> None:
-    """Unmark the rows that lack the pattern."""
-    search = kernel.PatternSearch(pattern, int(MAX_STEPS))  # A step looks at one entry.
-    row = 0
-    while row < len(rows):  # In stretches, so that Ctrl-C is heard.
-        row, is_spent = search.sift(rows, row, found.view(np.uint8))
-        if is_spent:
-            raise Undecided(
-                f"the search of {place.format(row)} passed its budget of {MAX_STEPS:,.0f} "
-                "steps without finding the pattern; patterns of up to 3 entries, and those "
-                "that only rise or only fall, are decided at any size"
-            )
-
-
-def _longest_runs(rows: Array, sign: int, most: int) -> NDArray[np.int64]:
-    lengths = np.empty(len(rows), np.int64)
-    interruptibly(rows.size, kernel.longest_runs, rows, sign, np.empty(most, np.int32), lengths)
-    return lengths
 
 
 def _ordered_like(digits: Sequence[str]) -> str:

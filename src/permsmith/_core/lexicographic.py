@@ -10,17 +10,8 @@ from permsmith._kernels import lexicographic as kernel
 
 ANY, NO_FIXED_POINT, ONE_CYCLE = 0, 1, 2  # The kernel's rules.
 
-NO_CHAINS = int32s(0)
 
-
-def counting_up(n: int) -> memoryview:
-    """Return 0..n-1 as int32."""
-    values = int32s(n)
-    kernel.count_up(values)
-    return values
-
-
-class Placement:
+class Placement(kernel.Placement):
     """The entries of `values` that a rule admits, taken in order up to the first that it does not.
 
     `at_most` limits how many are looked at. `fill` may follow, or else stepping, which needs a
@@ -31,15 +22,11 @@ class Placement:
         self, values: memoryview, rule: int, at_most: int | None = None, *, to_fill: bool = False
     ) -> None:
         n = len(values)
-        self.values = values
-        self.rule = rule
-        self.taken = zeroed(n + 2)  # A spare at each end.
-        self.head_of = self.tail_of = NO_CHAINS
-        if rule == ONE_CYCLE:
-            self.head_of = counting_up(n)
-            self.tail_of = self.head_of if to_fill else counting_up(n)
-        end = n if at_most is None else min(at_most, n)
-        self.stop = kernel.admit(values, rule, end, self.taken, self.head_of, self.tail_of)
+        self.values, self._rule = values, rule
+        self.heads = int32s(n if rule == ONE_CYCLE else 0)
+        tails = int32s(n) if rule == ONE_CYCLE and not to_fill else self.heads
+        super().__init__(values, rule, zeroed(n + 2), self.heads, tails)
+        self.stop = self.admit(n if at_most is None else min(at_most, n))
 
     @property
     def is_legal(self) -> bool:
@@ -49,21 +36,14 @@ class Placement:
         """Why the first illegal entry is illegal."""
         if self.is_legal:
             return None
-        value = self.values[self.stop]
-        if self.taken[value + 1]:
-            return Flaw(REPEAT, (kernel.find(self.values, value), self.stop), (value,))
-        if self.rule == NO_FIXED_POINT:
-            return Flaw(FIXED_POINT, (value,), (value,))
-        cycle = int32s(len(self.values))
-        length = kernel.follow_cycle(self.values, value, cycle)
-        return Flaw(SHORT_CYCLE, tuple(cycle[:length]))
+        value, (is_repeat, positions) = self.values[self.stop], self.witness(self.stop)
+        if is_repeat or self._rule == NO_FIXED_POINT:
+            return Flaw(REPEAT if is_repeat else FIXED_POINT, positions, (value,))
+        return Flaw(SHORT_CYCLE, positions)
 
     def fill(self, *, largest: bool = False) -> Flaw | None:
         """Fill the open entries, if all others are legal. Return a flaw if one is stranded."""
-        values, places = self.values, int32s(len(self.values))
-        stranded = kernel.fill_open(
-            values, self.rule, largest, self.taken, places, self.head_of, self.tail_of
-        )
+        stranded = self.fill_open(largest, int32s(len(self.values)))
         return Flaw(STRANDED, (stranded,), (stranded,)) if stranded >= 0 else None
 
 
@@ -80,4 +60,4 @@ def repair(values: memoryview, rule: int, at_most: int | None = None) -> None:
     No entry may be open, and some member must exist.
     """
     kept = Placement(values, rule, at_most, to_fill=True)
-    kernel.fill_rest(values, rule, kept.stop, kept.taken, kept.head_of, kept.tail_of)
+    kept.fill_rest(kept.stop)

@@ -5,12 +5,17 @@ from permsmith._kernels.small_ranks cimport Ranker
 cdef class Avoider(Lister):
     cdef int pattern
     cdef bint flipped  # Whether the family is that of the complements.
-    cdef Ints row
     cdef Bytes word
     cdef Ints waiting
-    cdef int _advance(self) except? -1 nogil
+    cdef int _step(self, bint back) except? -1 nogil
     cdef int _admit(self) noexcept nogil
-    cdef inline bint _step(self, bint back) noexcept nogil
+    cdef inline void _flip(self, Ints values) noexcept nogil
+    cdef inline void _run(self, Bytes word, Ints member) noexcept nogil
+    cdef inline bint _advance_word(self) noexcept nogil
+    cdef inline bint _retreat_word(self) noexcept nogil
+    cdef inline void _reverse(self, int start, int stop) noexcept nogil
+    cdef inline bint _advance_231(self) noexcept nogil
+    cdef inline bint _retreat_231(self) noexcept nogil
 
 cdef class CatalanRanker(Ranker):
     cdef Avoider member
@@ -18,6 +23,6 @@ cdef class CatalanRanker(Ranker):
     cdef WordRows endings
     cdef long long _rank(self) noexcept
     cdef void _unrank(self, long long rank) noexcept
-    cdef inline void _reflect(self, Ints source, Ints target) noexcept
+    cdef inline void _mirror(self, Ints source, Ints target) noexcept
     cdef unsigned long long _rank_231(self, int start, int size, int lowest) noexcept
     cdef void _unrank_231(self, int start, int size, int lowest, unsigned long long rank) noexcept

@@ -6,6 +6,8 @@ are those of their words. The turns at which the items leave the stack avoid 231
 """
 
 import cython
+import numpy as np
+from numpy.typing import NDArray
 
 if not cython.compiled:
     from permsmith._kernels._views import Bytes, Flags, Ints, Rows, WordRows
@@ -14,40 +16,50 @@ if not cython.compiled:
 
 
 class Avoider(Lister):
-    """Room for one member, in `row`, and except for 231 its word. `waiting` has n + 1 entries."""
+    """`values` avoid the pattern, or if `flipped` their complements do.
 
-    def __init__(self, pattern: int, flipped: bool, row: Ints, word: Bytes, waiting: Ints) -> None:
-        Lister.__init__(self, row)
-        self.flipped = flipped
-        self.pattern, self.row, self.word, self.waiting = pattern, row, word, waiting
+    The private methods work on those that avoid it. Except for 231, `word` has their steps.
+    """
+
+    def __init__(self, pattern: int, flipped: bool, values: Ints) -> None:
+        Lister.__init__(self, values)
+        self.pattern, self.flipped = pattern, flipped
+        self.word = np.empty(0 if pattern == 231 else 2 * len(values), np.uint8)
+        self.waiting = np.empty(len(values) + 1, np.int32)
 
     def longest_beginning(self) -> int:
-        """How many entries begin some member. Except for 231, `word` gets their steps."""
+        """How many entries begin some member. If all do, it can be stepped and listed from."""
         with cython.nogil:
+            self._flip(self.values)
             length: cython.int = self._admit()
+            self._flip(self.values)
         return length
 
-    def mark_rows(self, rows: Rows, marks: Bytes) -> None:
-        """Mark the permutations that are members, or whose complements are."""
-        n: cython.int = len(self.row)
+    def members_among(self, rows: Rows) -> NDArray[np.bool]:
+        """Which of these permutations are members."""
+        marks: Bytes = np.empty(rows.shape[0], np.uint8)
         with cython.nogil:
             for row in range(rows.shape[0]):
-                for position in range(n):
-                    value: cython.int = rows[row, position]
-                    self.row[position] = n - 1 - value if self.flipped else value
-                marks[row] = self._admit() == n
+                for position in range(rows.shape[1]):
+                    self.values[position] = rows[row, position]
+                self._flip(self.values)
+                marks[row] = self._admit() == rows.shape[1]
+        return np.asarray(marks).view(bool)
 
-    def step(self, back: cython.bint) -> bool:
-        """Turn a member that was admitted into its neighbour, or return False at an end."""
+    def run_words(self, words: Flags, rows: Rows) -> None:
+        """Fill rows with the members of these words."""
         with cython.nogil:
-            moved: cython.bint = self._step(back)
-        return moved
+            for row in range(rows.shape[0]):
+                self._run(words[row], rows[row])  # type: ignore[arg-type, index]
 
-    def _advance(self) -> cython.int:
-        return self._step(self.flipped)  # Complements come in the opposite order.
+    def _flip(self, values: Ints) -> None:
+        """Turn values into their complements, if `flipped`. Open entries stay open."""
+        last: cython.int = len(values) - 1
+        for position in range(last + 1 if self.flipped else 0):
+            values[position] = last - values[position] | values[position] >> 31
 
     def _admit(self) -> cython.int:
-        n: cython.int = len(self.row)
+        n: cython.int = len(self.values)
         front: cython.int = 0
         back: cython.int = 0
         due: cython.int = 0  # The next turn to pop for 231, else the next item to push.
@@ -55,7 +67,7 @@ class Avoider(Lister):
         if self.pattern == 231:
             self.waiting[0] = n
             for position in range(n):
-                value = self.row[position]
+                value = self.values[position]
                 while self.waiting[back] == due and due < value:
                     due += 1
                     back -= 1
@@ -65,7 +77,7 @@ class Avoider(Lister):
                 self.waiting[back] = value
             return n
         for position in range(n):
-            value = self.row[position]
+            value = self.values[position]
             from_front: cython.bint = self.pattern == 321 and value < due
             while due <= value:
                 self.word[due + position] = 1
@@ -79,144 +91,112 @@ class Avoider(Lister):
             self.word[due + position] = 0
         return n
 
-    def _step(self, back: cython.bint) -> cython.bint:
+    def _step(self, back: cython.bint) -> cython.int:
+        back ^= self.flipped  # Complements come in the opposite order.
         if self.pattern == 231:
-            return _retreat_231(self.row) if back else _advance_231(self.row)
-        if not (_retreat_word(self.word) if back else _advance_word(self.word)):
+            self._flip(self.values)
+            moved: cython.bint = self._retreat_231() if back else self._advance_231()
+            self._flip(self.values)
+        else:
+            moved = self._retreat_word() if back else self._advance_word()
+            self._run(self.word, self.values)
+        return moved
+
+    def _run(self, word: Bytes, member: Ints) -> None:
+        """Fill in the member of a word."""
+        front: cython.int = 0
+        back: cython.int = 0
+        pushed: cython.int = 0
+        for at in range(len(word)):
+            if word[at]:
+                self.waiting[back] = pushed
+                back += 1
+                pushed += 1
+            elif self.pattern == 321 and not word[at - 1]:
+                member[at - pushed] = self.waiting[front]
+                front += 1
+            else:
+                back -= 1
+                if self.pattern == 231:
+                    member[self.waiting[back]] = at - pushed
+                else:
+                    member[at - pushed] = self.waiting[back]
+        self._flip(member)
+
+    def _advance_word(self) -> cython.bint:
+        """Swap the last pop that a push follows for a push, and go on as low as possible."""
+        turn: cython.int = len(self.word) - 2
+        depth: cython.int = 1  # After the step `turn`.
+        while turn > 0 and self.word[turn] >= self.word[turn + 1]:
+            depth -= 2 * self.word[turn] - 1
+            turn -= 1
+        if turn <= 0:
             return False
-        _run(self.word, self.pattern, self.waiting, self.row)
+        self.word[turn] = 1
+        depth += 2
+        for at in range(turn + 1, len(self.word)):
+            self.word[at] = depth == 0
+            depth += 2 * self.word[at] - 1
         return True
 
+    def _retreat_word(self) -> cython.bint:
+        """Swap the last push onto another item for a pop, and go on as high as possible."""
+        turn: cython.int = len(self.word) - 1
+        depth: cython.int = 0  # After the step `turn`.
+        pushes: cython.int = 1
+        while turn > 0 and not (self.word[turn] and depth > 1):
+            depth -= 2 * self.word[turn] - 1
+            pushes += self.word[turn]
+            turn -= 1
+        if turn <= 0:
+            return False
+        for at in range(turn, len(self.word)):
+            self.word[at] = turn < at <= turn + pushes
+        return True
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _run(word: Bytes, pattern: cython.int, waiting: Ints, member: Ints) -> None:
-    """Fill in the member of a word."""
-    front: cython.int = 0
-    back: cython.int = 0
-    pushed: cython.int = 0
-    for at in range(len(word)):
-        if word[at]:
-            waiting[back] = pushed
-            back += 1
-            pushed += 1
-        elif pattern == 321 and not word[at - 1]:
-            member[at - pushed] = waiting[front]
-            front += 1
-        else:
-            back -= 1
-            if pattern == 231:
-                member[waiting[back]] = at - pushed
-            else:
-                member[at - pushed] = waiting[back]
+    def _reverse(self, start: cython.int, stop: cython.int) -> None:
+        for offset in range((stop - start) // 2):
+            last: cython.int = stop - 1 - offset
+            self.values[start + offset], self.values[last] = (
+                self.values[last],
+                self.values[start + offset],
+            )
 
+    def _advance_231(self) -> cython.bint:
+        """Swap the last entry that its successor follows with it, and make the rest rise.
 
-def run_words(words: Flags, pattern: cython.int, waiting: Ints, rows: Rows) -> None:
-    """Fill rows with the members of these words. `waiting` has n entries."""
-    with cython.nogil:
-        for row in range(rows.shape[0]):
-            _run(words[row], pattern, waiting, rows[row])  # type: ignore[arg-type, index]
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _advance_word(word: Bytes) -> cython.bint:
-    """Swap the last pop that a push follows for a push, and go on as low as possible."""
-    turn: cython.int = len(word) - 2
-    depth: cython.int = 1  # After the step `turn`.
-    while turn > 0 and word[turn] >= word[turn + 1]:
-        depth -= 2 * word[turn] - 1
-        turn -= 1
-    if turn <= 0:
+        The rest is runs of consecutive values, each falling and above the one before.
+        """
+        stop: cython.int = len(self.values)
+        while stop:
+            start: cython.int = stop - 1
+            while start and self.values[start - 1] == self.values[start] + 1:
+                start -= 1
+            if stop < len(self.values) and self.values[stop] == self.values[start] + 1:
+                self.values[start], self.values[stop] = self.values[stop], self.values[start]
+                self._reverse(start + 1, stop)
+                return True
+            self._reverse(start, stop)
+            stop = start
         return False
-    word[turn] = 1
-    depth += 2
-    for at in range(turn + 1, len(word)):
-        word[at] = depth == 0
-        depth += 2 * word[at] - 1
-    return True
 
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _retreat_word(word: Bytes) -> cython.bint:
-    """Swap the last push onto another item for a pop, and go on as high as possible."""
-    turn: cython.int = len(word) - 1
-    depth: cython.int = 0  # After the step `turn`.
-    pushes: cython.int = 1
-    while turn > 0 and not (word[turn] and depth > 1):
-        depth -= 2 * word[turn] - 1
-        pushes += word[turn]
-        turn -= 1
-    if turn <= 0:
-        return False
-    for at in range(turn, len(word)):
-        word[at] = turn < at <= turn + pushes
-    return True
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _reverse(values: Ints, start: cython.int, stop: cython.int) -> None:
-    for offset in range((stop - start) // 2):
-        last: cython.int = stop - 1 - offset
-        values[start + offset], values[last] = values[last], values[start + offset]
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _advance_231(values: Ints) -> cython.bint:
-    """Swap the last entry that its successor follows with it, and make the rest rise.
-
-    The rest is runs of consecutive values, each falling and above the one before.
-    """
-    stop: cython.int = len(values)
-    while stop:
-        start: cython.int = stop - 1
-        while start and values[start - 1] == values[start] + 1:
-            start -= 1
-        if stop < len(values) and values[stop] == values[start] + 1:
-            values[start], values[stop] = values[stop], values[start]
-            _reverse(values, start + 1, stop)
-            return True
-        _reverse(values, start, stop)
-        stop = start
-    return False
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _retreat_231(values: Ints) -> cython.bint:
-    """Swap the last entry that a smaller follows with its predecessor, and make each run fall."""
-    turn: cython.int = len(values) - 2
-    while turn >= 0 and values[turn] < values[turn + 1]:
-        turn -= 1
-    if turn < 0:
-        return False
-    start: cython.int = turn + values[turn] - values[turn + 1]
-    values[turn], values[start] = values[start], values[turn]
-    _reverse(values, turn + 1, start)
-    while start < len(values):
-        stop: cython.int = start + 1
-        while stop < len(values) and values[stop] == values[stop - 1] + 1:
-            stop += 1
-        _reverse(values, start, stop)
-        start = stop
-    return True
+    def _retreat_231(self) -> cython.bint:
+        """Swap the last entry that a smaller follows with its predecessor. Make each run fall."""
+        turn: cython.int = len(self.values) - 2
+        while turn >= 0 and self.values[turn] < self.values[turn + 1]:
+            turn -= 1
+        if turn < 0:
+            return False
+        start: cython.int = turn + self.values[turn] - self.values[turn + 1]
+        self.values[turn], self.values[start] = self.values[start], self.values[turn]
+        self._reverse(turn + 1, start)
+        while start < len(self.values):
+            stop: cython.int = start + 1
+            while stop < len(self.values) and self.values[stop] == self.values[stop - 1] + 1:
+                stop += 1
+            self._reverse(start, stop)
+            start = stop
+        return True
 
 
 class CatalanRanker(Ranker):
@@ -226,15 +206,20 @@ class CatalanRanker(Ranker):
     The hossa order is that of 231 under the mirror, which puts n-1-i at the position n-1-p[i].
     """
 
-    def __init__(
-        self, member: Avoider, flipped: bool, mirrored: bool, endings: WordRows, row: Ints
-    ) -> None:
-        Ranker.__init__(self, row, len(row) - 1)
-        self.member, self.flipped, self.mirrored, self.endings = member, flipped, mirrored, endings
+    def __init__(self, pattern: int, flipped: bool, n: int, mirrored: bool = False) -> None:
+        Ranker.__init__(self, n, n - 1)
+        self.member = Avoider(pattern, flipped, np.empty(n, np.int32) if mirrored else self.row)
+        self.flipped, self.mirrored = flipped, mirrored
+        endings = np.zeros((n + 1, n + 1), np.uint64)
+        endings[0] = 1
+        for pushes in range(1, n + 1):
+            endings[pushes, : n + 1 - pushes] = endings[pushes - 1, 1 : n + 2 - pushes].cumsum()
+        self.endings: WordRows = endings
 
     def _rank(self) -> cython.longlong:
         n: cython.int = len(self.row)
-        self._reflect(self.row, self.member.row)
+        self._mirror(self.row, self.member.values)
+        self.member._flip(self.member.values)
         if self.member._admit() < n:
             return -1
         rank: cython.longlong = 0
@@ -255,6 +240,7 @@ class CatalanRanker(Ranker):
         rest: cython.ulonglong = self.endings[n, 0] - 1 - rank if self.flipped else rank
         if self.member.pattern == 231:
             self._unrank_231(0, n, 0, rest)
+            self.member._flip(self.member.values)
         else:
             pushes: cython.int = n
             depth: cython.int = 0
@@ -265,20 +251,17 @@ class CatalanRanker(Ranker):
                 rest -= push * popping
                 pushes -= push
                 depth += 2 * push - 1
-            _run(self.member.word, self.member.pattern, self.member.waiting, self.member.row)
-        self._reflect(self.member.row, self.row)
+            self.member._run(self.member.word, self.member.values)
+        self._mirror(self.member.values, self.row)
 
-    def _reflect(self, source: Ints, target: Ints) -> None:
-        """Apply the ranker's symmetry, which is its own inverse."""
+    def _mirror(self, source: Ints, target: Ints) -> None:
+        """The mirror is its own inverse."""
         last: cython.int = len(source) - 1
         if self.mirrored:
             for position in range(last + 1):
                 target[position] = -1  # A repeat leaves a hole.
             for position in range(last + 1):
                 target[last - source[position]] = last - position
-        else:
-            for position in range(last + 1):
-                target[position] = last - source[position] if self.flipped else source[position]
 
     def _rank_231(
         self, start: cython.int, size: cython.int, lowest: cython.int
@@ -286,7 +269,7 @@ class CatalanRanker(Ranker):
         """A member is its first entry, a member of the smaller values, and one of the larger."""
         if size < 2:
             return 0
-        smaller: cython.int = self.member.row[start] - lowest
+        smaller: cython.int = self.member.values[start] - lowest
         larger: cython.int = size - 1 - smaller
         rank: cython.ulonglong = self._rank_231(start + 1, smaller, lowest)
         rank *= self.endings[larger, 0]
@@ -301,7 +284,7 @@ class CatalanRanker(Ranker):
             larger: cython.int = size - 1 - smaller
             ways: cython.ulonglong = self.endings[larger, 0]
             if rank < self.endings[smaller, 0] * ways:
-                self.member.row[start] = lowest + smaller
+                self.member.values[start] = lowest + smaller
                 self._unrank_231(start + 1, smaller, lowest, rank // ways)
                 self._unrank_231(start + 1 + smaller, larger, lowest + 1 + smaller, rank % ways)
                 return

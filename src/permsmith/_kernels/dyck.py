@@ -11,82 +11,98 @@ if not cython.compiled:
     from permsmith._kernels.sampling import below
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _draw_dip(pushes: cython.int, pops: cython.int, most: cython.int, state: Words) -> cython.int:
-    """How far a uniform gap sinks below its lower end, given that it is at most `most`.
+class Gaps:
+    """Fills the gaps of these words."""
 
-    By reflection, the chance to sink further is a ratio of neighbouring binomials.
-    """
-    fewer: cython.uint = min(pushes, pops)
-    dip: cython.int = 0
-    while most and below(state, max(pushes, pops) + 1 + dip) + dip < fewer:
-        dip = dip + 1 if dip < most else 0
-    return dip
+    def __init__(self, words: Flags, way: int, state: Words) -> None:
+        self.words, self.way, self.state = words, way, state
 
+    def finish(self, pushed: cython.int, popped: cython.int) -> None:
+        """Fill in the rest of words that begin with so many pushes and pops."""
+        n: cython.int = self.words.shape[1] // 2
+        with cython.nogil:
+            for row in range(self.words.shape[0]):
+                self._fill_gap(row, pushed + popped, n - pushed, n - popped, pushed - popped)
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _goes_down(ups: cython.uint, height: cython.uint, state: Words) -> cython.bint:
-    """A step of a uniform path down to 0 that stays at or above it, with `ups` rises left."""
-    if not ups or not height:
-        return not ups
-    return below(state, height + 1) > 0 and below(state, 2 * ups + height) <= ups + height
+    def trace(self, position: Ints, value: Ints, parent: Ints, depths: Rows) -> None:
+        """Fill each word so that it pushes and pops the pins at its row of `depths`."""
+        pushes: cython.int
+        pops: cython.int
+        with cython.nogil:
+            for row in range(self.words.shape[0]):
+                pushed: cython.int = 0
+                popped: cython.int = 0
+                top: cython.int = 0  # The uppermost pin in the stack.
+                coming: cython.int = 1
+                while True:
+                    push: cython.bint = coming < len(position) and parent[coming] == top
+                    if push:
+                        pushes = position[coming] - pushed
+                        pops = position[coming] - depths[row, coming] - popped
+                    else:
+                        pushes = value[top] + depths[row, top] + 1 - pushed
+                        pops = value[top] - popped
+                    room: cython.int = pushed - popped - depths[row, top] - 1
+                    self._fill_gap(row, pushed + popped, pushes, pops, room)
+                    if not push and not top:
+                        break
+                    self.words[row, pushed + popped + pushes + pops] = push
+                    pushed += pushes + push
+                    popped += pops + 1 - push
+                    top = coming if push else parent[top]
+                    coming += push
 
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _fill_gap(
-    words: Flags,
-    row: cython.Py_ssize_t,
-    start: cython.int,
-    pushes: cython.int,
-    pops: cython.int,
-    room: cython.int,
-    way: cython.int,
-    state: Words,
-) -> None:
-    """Write a gap that begins at the step `start`, `room` above its floor."""
-    stop: cython.int = start + pushes + pops
-    push: cython.int
-    if way < 2 or not pushes or not pops:
+    def _fill_gap(
+        self,
+        row: cython.Py_ssize_t,
+        start: cython.int,
+        pushes: cython.int,
+        pops: cython.int,
+        room: cython.int,
+    ) -> None:
+        """Write a gap that begins at the step `start`, `room` above its floor."""
+        stop: cython.int = start + pushes + pops
+        push: cython.int
+        if self.way < 2 or not pushes or not pops:
+            for at in range(start, stop):
+                push = at < start + pushes if self.way else not (room and pops)
+                self.words[row, at] = push
+                room += 2 * push - 1
+                pops -= 1 - push
+            return
+        # The steps that pair with none are some pops and then some pushes. If all of them are made
+        # pops, the gap is a path down to 0, and they are its new lows.
+        dip: cython.int = self._draw_dip(pushes, pops, min(room, room + pushes - pops))
+        lone_pushes: cython.int = dip + max(pushes - pops, 0)
+        ups: cython.int = pushes - lone_pushes
+        height: cython.int = lone_pushes + pops - ups
+        lowest: cython.int = height
         for at in range(start, stop):
-            push = at < start + pushes if way else not (room and pops)
-            words[row, at] = push
-            room += 2 * push - 1
-            pops -= 1 - push
-        return
-    # The steps that pair with none are some pops and then some pushes. If all of them are made
-    # pops, the gap is a path down to 0, and they are its new lows.
-    dip: cython.int = _draw_dip(pushes, pops, min(room, room + pushes - pops), state)
-    lone_pushes: cython.int = dip + max(pushes - pops, 0)
-    ups: cython.int = pushes - lone_pushes
-    height: cython.int = lone_pushes + pops - ups
-    lowest: cython.int = height
-    for at in range(start, stop):
-        push = not _goes_down(ups, height, state)
-        ups -= push
-        height += 2 * push - 1
-        words[row, at] = push or height < min(lowest, lone_pushes)
-        lowest = min(lowest, height)
+            push = not self._goes_down(ups, height)
+            ups -= push
+            height += 2 * push - 1
+            self.words[row, at] = push or height < min(lowest, lone_pushes)
+            lowest = min(lowest, height)
 
+    def _draw_dip(self, pushes: cython.int, pops: cython.int, most: cython.int) -> cython.int:
+        """How far a uniform gap sinks below its lower end, given that it is at most `most`.
 
-def finish(
-    words: Flags, pushed: cython.int, popped: cython.int, way: cython.int, state: Words
-) -> None:
-    """Fill in the rest of words that begin with so many pushes and pops."""
-    n: cython.int = words.shape[1] // 2
-    with cython.nogil:
-        for row in range(words.shape[0]):
-            _fill_gap(
-                words, row, pushed + popped, n - pushed, n - popped, pushed - popped, way, state
-            )
+        By reflection, the chance to sink further is a ratio of neighbouring binomials.
+        """
+        fewer: cython.uint = min(pushes, pops)
+        dip: cython.int = 0
+        while most and below(self.state, max(pushes, pops) + 1 + dip) + dip < fewer:
+            dip = dip + 1 if dip < most else 0
+        return dip
+
+    def _goes_down(self, ups: cython.uint, height: cython.uint) -> cython.bint:
+        """A step of a uniform path down to 0 that stays at or above it, with `ups` rises left."""
+        if not ups or not height:
+            return not ups
+        return (
+            below(self.state, height + 1) > 0
+            and below(self.state, 2 * ups + height) <= ups + height
+        )
 
 
 def nest(position: Ints, value: Ints, parent: Ints, sibling: Ints) -> tuple[int, ...]:
@@ -151,40 +167,3 @@ def bound_depths(
         bound = high[other] + min(position[pin] - position[other], value[other] - value[pin])
         low[pin], high[pin] = max(low[pin], low[other] + 1), min(high[pin], bound)
     return 0
-
-
-def trace(
-    words: Flags,
-    position: Ints,
-    value: Ints,
-    parent: Ints,
-    depths: Rows,
-    way: cython.int,
-    state: Words,
-) -> None:
-    """Fill each word so that it pushes and pops the pins at the depths in its row of `depths`."""
-    pushes: cython.int
-    pops: cython.int
-    with cython.nogil:
-        for row in range(words.shape[0]):
-            pushed: cython.int = 0
-            popped: cython.int = 0
-            top: cython.int = 0  # The uppermost pin in the stack.
-            coming: cython.int = 1
-            while True:
-                push: cython.bint = coming < len(position) and parent[coming] == top
-                if push:
-                    pushes = position[coming] - pushed
-                    pops = position[coming] - depths[row, coming] - popped
-                else:
-                    pushes = value[top] + depths[row, top] + 1 - pushed
-                    pops = value[top] - popped
-                room: cython.int = pushed - popped - depths[row, top] - 1
-                _fill_gap(words, row, pushed + popped, pushes, pops, room, way, state)
-                if not push and not top:
-                    break
-                words[row, pushed + popped + pushes + pops] = push
-                pushed += pushes + push
-                popped += pops + 1 - push
-                top = coming if push else parent[top]
-                coming += push

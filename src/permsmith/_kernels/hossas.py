@@ -144,9 +144,9 @@ def step(prices: Buffer, back: cython.bint) -> bool:
     """Turn a hossa into its neighbour, or return False at an end."""
     n: cython.Py_ssize_t = len(prices)
     if prices.itemsize == 4:
-        return _retreat(as_ints(prices), n) if back else _advance(as_ints(prices), n)
+        return step_hossa(as_ints(prices), n, back)
     return _retreat(as_longs(prices), n) if back else _advance(as_longs(prices), n)
 
 
-def next_hossa(prices: Ints, n: cython.Py_ssize_t) -> cython.bint:
-    return _advance(prices, n)
+def step_hossa(prices: Ints, n: cython.Py_ssize_t, back: cython.bint) -> cython.bint:
+    return _retreat(prices, n) if back else _advance(prices, n)

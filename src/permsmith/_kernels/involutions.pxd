@@ -3,9 +3,10 @@ from permsmith._kernels.listing cimport Lister
 from permsmith._kernels.sampling cimport below, next_word
 from permsmith._kernels.small_ranks cimport Ranker
 
-cdef class InvolutionLister(Lister):
+cdef class Involution(Lister):
     cdef bint may_fix
-    cdef int _advance(self) except? -1 nogil
+    cdef int _step(self, bint back) except? -1 nogil
+    cdef inline void _fill(self, int start, bint largest) noexcept nogil
 
 cdef class InvolutionRanker(Ranker):
     cdef bint may_fix

@@ -5,6 +5,7 @@ decide the order. An open position holds -1.
 """
 
 import cython
+import numpy as np
 
 if not cython.compiled:
     from permsmith._kernels._views import Ints, Longs, Rows, Words
@@ -13,70 +14,65 @@ if not cython.compiled:
     from permsmith._kernels.small_ranks import Ranker
 
 
-@cython.ccall
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def fill(values: Ints, start: cython.int, may_fix: cython.bint, largest: cython.bint) -> None:
-    """Give the open positions, none before `start`, their smallest or largest partners."""
-    end: cython.int = len(values) - 1
-    for position in range(start, len(values)):
-        if values[position] >= 0:
-            continue
-        partner: cython.int = position
-        if largest:
-            while values[end] >= 0:
-                end -= 1
-            partner = end
-        elif not may_fix:
-            partner += 1
-            while values[partner] >= 0:
-                partner += 1
-        values[position], values[partner] = partner, position
+class Involution(Lister):
+    """`values`, in which each given entry is mirrored. It is changed in place."""
 
-
-def keep_beginning(wanted: Ints, may_fix: cython.bint, values: Ints) -> None:
-    """Copy the longest prefix that a member has into `values`, which is all open, and mirror it."""
-    with cython.nogil:
-        for position in range(len(values)):
-            partner: cython.int = wanted[position]
-            if values[position] < 0 and values[partner] < 0 and (may_fix or partner != position):
-                values[position], values[partner] = partner, position
-            elif values[position] != partner:
-                break
-
-
-@cython.ccall
-@cython.nogil
-@cython.exceptval(check=False)
-def step(values: Ints, may_fix: cython.bint, back: cython.bint) -> cython.bint:
-    """Give the last opener that has one its next partner. At an end, spoil the member."""
-    lowest: cython.int = len(values)  # Of the positions opened so far.
-    highest: cython.int = -1
-    for position in range(len(values) - 1, -1, -1):
-        partner: cython.int = values[position]
-        if partner < position:
-            continue
-        values[position] = values[partner] = -1
-        if (position if may_fix else lowest) < partner if back else highest > partner:
-            stride: cython.int = -1 if back else 1
-            partner += stride
-            while values[partner] >= 0:
-                partner += stride
-            values[position], values[partner] = partner, position
-            fill(values, position, may_fix, back)
-            return True
-        lowest, highest = position, max(highest, partner)
-    return False
-
-
-class InvolutionLister(Lister):
     def __init__(self, values: Ints, may_fix: bool) -> None:
         Lister.__init__(self, values)
         self.may_fix = may_fix
 
-    def _advance(self) -> cython.int:
-        return step(self.values, self.may_fix, False)
+    def fill(self) -> None:
+        """Give the open positions their smallest partners."""
+        with cython.nogil:
+            self._fill(0, False)
+
+    def _fill(self, start: cython.int, largest: cython.bint) -> None:
+        """Give the open positions, none before `start`, their smallest or largest partners."""
+        end: cython.int = len(self.values) - 1
+        for position in range(start, len(self.values)):
+            if self.values[position] >= 0:
+                continue
+            partner: cython.int = position
+            if largest:
+                while self.values[end] >= 0:
+                    end -= 1
+                partner = end
+            elif not self.may_fix:
+                partner += 1
+                while self.values[partner] >= 0:
+                    partner += 1
+            self.values[position], self.values[partner] = partner, position
+
+    def keep_beginning(self, wanted: Ints) -> None:
+        """With all open, take the longest prefix of `wanted` that a member has, and mirror it."""
+        with cython.nogil:
+            for position in range(len(self.values)):
+                partner: cython.int = wanted[position]
+                are_open: cython.bint = self.values[position] < 0 and self.values[partner] < 0
+                if are_open and (self.may_fix or partner != position):
+                    self.values[position], self.values[partner] = partner, position
+                elif self.values[position] != partner:
+                    break
+
+    def _step(self, back: cython.bint) -> cython.int:
+        """Give the last opener that has one its next partner. At an end, spoil the member."""
+        lowest: cython.int = len(self.values)  # Of the positions opened so far.
+        highest: cython.int = -1
+        for position in range(len(self.values) - 1, -1, -1):
+            partner: cython.int = self.values[position]
+            if partner < position:
+                continue
+            self.values[position] = self.values[partner] = -1
+            if (position if self.may_fix else lowest) < partner if back else highest > partner:
+                stride: cython.int = -1 if back else 1
+                partner += stride
+                while self.values[partner] >= 0:
+                    partner += stride
+                self.values[position], self.values[partner] = partner, position
+                self._fill(position, back)
+                return True
+            lowest, highest = position, max(highest, partner)
+        return False
 
 
 @cython.cfunc
@@ -113,9 +109,10 @@ def _draw_swaps(n: cython.longlong, state: Words) -> cython.int:
             return swaps
 
 
-def draw_rows(rows: Rows, may_fix: cython.bint, order: Ints, state: Words) -> None:
-    """Pair off the start of a shuffle, and fix the rest. `order` holds 0..n-1 in any order."""
+def draw_rows(may_fix: cython.bint, rows: Rows, state: Words) -> None:
+    """Pair off the start of a shuffle, and fix the rest."""
     n: cython.int = rows.shape[1]
+    order: Ints = np.arange(n, dtype=np.int32)
     with cython.nogil:
         for row in range(rows.shape[0]):
             paired: cython.int = 2 * _draw_swaps(n, state) if may_fix else n
@@ -129,8 +126,8 @@ def draw_rows(rows: Rows, may_fix: cython.bint, order: Ints, state: Words) -> No
 class InvolutionRanker(Ranker):
     """`counts[m]` is the number of members of length m."""
 
-    def __init__(self, may_fix: bool, counts: Longs, row: Ints) -> None:
-        Ranker.__init__(self, row, len(row) - 1)
+    def __init__(self, may_fix: bool, counts: Longs) -> None:
+        Ranker.__init__(self, len(counts), len(counts) - 1)
         self.may_fix, self.counts = may_fix, counts
 
     def _rank(self) -> cython.longlong:

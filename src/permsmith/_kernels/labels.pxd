@@ -12,7 +12,7 @@ cdef class Arrangement(Lister):
     cdef Ints lowest  # Each class's lowest value.
     cdef Ints cursor  # No free value of the class is lower.
     cdef Ints highest  # While stepping, each class's highest free value; else -1.
-    cdef int _advance(self) except? -1 nogil
+    cdef int _step(self, bint back) except? -1 nogil
     cdef inline void _add_load(self, int label, int change) noexcept nogil
     cdef inline void _change(self, int position, int value, int freed) noexcept nogil
     cdef inline int _class_due(self, int position) noexcept nogil

@@ -6,12 +6,11 @@ number of open positions (Hall's theorem). A class at that bound is tight: each 
 it must take one of its values. The loads sum to twice the bound, so at most two are tight.
 """
 
-from collections.abc import Sequence
-
 import cython
+import numpy as np
 
 if not cython.compiled:
-    from permsmith._kernels._views import Ints, Longs, Words
+    from permsmith._kernels._views import Ints, Words
     from permsmith._kernels.listing import Lister
     from permsmith._kernels.small_ranks import Ranker
 
@@ -19,33 +18,32 @@ if not cython.compiled:
 class Arrangement(Lister):
     """`values`, with -1 where open, which can be completed. It is changed in place.
 
-    `free` counts each value's unused copies, and `load` is each class's. `scratch` is zeros: n + 2,
-    one for each value, and three times one for each class.
+    Value v has `supply[v]` copies, and there are `size` classes. It cannot step back.
     """
 
     def __init__(
-        self,
-        values: Ints,
-        labels: Ints,
-        class_of: Ints,
-        alike: bool,
-        free: Ints,
-        load: Ints,
-        scratch: Sequence[Ints],
+        self, values: Ints, labels: Ints, class_of: Ints, supply: Ints, size: int, alike: bool
     ) -> None:
         Lister.__init__(self, values, len(class_of))
-        self.labels, self.class_of, self.alike = labels, class_of, alike
-        self.free, self.load, self.open_count = free, load, 0
-        self.tight, self.following, self.lowest, self.cursor, self.highest = scratch
+        self.labels, self.class_of, self.alike, self.open_count = labels, class_of, alike, 0
+        self.free, self.following = np.array(supply), np.empty(len(supply), np.int32)
+        self.tight: Ints = np.zeros(len(values) + 2, np.int32)
+        self.load, self.lowest, self.cursor, self.highest = np.zeros((4, size), np.int32)
         with cython.nogil:
+            for index in range(len(values)):
+                if values[index] < 0:
+                    self.load[labels[index]] += 1
+                    self.open_count += 1
+                else:
+                    self.free[values[index]] -= 1
             for index in range(len(class_of) - 1, -1, -1):
-                self.open_count += free[index]
+                self.load[class_of[index]] += self.free[index]
                 self.following[index] = self.lowest[class_of[index]]
                 self.lowest[class_of[index]] = index
-            for index in range(len(load)):
+            for index in range(len(self.load)):
                 self.cursor[index], self.highest[index] = self.lowest[index], -1
                 if not self.alike:
-                    self.tight[load[index]] ^= index + 1
+                    self.tight[self.load[index]] ^= index + 1
 
     def keep_beginning(self, wanted: Ints) -> None:
         """With all open, take the wanted values for as long as a completion remains."""
@@ -60,7 +58,7 @@ class Arrangement(Lister):
         with cython.nogil:
             self._fill(0)
 
-    def _advance(self) -> cython.int:
+    def _step(self, back: cython.bint) -> cython.int:
         """Open positions from the right until one could take a higher value, and fill in again."""
         best: cython.int = -1  # The highest free value,
         runner_up: cython.int = -1  # and the highest of another class.
@@ -77,11 +75,8 @@ class Arrangement(Lister):
             if (self.highest[due] if due >= 0 else reach) > value:
                 for later in range(position, len(self.values)):
                     label = self.class_of[self.values[later]]
-                    self.cursor[label], self.highest[label], self.values[later] = (
-                        self.lowest[label],
-                        -1,
-                        -1,
-                    )
+                    self.cursor[label], self.highest[label] = self.lowest[label], -1
+                    self.values[later] = -1
                 value += 1
                 while not self._may_take(position, value, due):
                     value += 1
@@ -109,18 +104,12 @@ class Arrangement(Lister):
         label: cython.int = self.labels[position]
         if self.alike:
             return label
-        return (
-            self.tight[self.open_count] ^ (label + 1) * (self.load[label] == self.open_count)
-        ) - 1
+        own: cython.int = (label + 1) * (self.load[label] == self.open_count)
+        return (self.tight[self.open_count] ^ own) - 1
 
     def _may_take(self, position: cython.int, value: cython.int, due: cython.int) -> cython.bint:
-        if not self.free[value]:
-            return False
-        return (
-            self.class_of[value] == due
-            if due >= 0
-            else self.class_of[value] != self.labels[position]
-        )
+        label: cython.int = self.class_of[value]
+        return self.free[value] and (label == due if due >= 0 else label != self.labels[position])
 
     def _fill(self, start: cython.int) -> None:
         smallest: cython.int = 0
@@ -148,27 +137,21 @@ class Arrangement(Lister):
 class ClassDerangementRanker(Ranker):
     """Where classes must differ. Members hold the rising `alphabet`, each `supply` times.
 
-    `ways` has the completions for each vector of free values by class, as a mixed-radix index
-    with these `strides`. Sums that wrap belong to vectors that no member reaches.
+    `ways` has the completions for each vector of free values by class, as a mixed-radix index.
+    `sizes` is the whole vector. Sums that wrap belong to vectors that no member reaches.
     """
 
     def __init__(
-        self,
-        labels: Ints,
-        class_of: Ints,
-        alphabet: Ints,
-        supply: Ints,
-        strides: Longs,
-        ways: Words,
-        scratch: Sequence[Ints],
+        self, labels: Ints, class_of: Ints, alphabet: Ints, supply: Ints, sizes: Ints
     ) -> None:
-        Ranker.__init__(self, scratch[0], alphabet[len(alphabet) - 1])
+        Ranker.__init__(self, len(labels), alphabet[len(alphabet) - 1])
         self.labels, self.class_of, self.alphabet, self.supply = labels, class_of, alphabet, supply
-        self.free, self.strides, self.ways = scratch[1], strides, ways
-
-    def tabulate(self, sizes: Ints, are_distinct: cython.bint, left: Ints) -> None:
-        """Fill `ways`, given how many values each class has. `left` is as many zeros."""
-        position: cython.int = len(self.labels)
+        strides = np.cumprod(np.r_[1, np.asarray(sizes) + 1], dtype=np.int64)
+        self.free, self.strides = np.array(supply), strides
+        self.ways: Words = np.empty(strides[len(sizes)], np.uint64)
+        left: Ints = np.zeros(len(sizes), np.int32)
+        are_distinct: cython.bint = len(alphabet) == len(labels)
+        position: cython.int = len(labels)
         self.ways[0] = 1
         for state in range(1, len(self.ways)):
             label = 0
@@ -230,8 +213,8 @@ class BlockRanker(Ranker):
     Position i stands at `place[i]` in it, and its class from `start[i]` up to `stop[i]`.
     """
 
-    def __init__(self, order: Ints, place: Ints, start: Ints, stop: Ints, row: Ints) -> None:
-        Ranker.__init__(self, row, len(row) - 1)
+    def __init__(self, order: Ints, place: Ints, start: Ints, stop: Ints) -> None:
+        Ranker.__init__(self, len(order), len(order) - 1)
         self.order, self.place, self.start, self.stop = order, place, start, stop
 
     def _rank(self) -> cython.longlong:

@@ -1,6 +1,12 @@
 from pointers cimport Buffer, Bytes, Ints, as_bytes, as_ints
 
-# For the ranking kernel.
-cdef void link(Ints head_of, Ints tail_of, int position, int value) noexcept nogil
-# For the listing kernel.
-cdef bint next_member(Ints values, int n, int rule, Ints head_of, Ints tail_of) noexcept nogil
+cdef class Placement:
+    cdef tuple buffers  # Keeps the pointers alive.
+    cdef Ints entries, head_of, tail_of
+    cdef Bytes taken
+    cdef Py_ssize_t n, rule  # Not int, so the compiler knows that no store to an entry changes them.
+    cdef inline int _barred(self, int position) noexcept nogil
+    cdef inline void _link(self, int position, int value) noexcept nogil
+    cdef inline void _settle(self, int here, int after, bint is_last) noexcept nogil
+    cdef inline void _settle_from(self, int first) noexcept nogil
+    cdef bint _step(self, int flip) noexcept nogil

@@ -14,8 +14,8 @@ import numpy as np
 if not cython.compiled:
     from permsmith._kernels._signals import heed_signals
     from permsmith._kernels._views import Buffer, Ints, Rows, as_ints
-    from permsmith._kernels.hossas import next_hossa
-    from permsmith._kernels.lexicographic import next_member
+    from permsmith._kernels.hossas import step_hossa
+    from permsmith._kernels.lexicographic import Placement
 
 _MAX_RUN = cython.declare(cython.int, 128)
 _INDEX_BITS = cython.declare(cython.int, 12)
@@ -36,17 +36,17 @@ class Lister:
         self.runs = -1  # The number in the pool, once there is one.
         self.at = self.left = 0  # Where the rest of the current run is in it, and its length.
 
-    def _advance(self) -> cython.int:
-        """Turn `values` into the next member and return 1, or return 0 at the end."""
+    def _step(self, back: cython.bint) -> cython.int:
+        """Turn `values` into its neighbour and return 1, or return 0 at an end."""
         return 0
 
     def _jumped(self, start: cython.int) -> None:
         """The values from `start` on were put in another valid order."""
 
-    def step_on(self) -> bool:
-        """Turn `values` into the next member. At the end, spoil it and return False."""
+    def step(self, back: cython.bint = False) -> bool:
+        """The same. At an end it spoils `values`. A subclass says so if it cannot go `back`."""
         with cython.nogil:
-            moved = self._advance()
+            moved = self._step(back)
         return bool(moved)
 
     def list_rows(self, rows: Rows) -> tuple[int, bool]:
@@ -71,7 +71,7 @@ class Lister:
                 else:
                     for position in range(n):
                         rows[row, position] = self.values[position]
-                    self.has_next = self._advance()
+                    self.has_next = self._step(False)
                 row += count
                 steps = heed_signals(steps + count * n)
         return row, bool(self.left or self.has_next)
@@ -123,20 +123,16 @@ class Lister:
             for k in range(start, n):
                 self.values[k] = self.pool[self.at + 8 * self.left - n + k]
             self._jumped(start)
-            self.has_next = self._advance()
+            self.has_next = self._step(False)
             return 0
         self.at = self.used = self.index[slot] = self.used + 1
         self.runs += 1
-        while (
-            self.has_next
-            and self.left < _MAX_RUN
-            and _agree(self.values, 0, self.beginning, 0, start)
-        ):
+        while self.has_next and self.left < _MAX_RUN and self._agrees(self.beginning, 0, 0, start):
             for k in range(n - 8, n):
                 self.pool[self.used] = self.values[k] - self.beginning[k]
                 self.used += 1
             self.left += 1
-            self.has_next = self._advance()
+            self.has_next = self._step(False)
         self.pool[self.at - 1] = self.left
         return 0
 
@@ -149,20 +145,18 @@ class Lister:
         slot: cython.int = mixed >> (32 - _INDEX_BITS)
         padding: cython.int = 8 - self.tail
         while self.index[slot]:
-            if _agree(self.pool, self.index[slot] + padding, self.values, start, self.tail):
+            if self._agrees(self.pool, self.index[slot] + padding, start, self.tail):
                 break
             slot = (slot + 1) % len(self.index)
         return slot
 
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _agree(a: Ints, i: cython.int, b: Ints, j: cython.int, length: cython.int) -> cython.bint:
-    while length and a[i + length - 1] == b[j + length - 1]:
-        length -= 1
-    return not length
+    def _agrees(
+        self, other: Ints, at: cython.int, start: cython.int, length: cython.int
+    ) -> cython.bint:
+        """Whether a stretch of `values` stands in the other array too."""
+        while length and other[at + length - 1] == self.values[start + length - 1]:
+            length -= 1
+        return not length
 
 
 # These two stand apart from their kernels, since `solve` loads those and must start quickly.
@@ -173,19 +167,14 @@ class HossaLister(Lister):
         Lister.__init__(self, values)
         self.prices = as_ints(values)
 
-    def _advance(self) -> cython.int:
-        return next_hossa(self.prices, len(self.values))
+    def _step(self, back: cython.bint) -> cython.int:
+        return step_hossa(self.prices, len(self.values), back)
 
 
 class LexicographicLister(Lister):
-    """For a member that the lexicographic kernel has admitted under the rule."""
-
-    def __init__(
-        self, values: Buffer, distinct: int, rule: int, chains: tuple[Buffer, Buffer]
-    ) -> None:
+    def __init__(self, values: Ints, placement: Placement, distinct: int) -> None:
         Lister.__init__(self, values, distinct)
-        self.rule, self.member, self.chains = rule, as_ints(values), chains
-        self.head_of, self.tail_of = as_ints(chains[0]), as_ints(chains[1])
+        self.placement = placement
 
-    def _advance(self) -> cython.int:
-        return next_member(self.member, len(self.values), self.rule, self.head_of, self.tail_of)
+    def _step(self, back: cython.bint) -> cython.int:
+        return self.placement._step(-1 if back else 0)

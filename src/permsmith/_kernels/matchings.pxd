@@ -13,7 +13,7 @@ cdef class Matching(Lister):
     cdef Ints freed  # The values that a search could free,
     cdef int freed_count  # and their number.
     cdef long long steps  # For `heed_signals`.
-    cdef int _advance(self) except? -1 nogil
+    cdef int _step(self, bint back) except? -1 nogil
     cdef void _jumped(self, int start) noexcept nogil
     cdef int _search(self, int root, int start, int wanted) except -2 nogil
     cdef void _shift(self, int position) noexcept nogil

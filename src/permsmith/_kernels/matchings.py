@@ -1,38 +1,38 @@
 """Perfect matchings of positions to values, changed along alternating paths (Berge)."""
 
-from collections.abc import Sequence
-
 import cython
+import numpy as np
+from numpy.typing import NDArray
 
 if not cython.compiled:
     from permsmith._kernels._intrinsics import trailing_zeros
     from permsmith._kernels._signals import heed_signals
-    from permsmith._kernels._views import Flags, Ints, Rows, WordRows, Words
+    from permsmith._kernels._views import Flags, Ints, Rows, WordRows
     from permsmith._kernels.listing import Lister
 
 
 class Matching(Lister):
-    """`value_of` and its inverse `position_of`, with -1 for no partner. They change in place.
+    """`value_of`, which changes in place, and its inverse. -1 is no partner. It cannot step back.
 
     `takers[v]` has a bit for each position that allows v, all within the words `spans[v]`.
     """
 
-    def __init__(
-        self, allowed: Flags, takers: WordRows, spans: Rows, unseen: Words, lists: Sequence[Ints]
-    ) -> None:
-        self.allowed, self.takers, self.spans, self.unseen = allowed, takers, spans, unseen
-        self.value_of, self.position_of, self.offered, self.freed = lists
-        self.freed_count = self.steps = 0
-        Lister.__init__(self, self.value_of, len(self.value_of))
+    def __init__(self, allowed: Flags, takers: WordRows, spans: Rows, value_of: Ints) -> None:
+        Lister.__init__(self, value_of, len(value_of))
+        self.allowed, self.takers, self.spans, self.value_of = allowed, takers, spans, value_of
+        self.position_of, self.offered, self.freed = np.full((3, len(value_of)), -1, np.int32)
+        self.unseen, self.freed_count, self.steps = np.empty(takers.shape[1], np.uint64), 0, 0
+        if len(value_of) and value_of[0] >= 0:
+            self._jumped(0)
 
-    def match_all(self) -> int:
-        """Match every value and return 0, or the size of a Hall violator, which begins `freed`."""
+    def match_all(self) -> NDArray[np.int32]:
+        """With all open, match every value. Return none, or values that too few positions allow."""
         for value in range(len(self.value_of)):
             position: cython.int = self._search(value, 0, -1)
             if position < 0:
-                return self.freed_count
+                return np.asarray(self.freed)[: self.freed_count]
             self._shift(position)
-        return 0
+        return np.empty(0, np.int32)
 
     def keep_beginning(self, wanted: Ints) -> int:
         """Take the wanted values for as long as a matching remains, and return how many."""
@@ -46,7 +46,7 @@ class Matching(Lister):
         with cython.nogil:
             self._minimize(start)
 
-    def _advance(self) -> cython.int:
+    def _step(self, back: cython.bint) -> cython.int:
         for position in range(len(self.value_of) - 2, -1, -1):
             if self._lower(position, self.value_of[position] + 1, len(self.value_of) - 1):
                 self._minimize(position + 1)
@@ -65,9 +65,8 @@ class Matching(Lister):
         full: cython.ulonglong = 0
         for word in range(start >> 6, len(self.unseen)):
             self.unseen[word] = ~full << (start & 63 if word == start >> 6 else 0)
-        self.steps = heed_signals(
-            self.steps + self.freed_count * len(self.unseen)
-        )  # For the search before.
+        searched: cython.longlong = self.freed_count  # By the search before.
+        self.steps = heed_signals(self.steps + searched * len(self.unseen))
         self.freed[0], self.freed_count = root, 1
         done: cython.int = 0
         while done < self.freed_count:
@@ -121,18 +120,20 @@ class Matching(Lister):
         return 0
 
 
-def number_blocks(allowed: Flags, position_of: Ints, block: Ints, lists: Sequence[Ints]) -> None:
+def number_blocks(allowed: Flags, position_of: Ints) -> NDArray[np.int32]:
     """Number the sets of positions that can pass values round among themselves.
 
     They are the strong components of "could take the value of", by Gabow's path-based search.
-    No matching has an entry between two (Dulmage and Mendelsohn). `block` and `lists` start as -1.
+    No matching has an entry between two (Dulmage and Mendelsohn).
     """
+    n: cython.int = len(position_of)
+    lists = np.full((6, n), -1, np.int32)
+    block: Ints = lists[5]
     path: Ints = lists[0]
     waiting: Ints = lists[1]  # Reached, but not yet in a block.
     place: Ints = lists[2]  # Where in `waiting`.
     roots: Ints = lists[3]  # The places at which possible blocks begin.
     tried: Ints = lists[4]  # The latest value that a position has looked at.
-    n: cython.int = len(block)
     depth: cython.int = -1
     root: cython.int = -1
     count: cython.int = 0
@@ -163,3 +164,4 @@ def number_blocks(allowed: Flags, position_of: Ints, block: Ints, lists: Sequenc
                     count -= 1
                     block[waiting[count]] = reached
                 root -= 1
+    return np.asarray(block)

@@ -4,16 +4,18 @@
 """
 
 import cython
+import numpy as np
+from numpy.typing import NDArray
 
 if not cython.compiled:
-    from permsmith._kernels._views import Buffer, Ints, as_ints
-    from permsmith._kernels.lexicographic import link
+    from permsmith._kernels._views import Ints
+    from permsmith._kernels.lexicographic import Placement
 
 
-def plant(tree: Ints) -> None:
-    """Make every value free."""
-    for index in range(len(tree)):
-        tree[index] = index & -index
+def all_free(n: int) -> NDArray[np.int32]:
+    """A tree in which 0..n-1 are free."""
+    index = np.arange(1 << n.bit_length(), dtype=np.int32)
+    return np.bitwise_and(index, -index, out=index)
 
 
 @cython.ccall
@@ -42,8 +44,10 @@ def take_nth(tree: Ints, skipped: cython.int) -> cython.int:
     return value
 
 
-def to_digits(values: Ints, tree: Ints, digits: Ints) -> None:
-    """For each position, count the smaller values after it."""
+def smaller_later(values: Ints) -> NDArray[np.int32]:
+    """For each position, how many later values are smaller (the Lehmer code)."""
+    tree: Ints = all_free(len(values))
+    digits: Ints = np.empty(len(values), np.int32)
     with cython.nogil:
         for position in range(len(values)):
             digits[position] = free_below(tree, values[position])
@@ -51,24 +55,19 @@ def to_digits(values: Ints, tree: Ints, digits: Ints) -> None:
             while node < len(tree):
                 tree[node] -= 1
                 node += node & -node
+    return np.asarray(digits)
 
 
-def from_digits(digits: Ints, tree: Ints, values: Ints) -> None:
-    """The inverse of `to_digits`."""
+def from_lehmer_code(digits: Ints, ring: Placement | None = None) -> NDArray[np.int32]:
+    """The inverse of `smaller_later`. In a `ring`, no position counts what it is barred from."""
+    tree: Ints = all_free(len(digits))
+    values: Ints = np.empty(len(digits), np.int32)
     with cython.nogil:
-        for position in range(len(values)):
-            values[position] = take_nth(tree, digits[position])
-
-
-def cycle_from_digits(digits: Ints, tree: Ints, heads: Buffer, tails: Buffer, values: Ints) -> None:
-    """As `from_digits`, but no position counts the head of its own chain as a choice."""
-    head_of = as_ints(heads)
-    tail_of = as_ints(tails)
-    last: cython.int = len(values) - 1
-    with cython.nogil:
-        for position in range(last):
+        for position in range(len(digits)):
             digit: cython.int = digits[position]
-            digit += digit >= free_below(tree, head_of[position])
+            if ring is not None and position < len(digits) - 1:
+                digit += digit >= free_below(tree, ring._barred(position))
             values[position] = take_nth(tree, digit)
-            link(head_of, tail_of, position, values[position])
-        values[last] = head_of[last]
+            if ring is not None:
+                ring._link(position, values[position])
+    return np.asarray(values)

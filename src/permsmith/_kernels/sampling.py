@@ -4,6 +4,7 @@
 # mypy: disable-error-code="misc, valid-type"
 
 import cython
+import numpy as np
 
 if not cython.compiled:
     from permsmith._kernels._intrinsics import count_ones, prefetch
@@ -140,14 +141,15 @@ def shuffle_rows(rows: Rows, guarded: cython.int, state: Words) -> None:
                 position += 1
 
 
-def derange_rows(rows: Rows, scratch: Rows, state: Words) -> None:
-    """Fill rows of n entries, n not 1, with derangements. `scratch` is two such rows.
+def derange_rows(rows: Rows, state: Words) -> None:
+    """Fill rows of n entries, n not 1, with derangements.
 
     A shuffle cut into cycles, each of a uniform length among those left, is a uniform permutation.
     So only the few lengths need be drawn again if one of them is 1. The shuffle is in the first row
     of `scratch`, and the cycles' ends are in the second.
     """
     n: cython.int = rows.shape[1]
+    scratch: Rows = np.empty((2, n), np.int32)
     with cython.nogil:
         for row in range(rows.shape[0]):
             cycles: cython.int = 0
@@ -190,11 +192,11 @@ def _bit(bits: Words, index: cython.int) -> cython.int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _draw_steps(bits: Words, n: cython.int, state: Words) -> None:
-    """Set a uniform n of the first 2n + 1 bits.
+def _draw_walk(bits: Words, n: cython.int, state: Words) -> cython.int:
+    """Set a uniform n of the first 2n + 1 bits, and return the step of their first lowest point.
 
     Toss them all, then flip random ones of the kind in surplus. No position is favoured.
+    The walk goes up for 1 and down for 0.
     """
     length: cython.int = 2 * n + 1
     surplus: cython.int = -n
@@ -208,17 +210,10 @@ def _draw_steps(bits: Words, n: cython.int, state: Words) -> None:
         if _bit(bits, index) == (surplus > 0):
             bits[index >> 6] ^= cython.cast(cython.ulonglong, 1) << (index & 63)
             surplus += -1 if surplus > 0 else 1
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _first_lowest(bits: Words, length: cython.int) -> cython.int:
-    """The step at which the walk, up for 1 and down for 0, first reaches its lowest."""
     height: cython.int = 0
     lowest: cython.int = 0
     found: cython.int = 0
-    index: cython.int = 0
+    index = 0
     while index < length:
         if height - 64 >= lowest and not index & 63:  # This word cannot reach a new low.
             height += 2 * count_ones(bits[index >> 6]) - 64
@@ -232,20 +227,20 @@ def _first_lowest(bits: Words, length: cython.int) -> cython.int:
     return found
 
 
-def hossa_rows(rows: Rows, runs: Ints, bits: Words, stack: Ints, state: Words) -> None:
+def hossa_rows(runs: Ints, rows: Rows, state: Words) -> None:
     """Fill rows with independent hossas of the lengths in `runs`, each above the one before.
 
-    For a run of n, `bits` has n // 32 + 1 words and `stack` n + 2 entries. Started just after
-    its first lowest point, a walk of n ups and n + 1 downs is a uniform way to push and pop
-    n items. Each position's value is the turn at which it is popped.
+    Started just after its first lowest point, a walk of n ups and n + 1 downs is a uniform way to
+    push and pop n items. Each position's value is the turn at which it is popped.
     """
+    bits: Words = np.empty(rows.shape[1] // 32 + 1, np.uint64)
+    stack: Ints = np.empty(rows.shape[1] + 2, np.int32)
     with cython.nogil:
         for row in range(rows.shape[0]):
             pushed: cython.int = 0
             for run in range(len(runs)):
                 n: cython.int = runs[run]
-                _draw_steps(bits, n, state)
-                index: cython.int = _first_lowest(bits, 2 * n + 1)
+                index: cython.int = _draw_walk(bits, n, state)
                 depth: cython.Py_ssize_t = 0
                 stack[0] = pushed + n - 1
                 # Each turn makes the stores of both a push and a pop, so that there is no branch

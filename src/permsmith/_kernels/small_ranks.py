@@ -1,12 +1,14 @@
 """Work on many short rows, with ranks that fit in a machine word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import cython
+import numpy as np
+from numpy.typing import NDArray
 
 if not cython.compiled:
     from permsmith._kernels._signals import heed_signals
-    from permsmith._kernels._views import Bytes, Ints, Longs, Rows, WordRows
+    from permsmith._kernels._views import Bytes, Longs, Rows, WordRows
 
 
 class Ranker:
@@ -15,9 +17,8 @@ class Ranker:
     A subclass works on `row`. The GIL stays held, so that threads can share one.
     """
 
-    def __init__(self, row: Ints, highest: int) -> None:
-        self.row = row
-        self.highest = highest
+    def __init__(self, n: int, highest: int) -> None:
+        self.row, self.highest = np.empty(n, np.int32), highest
 
     def _rank(self) -> cython.longlong:
         """The rank of `row`, whose entries are in range, or -1 if it is no member."""
@@ -76,10 +77,12 @@ class LexicographicRanker(Ranker):
     and `sizes` has the size of each.
     """
 
-    def __init__(self, rule: int, weights: WordRows, sizes: Bytes, scratch: Sequence[Ints]) -> None:
-        Ranker.__init__(self, scratch[0], weights.shape[0] - 1)
-        self.rule, self.weights, self.sizes = rule, weights, sizes
-        self.head_of, self.tail_of = scratch[1:]
+    def __init__(self, rule: int, weights: WordRows) -> None:
+        n = weights.shape[0]
+        Ranker.__init__(self, n, n - 1)
+        self.rule, self.weights = rule, weights
+        self.sizes = np.bitwise_count(np.arange(1 << n, dtype=np.int32))
+        self.head_of, self.tail_of = np.empty((2, n), np.int32)
 
     # With the rule as a constant, the C compiler makes a loop for each.
 
@@ -157,21 +160,24 @@ class LexicographicRanker(Ranker):
             free ^= legal
 
 
-def mark_permutations(rows: Rows, seen_in: Longs, marks: Bytes) -> None:
-    """Mark the rows, with entries below n, that are permutations. `seen_in` starts as n of -1."""
+def are_permutations(rows: Rows) -> NDArray[np.bool]:
+    """Which rows are permutations. Their entries are below n."""
+    seen_in: Longs = np.full(rows.shape[1], -1, np.int64)
+    marks: Bytes = np.ones(rows.shape[0], np.uint8)
     with cython.nogil:
         for row in range(rows.shape[0]):
-            marks[row] = 1
             for position in range(rows.shape[1]):
                 value: cython.int = rows[row, position]
                 if value < 0 or seen_in[value] == row:
                     marks[row] = 0
                     break
                 seen_in[value] = row
+    return np.asarray(marks).view(bool)
 
 
-def mark_single_cycles(rows: Rows, marks: Bytes) -> None:
-    """Mark the permutations in which the way from 0 back to 0 has n steps."""
+def are_single_cycles(rows: Rows) -> NDArray[np.bool]:
+    """In which permutations the way from 0 back to 0 has n steps."""
+    marks: Bytes = np.empty(rows.shape[0], np.uint8)
     with cython.nogil:
         for row in range(rows.shape[0]):
             position: cython.int = rows[row, 0]
@@ -180,6 +186,7 @@ def mark_single_cycles(rows: Rows, marks: Bytes) -> None:
                 position = rows[row, position]
                 steps += 1
             marks[row] = steps == rows.shape[1]
+    return np.asarray(marks).view(bool)
 
 
 def as_tuples(rows: Rows) -> Iterator[tuple[int, ...]]:

@@ -5,6 +5,7 @@ from permsmith._kernels._views cimport Bytes, Ints, Longs, Rows, Words
 ctypedef const long long[::1] ConstLongs
 
 cdef class PatternSearch:
+    cdef Rows rows
     cdef int k
     cdef int[9] under, over
     cdef int[11] chosen
@@ -12,3 +13,5 @@ cdef class PatternSearch:
     cdef int ceilings
     cdef long long budget  # Of entries to look at, in one row.
     cdef long long spent
+    cdef inline bint _occurs(self, Py_ssize_t row) noexcept nogil
+    cdef inline bint _extends(self, Py_ssize_t row, int entry, int start, int stop) noexcept nogil

@@ -4,6 +4,8 @@
 # mypy: disable-error-code="index, misc, type-arg, valid-type"
 
 import cython
+import numpy as np
+from numpy.typing import NDArray
 
 if not cython.compiled:
     from permsmith._kernels._intrinsics import count_ones
@@ -41,8 +43,9 @@ def cycles(values: Ints) -> list[tuple[int, ...]]:
     return found
 
 
-def count_cycles(rows: Rows, seen: Bytes, counts: Longs) -> None:
-    """`seen` has n entries."""
+def cycle_counts(rows: Rows) -> NDArray[np.int64]:
+    seen: Bytes = np.empty(rows.shape[1], np.uint8)
+    counts: Longs = np.empty(rows.shape[0], np.int64)
     with cython.nogil:
         for row in range(rows.shape[0]):
             for start in range(rows.shape[1]):
@@ -55,15 +58,19 @@ def count_cycles(rows: Rows, seen: Bytes, counts: Longs) -> None:
                     seen[position] = 1
                     position = rows[row, position]
             counts[row] = count
+    return np.asarray(counts)
 
 
-def count_inversions(rows: Rows, seen: Words, tree: Rows, counts: Longs) -> None:
-    """`seen` has a bit for each value. `tree` has len(seen) // 15 + 8 nodes of 16 counters.
+def inversion_counts(rows: Rows) -> NDArray[np.int64]:
+    """Count with a bit for each value that was `seen`.
 
     The words of `seen` are the leaves of a tree, whose nodes have 16 children each. For each
     child, a node counts the values seen under its earlier children. So to read takes one
     counter a level, and to update takes a few vector instructions.
     """
+    seen: Words = np.empty(rows.shape[1] // 64 + 1, np.uint64)
+    tree: Rows = np.empty((len(seen) // 15 + 8, 16), np.int32)
+    counts: Longs = np.empty(rows.shape[0], np.int64)
     is_later = cython.declare(cython.int[16][16])
     updated = cython.declare(cython.int[16])
     one: cython.ulonglong = 1
@@ -95,13 +102,13 @@ def count_inversions(rows: Rows, seen: Words, tree: Rows, counts: Longs) -> None
                     leaf, last = leaf >> 4, last >> 4
                     level_start += last + 1
             counts[row] = count
+    return np.asarray(counts)
 
 
-def longest_runs(rows: Rows, sign: cython.int, tops: Ints, lengths: Longs) -> None:
-    """The longest rising subsequences, or falling for a `sign` of -1, up to the length of `tops`.
-
-    `tops[k]` is the least entry that ends one of k + 1.
-    """
+def longest_runs(rows: Rows, sign: cython.int, most: int) -> NDArray[np.int64]:
+    """The longest rising subsequences, or falling for a `sign` of -1, up to `most`."""
+    tops: Ints = np.empty(most, np.int32)  # At k, the least entry that ends one of k + 1.
+    lengths: Longs = np.empty(rows.shape[0], np.int64)
     with cython.nogil:
         for row in range(rows.shape[0]):
             longest: cython.int = 0
@@ -115,6 +122,7 @@ def longest_runs(rows: Rows, sign: cython.int, tops: Ints, lengths: Longs) -> No
                 if longest == len(tops):
                     break
             lengths[row] = longest
+    return np.asarray(lengths)
 
 
 class PatternSearch:
@@ -129,8 +137,8 @@ class PatternSearch:
         over: Ints
         chosen: Ints
 
-    def __init__(self, pattern: str, budget: int) -> None:
-        self.k, self.budget = len(pattern), budget
+    def __init__(self, rows: Rows, pattern: str, budget: int) -> None:
+        self.rows, self.k, self.budget = rows, len(pattern), budget
         self.floors = self.ceilings = self.spent = 0
         for entry in range(self.k):
             under: cython.int = self.k
@@ -144,76 +152,62 @@ class PatternSearch:
             self.floors |= 1 << under
             self.ceilings |= 1 << over
 
-    def find(self, rows: Rows) -> bool | None:
+    def find(self) -> bool | None:
         """Whether the first row has the pattern, or None if that is past the budget."""
-        is_found: cython.bint = _occurs(self, rows, 0)
+        is_found: cython.bint = self._occurs(0)
         return bool(is_found) if is_found or self.spent <= self.budget else None
 
-    def sift(self, rows: Rows, row: cython.Py_ssize_t, marks: Bytes) -> tuple[int, bool]:
-        """From `row` on, unmark rows that lack the pattern, until a tenth of a budget is spent.
-
-        Return the row to go on from, and whether that one is past the budget.
-        """
-        spent: cython.longlong = 0
+    def sift(self, marks: Bytes) -> int:
+        """Unmark the rows that lack the pattern. Return one that is past the budget, or -1."""
+        steps: cython.longlong = 0
         with cython.nogil:
-            while row < rows.shape[0] and spent <= self.budget // 10:
+            for row in range(self.rows.shape[0]):
                 self.spent = 0
-                marks[row] = marks[row] and _occurs(self, rows, row)
-                spent += self.spent
-                row += self.spent <= self.budget
-        return row, self.spent > self.budget
+                marks[row] = marks[row] and self._occurs(row)
+                if self.spent > self.budget and not marks[row]:
+                    with cython.gil:
+                        return row
+                steps = heed_signals(steps + self.spent)
+        return -1
 
+    def _occurs(self, row: cython.Py_ssize_t) -> cython.bint:
+        """Try short stretches first, where a poor first choice is soon given up."""
+        n: cython.int = self.rows.shape[1]
+        width: cython.int = 32
+        start: cython.int = 0
+        self.chosen[self.k], self.chosen[self.k + 1] = -1, n
+        while not self._extends(row, 0, start, min(start + width, n)):
+            if width >= n or self.spent > self.budget:
+                return False
+            if start + width < n:
+                start += width // 2
+            else:
+                start = 0
+                width = 8 * width if width < n // 16 else n
+        return True
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _occurs(search: PatternSearch, rows: Rows, row: cython.Py_ssize_t) -> cython.bint:
-    """Try short stretches first, where a poor first choice is soon given up."""
-    n: cython.int = rows.shape[1]
-    width: cython.int = 32
-    start: cython.int = 0
-    search.chosen[search.k], search.chosen[search.k + 1] = -1, n
-    while not _extends(search, rows, row, 0, start, min(start + width, n)):
-        if width >= n or search.spent > search.budget:
-            return False
-        if start + width < n:
-            start += width // 2
-        else:
-            start = 0
-            width = 8 * width if width < n // 16 else n
-    return True
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _extends(
-    search: PatternSearch,
-    rows: Rows,
-    row: cython.Py_ssize_t,
-    entry: cython.int,
-    start: cython.int,
-    stop: cython.int,
-) -> cython.bint:
-    """Whether the pattern from `entry` on fits into the positions start..stop-1."""
-    later: cython.int = search.k - 1 - entry
-    floor: cython.int = search.chosen[search.under[entry]]
-    ceiling: cython.int = search.chosen[search.over[entry]]
-    position: cython.int = start
-    search.spent += 8  # What a call costs.
-    while position < stop - later and floor + 1 < ceiling:
-        value: cython.int = rows[row, position]
-        position += 1
-        if (floor < value) & (value < ceiling):
-            search.chosen[entry] = value
-            if not later or _extends(search, rows, row, entry + 1, position, stop):
-                return True
-            if search.spent > search.budget:
-                break
-            # Standing further right, another choice can help only by being a looser bound.
-            if not search.floors >> entry & 1:
-                floor = value
-            if not search.ceilings >> entry & 1:
-                ceiling = value
-    search.spent += position - start
-    return False
+    def _extends(
+        self, row: cython.Py_ssize_t, entry: cython.int, start: cython.int, stop: cython.int
+    ) -> cython.bint:
+        """Whether the pattern from `entry` on fits into the positions start..stop-1."""
+        later: cython.int = self.k - 1 - entry
+        floor: cython.int = self.chosen[self.under[entry]]
+        ceiling: cython.int = self.chosen[self.over[entry]]
+        position: cython.int = start
+        self.spent += 8  # What a call costs.
+        while position < stop - later and floor + 1 < ceiling:
+            value: cython.int = self.rows[row, position]
+            position += 1
+            if (floor < value) & (value < ceiling):
+                self.chosen[entry] = value
+                if not later or self._extends(row, entry + 1, position, stop):
+                    return True
+                if self.spent > self.budget:
+                    break
+                # Standing further right, another choice can help only by being a looser bound.
+                if not self.floors >> entry & 1:
+                    floor = value
+                if not self.ceilings >> entry & 1:
+                    ceiling = value
+        self.spent += position - start
+        return False

@@ -1,5 +1,6 @@
 """Permutations that avoid a pattern of length three."""
 
+from functools import partial
 from typing import SupportsIndex
 
 import numpy as np
@@ -10,7 +11,8 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels import dyck, machines, sampling, small_ranks
-from permsmith.engine.arrays import Array, Completions, State, relabelled, unused_values
+from permsmith._kernels.avoiders import CatalanRanker
+from permsmith.engine.arrays import Array, Completions, Draw, State, relabelled, unused_values
 from permsmith.engine.constraints import Constraint, of_slow_machine
 from permsmith.families import catalan_ranks
 from permsmith.families.family import Family, Walker
@@ -75,7 +77,7 @@ class PatternFamily(Family):
         return of_slow_machine(self.n, lambda labels: machines.Avoids(labels, self._pattern.text))
 
     def _longest_beginning(self, values: Array) -> int:
-        return self._pattern.holding(self._pattern.flip(values.copy())).longest_beginning()
+        return self._pattern.holding(values).longest_beginning()
 
     def _beginning(self, given: Array) -> int | None:
         """The length of a prefix of pins, which is checked. None for pins that need a forest."""
@@ -109,13 +111,9 @@ class PatternFamily(Family):
         # Each run of consecutive unused values is a hossa of its own, and the runs rise.
         unused = unused_values(base)
         runs = _run_lengths(unused) if known else np.array([self.n], np.int32)
-
-        def draw_runs(rows: Array, state: State) -> None:
-            longest = int(runs.max())
-            bits, stack = np.empty(longest // 32 + 1, np.uint64), np.empty(longest + 2, np.int32)
-            sampling.hossa_rows(rows, runs, bits, stack, state)
-
-        draw = relabelled(draw_runs, np.arange(known, self.n), unused, base) if known else draw_runs
+        draw: Draw = partial(sampling.hossa_rows, runs)
+        if known:
+            draw = relabelled(draw, np.arange(known, self.n), unused, base)
 
         def draw_flipped(rows: Array, state: State) -> None:
             draw(rows, state)
@@ -126,7 +124,7 @@ class PatternFamily(Family):
     def _finish(self, beginning: Array, way: int, state: State, rows: Array) -> None:
         """Fill rows with members whose base, which avoids 312 or 321, has this beginning."""
         endings = np.tile(_word(beginning, self.n), (len(rows), 1))
-        dyck.finish(endings, int(beginning.max(initial=OPEN)) + 1, len(beginning), way, state)
+        dyck.Gaps(endings, way, state).finish(int(beginning.max(initial=OPEN)) + 1, len(beginning))
         self._pattern.run(endings, rows)
 
 
@@ -162,26 +160,13 @@ class Avoiders(PatternFamily):
         return self._pattern.flaw_at(values, stop) if stop < self.n else None
 
     def _walker(self, values: Array) -> Walker:
-        pattern = self._pattern
-        state = pattern.holding(pattern.flip(values))
-        if (stop := state.longest_beginning()) < self.n:
-            raise InvalidInput(pattern.flaw_at(pattern.flip(values), stop))
-
-        def step(back: bool) -> bool:
-            moved = state.step(back != pattern.flipped)
-            pattern.flip(values)
-            return moved
-
-        def list_rows(rows: Array) -> tuple[int, bool]:
-            filled, more = state.list_rows(rows)
-            if pattern.flipped:
-                np.subtract(self.n - 1, rows, out=rows)
-            return filled, more
-
-        return Walker(values, step, list_rows)
+        member = self._pattern.holding(values)
+        if (stop := member.longest_beginning()) < self.n:
+            raise InvalidInput(self._pattern.flaw_at(values, stop))
+        return Walker(member.step, member.list_rows)
 
     def _make_small_ranker(self) -> small_ranks.Ranker:
-        return self._pattern.ranker(self.n)
+        return CatalanRanker(self._pattern.base, self._pattern.flipped, self.n)
 
     def _rank(self, member: Array) -> int:
         base = self._pattern.flip(member)

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.progress import tracked
-from permsmith._kernels import ranking
 from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, require_room
 from permsmith.engine.long_numbers import by_rows
@@ -20,27 +19,6 @@ BigArray: TypeAlias = NDArray[Any]  # Of mpz objects.
 _PEAK_BYTES_PER_DIGIT = 180
 
 _divmod = np.frompyfunc(divmod, 2, 2)
-
-
-def all_free(n: int) -> Array:
-    """Return the ranking kernel's tree with 0..n-1 free."""
-    tree = np.empty(1 << n.bit_length(), np.int32)
-    ranking.plant(tree)
-    return tree
-
-
-def smaller_later(member: Array) -> Array:
-    """Return, for each position, how many later values are smaller (the Lehmer code)."""
-    digits = np.empty_like(member)
-    ranking.to_digits(member, all_free(len(member)), digits)
-    return digits
-
-
-def from_lehmer_code(digits: Array) -> Array:
-    """The inverse of `smaller_later`."""
-    member = np.empty_like(digits)
-    ranking.from_digits(digits, all_free(len(digits)), member)
-    return member
 
 
 def to_integer(digits: NDArray[np.integer], radices: NDArray[np.integer]) -> int:

@@ -6,11 +6,11 @@ import numpy as np
 
 from permsmith._core.buffers import OPEN
 from permsmith._kernels.labels import BlockRanker
+from permsmith._kernels.ranking import from_lehmer_code, smaller_later
 from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.classes import samplers
 from permsmith.families import big_ranks
-from permsmith.families.big_ranks import from_lehmer_code, smaller_later
 from permsmith.families.classes import LabelledFamily
 
 
@@ -67,4 +67,4 @@ class BlockPermutations(LabelledFamily):
         return order[from_lehmer_code(big_ranks.to_digits(rank, stop - place)[order])[place]]
 
     def _make_small_ranker(self) -> BlockRanker:
-        return BlockRanker(*self._grouping(), np.empty(self.n, np.int32))
+        return BlockRanker(*self._grouping())

@@ -15,6 +15,7 @@ from permsmith._core.errors import Infeasible, InvalidInput, plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.threads import interruptibly
 from permsmith._kernels.labels import ClassDerangementRanker
+from permsmith._kernels.small_ranks import Ranker
 from permsmith.engine.arrays import Array, Completions, State
 from permsmith.engine.classes import Classes, rook_counts, samplers
 from permsmith.engine.constraints import Constraint, of_own_labels
@@ -113,7 +114,7 @@ class ClassFamily(Family):
         """Raises Infeasible."""
         classes = self._classes
         if given is None:
-            codes, free = np.full(self.n, OPEN, np.int32), classes.supply.copy()
+            codes, free = self._no_pins(), classes.supply.copy()
         else:
             free = classes.free(codes := self._encoded(given))
             if flaw := self._flaw_of_pins(given, codes, free):
@@ -128,29 +129,27 @@ class ClassFamily(Family):
         return OpenPart(codes, free, positions, values)
 
     def _complete(self, given: Array) -> None:
-        codes, free, positions, values = self._open_part(given)
-        self._classes.arrangement(codes, free, positions + values).fill()
+        self._classes.arrangement(codes := self._open_part(given).codes).fill()
         given[:] = self._decoded(codes)
 
     def _repair(self, values: Array) -> None:
-        codes, arrangement = self._classes.all_open()
+        arrangement = self._classes.arrangement(codes := self._no_pins())
         arrangement.keep_beginning(self._encoded(values))
         arrangement.fill()
         values[:] = self._decoded(codes)
 
     def _last(self) -> Array:
-        codes, arrangement = self._classes.mirrored().all_open()
-        arrangement.fill()
+        self._classes.mirrored().arrangement(codes := self._no_pins()).fill()
         return self._decoded(self._classes.mirror(codes))
 
     def _walker(self, values: Array) -> Walker:
         self._refuse_non_member(values)
         classes, codes = self._classes, self._encoded(values)
-        forward = classes.member(codes)
+        forward = classes.arrangement(codes)
 
         def step(back: bool) -> bool:
             stepped = classes.mirror(codes) if back else codes
-            moved = (classes.mirrored().member(stepped) if back else forward).step_on()
+            moved = (classes.mirrored().arrangement(stepped) if back else forward).step()
             values[:] = self._decoded(classes.mirror(stepped) if back else stepped)
             return moved
 
@@ -159,7 +158,7 @@ class ClassFamily(Family):
             rows[:filled] = self._decoded(rows[:filled])
             return filled, more
 
-        return Walker(values, step, list_rows)
+        return Walker(step, list_rows)
 
     def _completions(self, given: Array | None) -> Completions:
         open_part, classes = self._open_part(given), self._classes
@@ -186,20 +185,14 @@ class ClassFamily(Family):
     def _unrank(self, rank: int) -> Array:
         return self._decoded(rook_counts.unrank(self._classes, rank))
 
-    def _make_small_ranker(self) -> ClassDerangementRanker | None:
+    def _make_small_ranker(self) -> Ranker | None:
         labels, class_of, supply, *_ = self._classes
         sizes = self._open_part(None).values
-        if (states := math.prod((sizes + 1).tolist())) > _MAX_TABLE:
+        if math.prod((sizes + 1).tolist()) > _MAX_TABLE:
             return None
         present = np.flatnonzero(supply).astype(np.int32)
-        strides = np.cumprod(np.r_[1, sizes[:-1] + 1], dtype=np.int64)
-        ways = np.empty(states, np.uint64)
-        scratch = np.empty(self.n, np.int32), np.empty_like(present)
-        ranker = ClassDerangementRanker(
-            labels, class_of, self._decoded(present), supply[present], strides, ways, scratch
-        )
-        ranker.tabulate(sizes, supply.max() == 1, np.zeros_like(sizes))
-        return ranker
+        alphabet = self._decoded(present)
+        return ClassDerangementRanker(labels, class_of, alphabet, supply[present], sizes)
 
 
 class LabelledFamily(ClassFamily):

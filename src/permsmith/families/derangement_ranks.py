@@ -13,12 +13,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from permsmith._core.buffers import int32s
-from permsmith._kernels import ranking
+from permsmith._kernels.ranking import all_free, smaller_later, take_nth
 from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
 from permsmith.engine.long_numbers import factorial, multiply
 from permsmith.families import big_ranks
-from permsmith.families.big_ranks import all_free, last_terms, smaller_later
+from permsmith.families.big_ranks import last_terms
 
 # (a, b, c, d, x, y, q) turns the weights u, v into (a u + b v) / q and (c u + d v) / q,
 # and spends (x u + y v) / q. A plain tuple, because one is made for each position.
@@ -208,11 +208,11 @@ class _Decoder(_Walk):
 
     def place(self, passed: int) -> _Move:
         passed += passed >= self.below and self.is_free[self.position]
-        self._values[self.position] = value = ranking.take_nth(self._free, passed)
+        self._values[self.position] = value = take_nth(self._free, passed)
         return self.take(value)
 
     def finish(self) -> Array:
-        self._values[-1] = ranking.take_nth(self._free, 0)
+        self._values[-1] = take_nth(self._free, 0)
         return np.array(self._values, np.int32)
 
     def certain_step(self, estimate: Estimate) -> Steps | None:

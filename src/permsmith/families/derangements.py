@@ -71,7 +71,7 @@ def _avoiding(m: int, guarded: int) -> Completions:
 
     def fill(rows: Array, state: State) -> None:
         if guarded == m:
-            sampling.derange_rows(rows, np.empty((2, m), np.int32), state)
+            sampling.derange_rows(rows, state)
         else:
             sampling.shuffle_rows(rows, guarded, state)
 

@@ -62,8 +62,9 @@ class AnyRule(Protocol):
 class Walker(NamedTuple):
     """A member that is either stepped once or listed from. Past an end it is of no more use."""
 
-    values: Array
-    step: Callable[[bool], bool]  # Changes `values`, backwards if told to. False at an end.
+    step: Callable[
+        [bool], bool
+    ]  # Changes the member in place, backwards if told to. False at an end.
     list_rows: Callable[[Array], tuple[int, bool]]  # The rows filled, and whether more follow.
 
 
@@ -414,8 +415,7 @@ class Family(ABC):
 
     def _contains_rows(self, rows: Array) -> NDArray[np.bool]:
         """Which rows are members. Entries may be negative."""
-        held = np.empty(len(rows), bool)
-        small_ranks.mark_permutations(rows, np.full(self.n, -1, np.int64), held.view(np.uint8))
+        held = small_ranks.are_permutations(rows)
         if held.all():
             return self._contains_permutations(rows)
         held[held] = self._contains_permutations(rows[held])
@@ -466,7 +466,7 @@ class Family(ABC):
                 waiting = waiting if len(waiting) else next(ahead, waiting)
             return filled, len(waiting) > 0
 
-        return Walker(values, step, list_rows)
+        return Walker(step, list_rows)
 
     def _completions(self, given: Array | None) -> Completions:
         """The members that agree with `given`, or raise Infeasible. `given` stays as it is."""
@@ -605,8 +605,8 @@ class Family(ABC):
         return self._changed(self._no_pins(), self._complete)
 
     def _neighbour(self, p: Values, back: bool) -> Result | None:
-        walker = interruptibly(self._n, self._walker, self._entries_of_member(p))
-        return walker.values.astype(np.int64) if interruptibly(self._n, walker.step, back) else None
+        walker = interruptibly(self._n, self._walker, values := self._entries_of_member(p))
+        return values.astype(np.int64) if interruptibly(self._n, walker.step, back) else None
 
     def _agreeing(self, pins: Array | None) -> Completions:
         if pins is None:

@@ -1,10 +1,9 @@
 """Permutations that avoid the pattern 231."""
 
-from functools import partial
-
 from permsmith._core import hossas, lexicographic
 from permsmith._core.flaws import SHUT_OUT, Flaw
 from permsmith._kernels import small_ranks
+from permsmith._kernels.avoiders import CatalanRanker
 from permsmith._kernels.listing import HossaLister
 from permsmith.engine.arrays import Array
 from permsmith.families import catalan_ranks
@@ -48,10 +47,11 @@ class Hossas(PatternFamily):
 
     def _walker(self, values: Array) -> Walker:
         self._refuse_non_member(values)
-        return Walker(values, partial(hossas.step, values.data), HossaLister(values.data).list_rows)
+        lister = HossaLister(values.data)
+        return Walker(lister.step, lister.list_rows)
 
     def _make_small_ranker(self) -> small_ranks.Ranker:
-        return self._pattern.ranker(self.n, mirrored=True)
+        return CatalanRanker(231, False, self.n, mirrored=True)
 
     def _rank(self, member: Array) -> int:
         return catalan_ranks.rank_hossa(member)

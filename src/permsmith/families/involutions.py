@@ -13,9 +13,10 @@ from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, NO_FIXED_POINT, Placement
 from permsmith._kernels import involutions as kernel
 from permsmith._kernels import machines
-from permsmith.engine.arrays import Array, Completions, State
+from permsmith._kernels.ranking import from_lehmer_code, smaller_later
+from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.constraints import Constraint
-from permsmith.families.big_ranks import from_lehmer_code, last_terms, matrix_product, smaller_later
+from permsmith.families.big_ranks import last_terms, matrix_product
 from permsmith.families.family import Family, Walker
 
 _ONE_WAY = Kind("one way", "position {p[0]} holds {v[0]}, but position {p[1]} holds {v[1]}")
@@ -57,33 +58,29 @@ class SelfInverseFamily(Family):
 
     def _complete(self, given: Array) -> None:
         self._mirror(given)
-        kernel.fill(given, 0, self._may_fix, False)
+        kernel.Involution(given, self._may_fix).fill()
 
     def _repair(self, values: Array) -> None:
-        wanted = values.copy()
+        wanted, member = values.copy(), kernel.Involution(values, self._may_fix)
         values[:] = OPEN
-        kernel.keep_beginning(wanted, self._may_fix, values)
-        kernel.fill(values, 0, self._may_fix, False)
+        member.keep_beginning(wanted)
+        member.fill()
 
     def _last(self) -> Array:
         return np.arange(self.n - 1, -1, -1, dtype=np.int32)
 
     def _walker(self, values: Array) -> Walker:
         self._refuse_non_member(values)
-        lister = kernel.InvolutionLister(values, self._may_fix)
-        return Walker(values, partial(kernel.step, values, self._may_fix), lister.list_rows)
+        member = kernel.Involution(values, self._may_fix)
+        return Walker(member.step, member.list_rows)
 
     def _completions(self, given: Array | None) -> Completions:
+        draw = partial(kernel.draw_rows, self._may_fix)
         if given is None:
-            return Completions(lambda: self._total(self.n), self._draw)
+            return Completions(lambda: self._total(self.n), draw)
         self._mirror(given := given.copy())
         places = np.flatnonzero(given == OPEN)
-        return Completions(lambda: self._total(len(places)), self._draw).placed(
-            given, places, places
-        )
-
-    def _draw(self, rows: Array, state: State) -> None:
-        kernel.draw_rows(rows, self._may_fix, np.arange(rows.shape[1], dtype=np.int32), state)
+        return Completions(lambda: self._total(len(places)), draw).placed(given, places, places)
 
     def _machine(self, pins: Array) -> Constraint:
         self._mirror(partners := pins.copy())
@@ -92,7 +89,7 @@ class SelfInverseFamily(Family):
 
     def _make_small_ranker(self) -> kernel.InvolutionRanker:
         counts = np.array([self._total(m) for m in range(self.n)], np.int64)
-        return kernel.InvolutionRanker(self._may_fix, counts, np.empty(self.n, np.int32))
+        return kernel.InvolutionRanker(self._may_fix, counts)
 
 
 def cycle_by_cycle(member: Array) -> Array:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from permsmith._core.lexicographic import ANY, NO_CHAINS
-from permsmith._kernels import ranking
+from permsmith._core.lexicographic import ANY, Placement
+from permsmith._kernels.listing import LexicographicLister
+from permsmith._kernels.ranking import all_free, free_below, smaller_later, take_nth
 from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
-from permsmith.families.big_ranks import all_free, matrix_product, smaller_later
+from permsmith.families.big_ranks import matrix_product
 from permsmith.families.classes import MultisetFamily
 from permsmith.families.family import Walker
-from permsmith.families.permutations import walker
 
 
 class MultisetPermutations(MultisetFamily):
@@ -35,7 +35,10 @@ class MultisetPermutations(MultisetFamily):
 
     def _walker(self, values: Array) -> Walker:
         self._refuse_non_member(values)
-        return walker(values, len(self._alphabet) - 1, ANY, (NO_CHAINS, NO_CHAINS))
+        lister = LexicographicLister(
+            values, Placement(values.data, ANY, 0), len(self._alphabet) - 1
+        )
+        return Walker(lister.step, lister.list_rows)
 
     # Of the members with m entries to go, each of the m begins an equal share.
 
@@ -59,8 +62,8 @@ class MultisetPermutations(MultisetFamily):
         rising, tree, codes = self._encoded(self._first()).tolist(), all_free(self.n), []
         starts = np.cumsum([0, *free]).tolist()
         for left in range(self.n, 0, -1):
-            code = rising[ranking.take_nth(tree, int(rest * left // members))]
-            rest -= gmp.divexact(members * ranking.free_below(tree, starts[code]), left)
+            code = rising[take_nth(tree, int(rest * left // members))]
+            rest -= gmp.divexact(members * free_below(tree, starts[code]), left)
             members = gmp.divexact(members * free[code], left)
             free[code] -= 1
             codes.append(code)

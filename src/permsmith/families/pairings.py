@@ -3,11 +3,11 @@
 import numpy as np
 
 from permsmith._core.flaws import Flaw, sentence
+from permsmith._kernels.ranking import from_lehmer_code, smaller_later
 from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
 from permsmith.engine.long_numbers import factorial, multiply
 from permsmith.families import big_ranks
-from permsmith.families.big_ranks import from_lehmer_code, smaller_later
 from permsmith.families.involutions import SelfInverseFamily, cycle_by_cycle, from_cycles
 
 

@@ -37,31 +37,17 @@ class Pattern(NamedTuple):
             np.subtract(values.shape[-1] - 1, values, out=values, where=values != OPEN)
         return values
 
-    def holding(self, row: Array) -> kernel.Avoider:
-        """Return the kernel's state round a row of the base pattern."""
-        word = np.empty(0 if self.base == 231 else 2 * len(row), np.uint8)
-        return kernel.Avoider(self.base, self.flipped, row, word, np.empty(len(row) + 1, np.int32))
+    def holding(self, values: Array) -> kernel.Avoider:
+        """Return the kernel's state round these values."""
+        return kernel.Avoider(self.base, self.flipped, values)
 
     def avoided_by(self, rows: Array) -> NDArray[np.bool]:
         """Return which of these permutations avoid the pattern."""
-        marks = np.empty(len(rows), bool)
-        state = self.holding(np.empty(rows.shape[1], np.int32))
-        state.mark_rows(rows, marks.view(np.uint8))
-        return marks
+        return self.holding(np.empty(rows.shape[1], np.int32)).members_among(rows)
 
     def run(self, words: NDArray[np.uint8], rows: Array) -> None:
         """Fill rows with the avoiders that these Dyck words stand for."""
-        kernel.run_words(words, self.base, np.empty(rows.shape[1], np.int32), rows)
-        self.flip(rows)
-
-    def ranker(self, n: int, *, mirrored: bool = False) -> kernel.CatalanRanker:
-        """Return ranks on machine words: lexicographic, or if `mirrored` those of hossas."""
-        endings = np.zeros((n + 1, n + 1), np.uint64)
-        endings[0] = 1
-        for pushes in range(1, n + 1):
-            endings[pushes, : n + 1 - pushes] = endings[pushes - 1, 1 : n + 2 - pushes].cumsum()
-        row, base_row = np.empty((2, n), np.int32)
-        return kernel.CatalanRanker(self.holding(base_row), self.flipped, mirrored, endings, row)
+        self.holding(rows[0]).run_words(words, rows)
 
     def flaw_at(self, values: Array, stop: int) -> Flaw:
         """Why no avoider begins with values[: stop + 1], if one begins with values[:stop]."""

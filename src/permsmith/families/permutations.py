@@ -12,13 +12,12 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import InvalidInput
 from permsmith._core.flaws import Flaw
 from permsmith._core.lexicographic import ANY, Placement
-from permsmith._kernels import lexicographic as kernel
 from permsmith._kernels import sampling, small_ranks
 from permsmith._kernels.listing import LexicographicLister
+from permsmith._kernels.ranking import from_lehmer_code, smaller_later
 from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions, unused_values
 from permsmith.families import big_ranks
-from permsmith.families.big_ranks import from_lehmer_code, smaller_later
 from permsmith.families.family import Family, Walker
 
 
@@ -49,12 +48,7 @@ class LexicographicFamily(Family):
     def _make_small_ranker(self) -> small_ranks.Ranker:
         sizes = range(self.n + 2)
         weights = [[self._members_left(m, k - 1) for k in sizes] for m in range(self.n)]
-        return small_ranks.LexicographicRanker(
-            self._rule,
-            np.array(weights, np.uint64),
-            np.bitwise_count(np.arange(1 << self.n, dtype=np.int32)),
-            list(np.empty((3, self.n), np.int32)),
-        )
+        return small_ranks.LexicographicRanker(self._rule, np.array(weights, np.uint64))
 
     @abstractmethod
     def _members_left(self, m: int, k: int) -> int:
@@ -65,16 +59,8 @@ class LexicographicFamily(Family):
         if flaw := placement.flaw():
             raise InvalidInput(flaw)
         distinct = 0 if self._rule == lexicographic.ONE_CYCLE else self.n
-        return walker(values, distinct, self._rule, (placement.head_of, placement.tail_of))
-
-
-def walker(
-    values: Array, distinct: int, rule: int, chains: tuple[memoryview, memoryview]
-) -> Walker:
-    """Start at a member. Under ANY its values may repeat. Only ONE_CYCLE reads the chains."""
-    member = values.data
-    lister = LexicographicLister(member, distinct, rule, chains)
-    return Walker(values, lambda back: kernel.step(member, rule, back, *chains), lister.list_rows)
+        lister = LexicographicLister(values, placement, distinct)
+        return Walker(lister.step, lister.list_rows)
 
 
 class Permutations(LexicographicFamily):

@@ -12,7 +12,6 @@ again. A draw goes the other way.
 import bisect
 import functools
 import itertools
-import random
 from collections import defaultdict
 from typing import TypeAlias
 
@@ -22,9 +21,9 @@ from numpy.typing import NDArray
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, Undecided
 from permsmith._core.flaws import Flaw, Kind
-from permsmith._kernels import dyck, sampling
+from permsmith._kernels import dyck
 from permsmith.engine import gmp
-from permsmith.engine.arrays import Array, Completions, State
+from permsmith.engine.arrays import Array, Completions, State, python_generator
 from permsmith.engine.long_numbers import product
 from permsmith.families.patterns import OCCURRENCE, Pattern, repeat
 
@@ -89,7 +88,7 @@ class PinForest:
     def _trace(self, depths: Array, way: int, state: State, rows: Array) -> None:
         """Fill each row with an avoider whose pins have the depths in that row of `depths`."""
         words = np.empty((len(rows), 2 * rows.shape[1]), np.uint8)
-        dyck.trace(words, self.position, self.value, self.parent, depths, way, state)
+        dyck.Gaps(words, way, state).trace(self.position, self.value, self.parent, depths)
         self._pattern.run(words, rows)
 
     def _crowding(self, pin: int, low_from: Array, high_from: Array) -> Flaw:
@@ -169,7 +168,7 @@ class _Weights:
 
     def draw(self, size: int, state: State) -> Array:
         """Return rows of depths, each in proportion to the members that have it."""
-        rng = random.Random(bytes(sampling.draw_below(state, 256) for _ in range(32)))
+        rng = python_generator(state)
         depths = np.tile(self._forest.low, (size, 1))
         cells = depths.data
         for pin, weights in reversed(self._kept.items()):

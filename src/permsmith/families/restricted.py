@@ -131,13 +131,13 @@ class Restricted(Family):
 
         def step(back: bool) -> bool:
             if not back:
-                return forward.step_on()
+                return forward.step()
             mirrored = self.n - 1 - values
-            moved = self._mirrored_graph().at(mirrored).step_on()
+            moved = self._mirrored_graph().at(mirrored).step()
             values[:] = self.n - 1 - mirrored
             return moved
 
-        return Walker(values, step, forward.list_rows)
+        return Walker(step, forward.list_rows)
 
     def _completions(self, given: Array | None) -> Completions:
         if given is None:

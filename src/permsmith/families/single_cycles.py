@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, sentence
-from permsmith._core.lexicographic import ONE_CYCLE, Placement, counting_up
-from permsmith._kernels import machines, ranking, sampling, small_ranks
+from permsmith._core.lexicographic import ONE_CYCLE, Placement
+from permsmith._kernels import machines, sampling, small_ranks
+from permsmith._kernels.ranking import from_lehmer_code, smaller_later
 from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.constraints import Constraint, of_slow_machine
 from permsmith.families import big_ranks
-from permsmith.families.big_ranks import all_free, smaller_later
 from permsmith.families.permutations import LexicographicFamily
 
 
@@ -43,12 +43,10 @@ class SingleCycles(LexicographicFamily):
         if flaw := placement.flaw():
             raise Infeasible(flaw)
         tails = np.flatnonzero(given == OPEN)
-        return rings(len(tails)).placed(given, tails, np.asarray(placement.head_of)[tails])
+        return rings(len(tails)).placed(given, tails, np.asarray(placement.heads)[tails])
 
     def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
-        marks = np.empty(len(rows), bool)
-        small_ranks.mark_single_cycles(rows, marks.view(np.uint8))
-        return marks
+        return small_ranks.are_single_cycles(rows)
 
     def _machine(self, pins: Array) -> Constraint | None:
         return of_slow_machine(self.n, lambda labels: machines.OneCycle(labels, pins))
@@ -57,14 +55,12 @@ class SingleCycles(LexicographicFamily):
         return math.factorial(max(m - 1, 0))
 
     def _rank(self, member: Array) -> int:
-        barred = np.asarray(Placement(member.data, ONE_CYCLE).head_of)
+        barred = np.asarray(Placement(member.data, ONE_CYCLE).heads)
         return big_ranks.to_integer(smaller_later(member) - (barred < member), self._radices())
 
     def _unrank(self, rank: int) -> Array:
-        n, digits = self.n, big_ranks.to_digits(rank, self._radices())
-        member = np.empty(n, np.int32)
-        ranking.cycle_from_digits(digits, all_free(n), counting_up(n), counting_up(n), member)
-        return member
+        ring = Placement(self._no_pins().data, ONE_CYCLE, 0, to_fill=True)
+        return from_lehmer_code(big_ranks.to_digits(rank, self._radices()), ring)
 
     def _radices(self) -> Array:
         """Each position may take any free value but one; the last takes the one left."""

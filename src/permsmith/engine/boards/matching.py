@@ -12,30 +12,22 @@ class BipartiteGraph:
 
     def __init__(self, board: Board) -> None:
         n = len(board)
-        self.board, self._words = np.ascontiguousarray(board), n // 64 + 1
-        takers = np.zeros((n, 8 * self._words), np.uint8)
+        self.board, words = np.ascontiguousarray(board), n // 64 + 1
+        takers = np.zeros((n, 8 * words), np.uint8)
         takers[:, : (n + 7) // 8] = np.packbits(self.board, axis=0, bitorder="little").T
         self._takers = takers.view("<u8").astype(np.uint64, copy=False)
         is_used = self._takers != 0
-        ends = is_used.argmax(axis=1), self._words - is_used[:, ::-1].argmax(axis=1)
+        ends = is_used.argmax(axis=1), words - is_used[:, ::-1].argmax(axis=1)
         self._spans = np.stack(ends, axis=1).astype(np.int32)
-
-    def _start(self, values: Array) -> tuple[kernel.Matching, Array]:
-        position_of, offered, freed = np.full((3, len(values)), -1, np.int32)
-        position_of[values[values >= 0]] = np.flatnonzero(values >= 0)
-        lists, unseen = (values, position_of, offered, freed), np.empty(self._words, np.uint64)
-        allowed = self.board.view(np.uint8)
-        return kernel.Matching(allowed, self._takers, self._spans, unseen, lists), freed
 
     def at(self, member: Array) -> kernel.Matching:
         """Return a matching that changes `member` in place."""
-        return self._start(member)[0]
+        return kernel.Matching(self.board.view(np.uint8), self._takers, self._spans, member)
 
     def match(self) -> tuple[Array, Array]:
         """Return any member. If there is none, return also values that too few positions allow."""
         member = np.full(len(self.board), -1, np.int32)
-        matching, freed = self._start(member)
-        return member, freed[: matching.match_all()]
+        return member, self.at(member).match_all()
 
 
 def hall_violator(board: Board) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
@@ -46,7 +38,6 @@ def hall_violator(board: Board) -> tuple[NDArray[np.integer], NDArray[np.integer
 
 def block_numbers(board: Board, member: Array) -> tuple[Array, Array]:
     """Return the block of each position and of each value. Every member stays within blocks."""
-    blocks, *lists = np.full((6, len(board)), -1, np.int32)
     position_of = np.argsort(member).astype(np.int32)
-    kernel.number_blocks(board.view(np.uint8), position_of, blocks, lists)
+    blocks = kernel.number_blocks(board.view(np.uint8), position_of)
     return blocks, blocks[position_of]

@@ -44,16 +44,6 @@ class Classes(NamedTuple):
         values = np.bincount(self.class_of, free, self.size)
         return positions.astype(np.int32), values.astype(np.int32)
 
-    def arrangement(self, codes: Array, free: Array, load: Array) -> Arrangement:
-        tight, following = np.zeros(len(codes) + 2, np.int32), np.empty_like(free)
-        lowest, cursor, highest = np.zeros((3, self.size), np.int32)
-        scratch = tight, following, lowest, cursor, highest
-        return Arrangement(codes, self.labels, self.class_of, self.alike, free, load, scratch)
-
-    def all_open(self) -> tuple[Array, Arrangement]:
-        codes = np.full(len(self.labels), OPEN, np.int32)
-        load = np.add(*self.open_and_free(codes, self.supply))
-        return codes, self.arrangement(codes, self.supply.copy(), load)
-
-    def member(self, codes: Array) -> Arrangement:
-        return self.arrangement(codes, np.zeros_like(self.supply), np.zeros(self.size, np.int32))
+    def arrangement(self, codes: Array) -> Arrangement:
+        """For codes, perhaps open, that can be completed. It changes them in place."""
+        return Arrangement(codes, *self)
