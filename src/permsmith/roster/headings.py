@@ -102,7 +102,7 @@ _USUAL = {
     ),
     Role.EMAIL: _EMAIL,
     Role.ID: HeadingWords(
-        rf"((sis|user|sis user|sis login|login|org ?defined|{_WHO}) ?)?id( number)?"
+        rf"((sis|(\w+ )?user|sis login|login|org ?defined|{_WHO}) ?)?id( number)?"
         rf"|user ?name|login|{_WHO} (number|no)|sid|netid|matrikelnummer"
     ),
     Role.GROUP: HeadingWords(

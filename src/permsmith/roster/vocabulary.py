@@ -82,7 +82,7 @@ FACT = HeadingWords(
     r"\b(birth|veg(an|etari)|gluten|alcohol|ship|marital|emergency)"
     r"|\b(city|town|country|location|office|site|street|(postal|home|mailing) address|month|dob|age"
     r"|gender|sex|pronoun|title|(middle|nick|preferred|display) ?name|phone|size|remote"
-    r"|manager|supervisor|boss|reports? to|teacher|tutor|advis[eo]r|parent|guardian"
+    r"|manager|supervisor|boss|reports? to|teacher|tutor|advis[eo]r|parent|guardian|captain|leader"
     r"|dep(artmen)?t|division|company|major|program(me)?|course|grade|level|score|quiz"
     r"|admin|owner|2fa|sso|verified|newsletter)s?( (name|e ?mail|id|\d+))?$|^(year|period)$"
 )
@@ -110,7 +110,7 @@ NO = Words(
 )
 YES_OR_NO = Words("yes|no|true|false|x")
 IN = Words("active|enrolled|confirmed|accepted|registered|going|attending|student|participant|both")
-ALSO_IN = Words(r"member|admin|(primary )?owner|(full|part)[- ]?time|organi[sz]er")
+ALSO_IN = Words(r"member|admin|(primary )?owner|(full|part).?time|organi[sz]er|.*lead(er)?")
 _COMING = r"(tak\w+ part|particip|play|come\b|coming|attend|join|this year|teil|komm|dabei|vien)"
 GONE = Words(
     r"\b(withdr[ae]wn?|dropped|declined|cancell?ed|inactive|deactivated|terminated|left the"
@@ -120,7 +120,7 @@ GONE = Words(
 STRUCK_OUT = Words(rf"{GONE.pattern}|\((maybe|out|no|\?)\)|^~.*~$|[✗❌]|\?$|^#[a-z]")
 DITTO = Words(r"\"+|''|,,|[〃↑^„]+|ditto|dito|idem|same|(same |see |as )+above|s\. ?o\.")
 AROUND_A_SURNAME = Words("the|family|household|familie|famille|familia|s")
-NAME_SUFFIX = Words(r"(jr|sr|i{2,3}|iv|ph\.?d|m\.?d|esq)\.?")
+NAME_SUFFIX = Words(r"(jr|sr|[a-z]|i{2,3}|iv|ph\.?d|m\.?d|esq)\.?")
 TYPED_RULE = Words(
     r"\s[!=~]\s?\w|->|→|\w.*\b(not|never|except|can'?t|cannot|married|spouse|partner)\b"
 )

@@ -240,6 +240,7 @@ def _evident_names(layout: Layout) -> list[int]:
             return spelled
     if addresses or layout.header:  # A few values that repeat are no names.
         wordy = [c for c in wordy if 2 * len(set(cells := layout.filled(c))) > len(cells)]
+    wordy = [c for c in wordy if not all(map(CODE.match, layout.filled(c)))] or wordy
     # With no header, only full names stand out from the likes of households.
     are_full = wordy and all(" " in cell for cell in layout.filled(wordy[0]))
     if (are_full or (wordy and layout.header)) and _has_no_rival(layout, *wordy):
@@ -274,7 +275,6 @@ def _wordy_columns(layout: Layout) -> list[int]:
     cells = {column: layout.filled(column) for column in layout.columns(None, Role.EMAIL)}
     wordy = [c for c, filled in cells.items() if 2 * sum(map(_is_wordy, filled)) > len(filled)]
     wordy = [c for c in wordy if len(set(cells[c])) > 1 or len(cells[c]) < len(layout.rows)]
-    wordy = [c for c in wordy if not all(map(CODE.match, cells[c]))] or wordy
     named = (c for c in wordy if all(map(looks_like_a_name, cells[c])))
     if any(c == wordy[0] or " " in cells[c][0] for c in named):  # Logins and wishes give way.
         return [c for c in wordy if not all(map(str.islower, cells[c]))]
