@@ -75,7 +75,7 @@ class Directory:
     @cached_property
     def _by_alias(self) -> dict[str, dict[str, None]]:
         index: dict[str, dict[str, None]] = {}
-        for alias, name in self._aliases():
+        for alias, name in (pair for pair in self._aliases() if pair[0] != pair[1]):
             index.setdefault(key(alias), {})[name] = None
         return index
 
@@ -98,11 +98,11 @@ class Directory:
         return [name for name in found if initials <= {word[0] for word in words_in(name)}]
 
     @cached_property
-    def _by_slip(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
+    def _by_slip(self) -> dict[str, str]:
+        index: dict[str, str] = defaultdict(str)  # As many lists would keep the collector busy.
         for word in filter(str.isalpha, self._by_word):
             for slip in (f"{word[:3]}-", *slips(word)) if len(word) > 1 else ():
-                index[slip].append(word)
+                index[slip] += f"{word} "
         return index
 
     def near(self, text: str) -> list[str]:
@@ -111,7 +111,7 @@ class Directory:
         holders = []
         for word in words:
             keys = (f"{word[:3]}-", *slips(word)) if word.isalpha() else ()
-            others = {other for slip in keys for other in self._by_slip.get(slip, ())} - {*words}
+            others = {*"".join(self._by_slip.get(slip, "") for slip in keys).split()} - {*words}
             like = {word, *(other for other in others if is_slip(word, other))}
             like |= {other for other in others if other.startswith(word) or word.startswith(other)}
             if len(words) == 1 and len(word) < 4:  # Alone, "Tim" is too short to pass for "Kim".

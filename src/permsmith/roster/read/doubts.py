@@ -150,9 +150,8 @@ class _Inspection:
         # Under "Name", or in the order of the alphabet, a list may well write "Okafor, Ada".
         commas = int((is_one_each or is_a_register) and 2 * len(parted) > len(self.people))
         mixed = [p for p in odd if self._holds_more(p) or (_commas(p) > commas and not p.email)]
-        words = [(p, p.name.replace(",", " ").split()) for p in self.people]
-        given = {word for _, name in words for word in name[:1]}  # "Ada Ben" above "Ben Ada".
-        chained = [person for person, name in words if name[1:] and given.issuperset(name)]
+        given = {p.name.partition(" ")[0].rstrip(",") for p in self.people}  # "Ada Ben", "Ben Ada".
+        chained = [p for p in self.people if given.issuperset(p.name.split()[1:] or [""])]
         mixed = mixed or chained * (2 * len(chained) > len(self.people))
         claim = (
             "Each person needs a row, and each address or rule a column with a heading. These are "

@@ -98,7 +98,7 @@ def meanings(
         by_text[name.text].append(name)
     found, taken, strangers = {}, [], []
     for text, places in by_text.items():
-        exact, writers = people.matches(text), {name.writer for name in places}
+        writers = None if (exact := people.matches(text)) else {name.writer for name in places}
         found[text] = exact or [name for name in people.resembling(text) if writers != {name}]
         if len(found[text]) > 1:
             sentence = f"In {place}, {shown(text)} could be more than one person. The rule is taken"

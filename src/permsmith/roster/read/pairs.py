@@ -72,7 +72,7 @@ class PairFile:
     def likely_pairs(self) -> list[Pair]:
         """Return every pair that may be meant, also of people who are not on the list."""
         entries, people = self.entries(), self.plan.receiver_directory
-        written = [Written(text, row) for *texts, row in entries for text in texts]
+        written = [Written(text, row) for a, b, row in entries for text in (a, b)]
         meant = meanings(written, people, None, self.source, self.summary)
         known = sum(bool(people.matches(names[0])) for names in meant.values())
         if 2 * known < min(len(meant), len(self.plan.people)):

@@ -66,6 +66,7 @@ def _name_note(layout: Layout) -> str:
 def _sorted_out(layout: Layout) -> tuple[list[Row], list[Skip]]:
     """Return the rows that are people, and why each of the others is not."""
     header = [key(cell) for cell in layout.header.cells] if layout.header else []
+    heading = layout.header and key(layout.name(layout.header))
     is_a_course = any(map(vocabulary.COURSE_SITE.match, header))
     lone = remarks(layout.rows)
     last_person = max((i for i, remark in enumerate(lone) if not remark), default=-1)
@@ -74,7 +75,7 @@ def _sorted_out(layout: Layout) -> tuple[list[Row], list[Skip]]:
         name = key(layout.name(row))
         if not name.strip("-—?:") or ("#" in name and ERROR.search(layout.name(row))):
             return _NAMELESS
-        if key(row.cell(layout.names[0])) in header and list(map(key, row.cells)) == header:
+        if name == heading and list(map(key, row.cells)) == header:
             return "repeats the header"
         if vocabulary.TOTAL.match(name) and not ADDRESS.search(_gist(row)):
             return "is not a person"
@@ -175,7 +176,7 @@ def _own_addresses(layout: Layout, rows: Sequence[Row]) -> list[int]:
     )
     used = [column for column in own if any(_address_in(row, [column]) for row in rows)]
     places = [f"column {layout.titles([column])}" for column in used]
-    names = (layout.name(row) for row in rows if _address_in(row, layout.names))
+    names = (layout.name(row) for row in rows if "@" in "".join(map(row.cell, layout.names)))
     places += ["with the names"] * any(name_and_address(name)[1] for name in names)
     aside = f"; those in {layout.titles(foreign)} are other people's" if foreign else ""
     layout.summary.note(f"Addresses: {', or else '.join(places) or 'none'}{aside}.")
@@ -192,7 +193,7 @@ def _own_addresses(layout: Layout, rows: Sequence[Row]) -> list[int]:
 
 
 def _address_in(row: Row, columns: Sequence[int]) -> str:
-    return next((found[0] for c in columns if (found := ADDRESS.search(row.cell(c)))), "")
+    return found[0] if (found := ADDRESS.search(" ".join(map(row.cell, columns)))) else ""
 
 
 def _sample(layout: Layout, rows: Sequence[Row], column: int) -> list[tuple[str, str]]:

@@ -203,7 +203,7 @@ def remarks(rows: list[Row]) -> list[bool]:
     """Mark the rows of one cell that read as a remark, unlike the rows around them."""
     filled = [row.cells if row.cells[0] else list(filter(None, row.cells)) for row in rows]
     # Among "Student 1999" and "Student 2001", a number is no year.
-    years = 3 * sum(bool(re.search(r"\d", cells[0])) for cells in filled) <= len(rows)
+    years = 3 * sum(bool(re.search(r"\d", c[0])) for c in filled[:ENOUGH]) <= len(rows[:ENOUGH])
     marks = [len(cells) == 1 and is_remark(cells[0], years=years) for cells in filled]
     return marks if 2 * sum(marks) <= len(marks) else [False] * len(marks)
 
