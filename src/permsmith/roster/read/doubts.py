@@ -26,7 +26,6 @@ _MAX_HOUSEHOLD = 8
 _DATE = re.compile(r"\d{1,4}[-./年] ?\d\d?[-./月] ?\d|\d\d?\W{0,2}[^\W\d]{3}|[^\W\d]{3}\W{1,2}\d")
 _NO_DATE = re.compile(r"(9999|2099|0000)-|[./](9999|2099)$")
 _PHRASE = re.compile(r" \d\d[^)]*$| [a-z]{3,} [a-z]+$")
-_PLAIN = re.compile(r"[^\W_]+|[A-Z][a-z]+ [A-Z][a-z]+")  # Such a name raises no doubt.
 _COUNT = re.compile("[1-9][0-9]{0,8}")
 _NUMBER = re.compile(r"\d[\d:.]*")
 _CHOICE = re.compile("(?i)^(wh|how)| or ")
@@ -141,7 +140,7 @@ class _Inspection:
         return odd if len(odd) < few else set()
 
     def _of_names(self) -> None:
-        odd = [person for person in self.people if not _PLAIN.fullmatch(person.name)]
+        odd = [person for person in self.people if not _is_plain(person.name)]
         parted = [person for person in odd if _commas(person) > 0]
         heading = self.layout.header and self.layout.header.cell(self.layout.names[0])
         is_one_each = heading is not None and not vocabulary.SEVERAL_PEOPLE.occur_in(heading)
@@ -312,6 +311,11 @@ def _is_a_total(people: Sequence[Person]) -> bool:
         if len(numbers) > 3 and _COUNT.fullmatch(cell) and sum(numbers) == 2 * int(cell) > 40:
             return True
     return False
+
+
+def _is_plain(name: str) -> bool:
+    """One word, or two with capitals, raise no doubt."""
+    return name.isalnum() or (name.istitle() and name.replace(" ", "", 1).isalnum())
 
 
 def _commas(person: Person) -> int:
