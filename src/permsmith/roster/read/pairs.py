@@ -77,7 +77,14 @@ class PairFile:
         known = sum(bool(people.matches(names[0])) for names in meant.values())
         if 2 * known < min(len(meant), len(self.plan.people)):
             self.summary.doubt("people", f"Most names in {self.source} are not on the list.")
-        return list(dict.fromkeys(p for a, b, _ in entries for p in product(meant[a], meant[b])))
+        pairs = list(dict.fromkeys(p for a, b, _ in entries for p in product(meant[a], meant[b])))
+        # A name that only gives and a like one that only receives may be a name and a nickname.
+        givers, receivers = ({pair[side] for pair in pairs} for side in (0, 1))
+        ends = list(product(*(sorted(s)[:3] for s in (givers - receivers, receivers - givers))))
+        for a, b in ends if self.purpose == "avoid" and len(ends) < 5 else ():
+            if a[:2] == b[:2] and (a + b).isalpha() and len({a, b} & self.plan.places.keys()) == 1:
+                self.summary.doubt("spelling", f"In {self.source}, {a} and {b} may be one person.")
+        return pairs
 
     def entries(self) -> list[Entry]:
         """Return the pairs as they are written."""
