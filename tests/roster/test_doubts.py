@@ -88,9 +88,10 @@ def test_a_column_that_ends_in_from_holds_the_givers(header):
     assert [rule.people for rule in plan_of(people).rules] == [("Ben", "Ada"), ("Cy", "Ben")]
 
 
-def test_couples_under_unknown_headings_are_not_halved():
+@pytest.mark.parametrize("singles", ["", "Kai,,22\nJan,,50\n"])
+def test_couples_under_unknown_headings_are_not_halved(singles):
     with pytest.raises(Ambiguous, match="unclear which column"):
-        read("Mies,Vaimo,Ikä\nEero Laine,Aino Laine,40\nOnni Salo,Oona Salo,31\n", accept="all")
+        read(f"Mies,Vaimo,Ikä\nEero,Aino,40\nOnni,Oona,31\n{singles}", accept="all")
 
 
 def test_all_open_doubts_come_at_once():

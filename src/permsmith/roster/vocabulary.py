@@ -77,9 +77,9 @@ SEVERAL_PEOPLE = HeadingWords(
     r"|\b(name|member|person|participant|guest|adult|student) ?\d"
 )
 # What lists often say about a person, with no bearing on a draw. "Austin" and "June" are no people.
-TASTE_OR_COUNT = HeadingWords(r"\b(diet|allerg|favou?rite|hobb)|^(how many|years (with|in|at)\b)")
+TASTE_OR_COUNT = HeadingWords(r"\b(diet|allerg|favou?rite.* team)|^(how many|years (with|in|at) )")
 FACT = HeadingWords(
-    r"\b(birth|veg(an|etari)|gluten|alcohol|ship|marital|emergency)"
+    r"\b(birth|veg(an|etari)|gluten|alcohol|favou?rite|hobb|ship|marital|emergency)"
     r"|\b(city|town|country|location|office|site|street|(postal|home|mailing) address|month|dob|age"
     r"|gender|sex|pronoun|title|(middle|nick|preferred|display) ?name|phone|size|remote"
     r"|manager|supervisor|boss|reports? to|teacher|tutor|advis[eo]r|parent|guardian|captain|leader"

@@ -81,7 +81,7 @@ class _Inspection:
                 self._column(heading, claim, self.people, Role.IGNORE)
                 continue
             is_a_result = heading in stems and series[stems[heading]] > 1
-            is_a_result |= heading in tastes and len(tastes) > 2
+            is_a_result |= heading in tastes and len(tastes) > 3
             self._of_absence(heading, is_a_result=is_a_result, is_alone=len(unused) == 1)
             self._of_unused(heading, is_lone=len(unused) < 3)
 

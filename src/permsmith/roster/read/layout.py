@@ -251,9 +251,10 @@ def _evident_names(layout: Layout) -> list[int]:
 
 
 def _has_no_rival(layout: Layout, first: int, *others: int) -> bool:
-    """The first column differs on every row, and it alone does so or has "name" in its heading."""
-    rows = min(len(layout.rows), ENOUGH)
-    rivals = [c for c in (first, *others) if 4 * len(set(layout.filled(c))) > 3 * rows]
+    """The first column differs on every row, and no other may hold names, or is headed "name"."""
+    rows, cells = len(layout.rows[:ENOUGH]), {c: layout.filled(c) for c in (first, *others)}
+    gappy = [c for c, v in cells.items() if len(set(filter(looks_like_a_name, v))) == len(v) > 1]
+    rivals = [c for c in cells if c in gappy or 4 * len(set(cells[c])) > 3 * rows]
     named = [c for c in rivals if vocabulary.ANY_NAME.occur_in(layout.headings[c])]
     return len(set(layout.filled(first))) == rows and [first] in (rivals, named)
 

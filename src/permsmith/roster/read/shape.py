@@ -181,9 +181,9 @@ def may_be_a_person(header: Row, rows: list[Row], named: set[str]) -> bool:
     roles = [role(cell) for cell in header.cells if cell]
     is_sure = {Role.NAME, Role.FIRST, Role.LAST, Role.EMAIL}.intersection(roles)
     is_named = any(key(cell) in named and not cell.isdigit() for cell in header.cells)
-    signs = len(set(roles) - {None}) + _words_above_data(header.cells, rows[:ENOUGH])
-    signs += [row.cells[0] for row in rows[:2]] == ["1", "2"]  # The rows below are numbered.
-    signs += " " not in header.cells[0] and all(" " in row.cells[0] for row in rows[:ENOUGH])
+    unlike = min(_words_above_data(header.cells, rows[:ENOUGH]), 1 + (len(rows) > 3))
+    is_numbered = [row.cells[0] for row in rows[:2]] == ["1", "2"]
+    signs = len(set(roles) - {None}) + unlike + is_numbered
     if is_sure or is_named or signs > 1:
         return False
     # It is a surname in "Guest, Ada" above "Li, Ben".
