@@ -12,13 +12,10 @@ if not cython.compiled:
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
-def _first_break(
-    prices: Integers, n: cython.Py_ssize_t, stack: Integers
-) -> tuple[cython.Py_ssize_t, cython.longlong]:
-    """The first position, or n, that spoils a hossa, and the earlier price that it fails to pass.
+def _witness(prices: Integers, n: cython.Py_ssize_t, stack: Integers) -> tuple[int, ...]:
+    """Sort by a stack, up to the first price that fails to pass an earlier one, the `floor`.
 
-    This is a stack sort. Whether a turn pushes or pops cannot be predicted, so a mask chooses.
+    Whether a turn pushes or pops cannot be predicted, so a mask chooses.
     """
     floor: cython.longlong = -1  # The last price popped: the highest that was risen from or met.
     top: cython.ulonglong = -1  # Unsigned, the bottom of the stack exceeds every price.
@@ -38,22 +35,16 @@ def _first_break(
         price ^= (price ^ following) & pushes
         depth -= 1 + 2 * pushes
         position -= pushes
-    return position, floor
-
-
-@cython.cfunc
-def _witness(prices: Integers, n: cython.Py_ssize_t, stack: Integers) -> tuple[int, ...]:
-    position, earlier = _first_break(prices, n, stack)
     if position == n:
         return ()
     start: cython.Py_ssize_t = 0
     for twin in range(position):
         if prices[twin] == prices[position]:
             return twin, position
-        if prices[twin] == earlier:
+        if prices[twin] == floor:
             start = twin
     rise: cython.Py_ssize_t = start + 1
-    while prices[rise] < earlier:
+    while prices[rise] < floor:
         rise += 1
     return start, rise, position
 

@@ -90,20 +90,6 @@ def _read_alike(
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _non_digits(text: Text, at: cython.Py_ssize_t) -> cython.ulonglong:
-    """A bit for each of 64 bytes, set if it is no digit. Past a byte beyond ASCII it may err."""
-    ones: cython.ulonglong = 0x0101010101010101
-    gather: cython.ulonglong = 0x0002040810204081  # Times this, eight flags meet in the top byte.
-    bits: cython.ulonglong = 0
-    for word in range(8):
-        flags: cython.ulonglong = _flag_non_digits(_load(text, at + 8 * word) ^ ones * 0x30)
-        bits |= (flags * gather >> 56) << 8 * word
-    return bits
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _read_plain(
     text: Text,
     at: cython.Py_ssize_t,
@@ -117,12 +103,17 @@ def _read_plain(
     A block's ends of numbers are found first, so that the processor can read several at once.
     """
     ones: cython.ulonglong = 0x0101010101010101
+    gather: cython.ulonglong = 0x0002040810204081  # Times this, eight flags meet in the top byte.
     sixteen: cython.ulonglong = 0x1111111111111111
     recent: cython.ulonglong = 0  # The lengths of the latest sixteen numbers, four bits each.
     length: cython.Py_ssize_t = 0
     block: cython.Py_ssize_t = at
     while block + 64 <= size:
-        ends: cython.ulonglong = _non_digits(text, block)
+        # A bit for each byte that is no digit. Past a byte beyond ASCII it may err.
+        ends: cython.ulonglong = 0
+        for word in range(8):
+            flags: cython.ulonglong = _flag_non_digits(_load(text, block + 8 * word) ^ ones * 0x30)
+            ends |= (flags * gather >> 56) << 8 * word
         while ends:
             end: cython.Py_ssize_t = block + trailing_zeros(ends)
             ends &= ends - 1
@@ -252,46 +243,6 @@ def _put_small(text: Bytes, at: cython.Py_ssize_t, digits: cython.ulonglong) -> 
 @cython.exceptval(check=False)
 def _format(
     values: Integers,
-    start: cython.Py_ssize_t,
-    stop: cython.Py_ssize_t,
-    shift: cython.int,
-    quads: Ints,
-    text: Bytes,
-    at: cython.Py_ssize_t,
-) -> cython.Py_ssize_t:
-    """Write values[start:stop] with a space after each. Return the end."""
-    group: cython.ulonglong = 100_000_000
-    # Some processors let no load pass a store whose place is unknown, so four are loaded at once.
-    while start + 4 <= stop:
-        if (values[start] | values[start + 1] | values[start + 2] | values[start + 3]) >> 26:
-            break  # One may have more than eight digits.
-        first: cython.ulonglong = _spell(quads, values[start] + shift)
-        second: cython.ulonglong = _spell(quads, values[start + 1] + shift)
-        third: cython.ulonglong = _spell(quads, values[start + 2] + shift)
-        fourth: cython.ulonglong = _spell(quads, values[start + 3] + shift)
-        at = _put_small(text, _put_small(text, at, first), second)
-        at = _put_small(text, _put_small(text, at, third), fourth)
-        start += 4
-    for index in range(start, stop):
-        value: cython.ulonglong = values[index] + shift
-        if value < group:
-            at = _put_small(text, at, _spell(quads, value))
-            continue
-        high: cython.ulonglong = value // group
-        if high >= group:
-            at = _put(text, at, _spell(quads, high // group), True)
-        at = _put(text, at, _spell(quads, high % group), high < group)
-        at = _put(text, at, _spell(quads, value % group), False)
-        text[at] = 32
-        at += 1
-    return at
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _format_rows(
-    values: Integers,
     count: cython.Py_ssize_t,
     shift: cython.int,
     width: cython.Py_ssize_t,
@@ -299,15 +250,38 @@ def _format_rows(
     quads: Ints,
     text: Bytes,
 ) -> cython.Py_ssize_t:
+    group: cython.ulonglong = 100_000_000
     at: cython.Py_ssize_t = 0
-    start: cython.Py_ssize_t = 0
-    line_end: cython.Py_ssize_t = width - column
-    while start < count:
-        at = _format(values, start, min(line_end, count), shift, quads, text, at)
-        if line_end <= count:
+    line: cython.Py_ssize_t = -column  # Where this line's values begin.
+    while line < count:
+        start: cython.Py_ssize_t = max(line, 0)
+        stop: cython.Py_ssize_t = min(line + width, count)
+        # Some processors let no load pass a store to an unknown place, so four are loaded at once.
+        while start + 4 <= stop:
+            if (values[start] | values[start + 1] | values[start + 2] | values[start + 3]) >> 26:
+                break  # One may have more than eight digits.
+            first: cython.ulonglong = _spell(quads, values[start] + shift)
+            second: cython.ulonglong = _spell(quads, values[start + 1] + shift)
+            third: cython.ulonglong = _spell(quads, values[start + 2] + shift)
+            fourth: cython.ulonglong = _spell(quads, values[start + 3] + shift)
+            at = _put_small(text, _put_small(text, at, first), second)
+            at = _put_small(text, _put_small(text, at, third), fourth)
+            start += 4
+        for index in range(start, stop):
+            value: cython.ulonglong = values[index] + shift
+            if value < group:
+                at = _put_small(text, at, _spell(quads, value))
+                continue
+            high: cython.ulonglong = value // group
+            if high >= group:
+                at = _put(text, at, _spell(quads, high // group), True)
+            at = _put(text, at, _spell(quads, high % group), high < group)
+            at = _put(text, at, _spell(quads, value % group), False)
+            text[at] = 32
+            at += 1
+        line += width
+        if line <= count:
             text[at - 1] = 10
-        start = line_end
-        line_end += width
     return at
 
 
@@ -326,8 +300,8 @@ def format_rows(
     quads: Ints = as_ints(table)
     text: Bytes = as_bytes(result)
     if values.itemsize == 4:
-        return _format_rows(as_ints(values), len(values), shift, width, column, quads, text)
-    return _format_rows(as_longs(values), len(values), shift, width, column, quads, text)
+        return _format(as_ints(values), len(values), shift, width, column, quads, text)
+    return _format(as_longs(values), len(values), shift, width, column, quads, text)
 
 
 @cython.cfunc

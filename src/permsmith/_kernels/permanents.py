@@ -74,7 +74,8 @@ def sum_terms(
                     side: cython.int = (turn + count_ones(low)) & 1
                     sums[side].low += term.low
                     sums[side].high += term.high + (sums[side].low < term.low)
-    return _as_int(sums[0]) - _as_int(sums[1])
+    words: list[int] = [sums[0].high, sums[1].high, sums[0].low, sums[1].low]
+    return (words[0] - words[1] << 64) + words[2] - words[3]
 
 
 @cython.cfunc
@@ -109,9 +110,3 @@ def _times(number: Wide, factor: cython.ulonglong) -> Wide:
     middle: cython.ulonglong = a * d + (b * d >> 32)
     carry: cython.ulonglong = (middle >> 32) + ((cython.cast(cython.uint, middle) + b * c) >> 32)
     return Wide(number.low * factor, number.high * factor + a * c + carry)
-
-
-@cython.cfunc
-def _as_int(number: Wide) -> int:
-    high: int = number.high
-    return high << 64 | number.low

@@ -175,14 +175,10 @@ class Avoiders(PatternFamily):
         return self._flip_rank(catalan_ranks.rank_word(_word(base, self.n)))
 
     def _unrank(self, rank: int) -> Array:
+        rank, member = self._flip_rank(rank), np.empty(self.n, np.int32)
         if self._pattern.base == 231:
-            return self._pattern.flip(
-                _mirror(catalan_ranks.unrank_hossa(self.n, self._flip_rank(rank)))
-            )
-        member = np.empty(self.n, np.int32)
-        self._pattern.run(
-            catalan_ranks.unrank_word(self.n, self._flip_rank(rank))[None], member[None]
-        )
+            return self._pattern.flip(_mirror(catalan_ranks.unrank_hossa(self.n, rank)))
+        self._pattern.run(catalan_ranks.unrank_word(self.n, rank)[None], member[None])
         return member
 
     def _flip_rank(self, rank: int) -> int:

@@ -23,28 +23,27 @@ _divmod = np.frompyfunc(divmod, 2, 2)
 
 def to_integer(digits: NDArray[np.integer], radices: NDArray[np.integer]) -> int:
     """Return the number of these digits, the highest first. None may exceed its radix in size."""
-    require_room(n := len(radices), _PEAK_BYTES_PER_DIGIT)
-    width = _digits_per_word(radices)
-    radix_columns = _columns(radices, width, 1)
+    n, (radix_columns, weights) = len(radices), _in_words(radices)
     words = np.zeros(radix_columns.shape[1], np.int64)
-    for digit, radix in zip(_columns(digits, width, 0), radix_columns, strict=True):
+    for digit, radix in zip(_columns(digits, len(radix_columns), 0), radix_columns, strict=True):
         words = words * radix + digit
-    numbers, weights = by_rows(n, _to_big, words), _word_weights(radix_columns)
+    numbers = by_rows(n, _to_big, words)
     while len(numbers) > 1:
         paired = len(numbers) & ~1
         merged = by_rows(n, np.multiply, numbers[:paired:2], weights[1::2]) + numbers[1::2]
-        numbers, weights = np.concatenate((merged, numbers[paired:])), _merge(weights, n)
+        numbers, weights = (
+            np.concatenate((merged, numbers[paired:])),
+            _pairwise(np.multiply, weights, n),
+        )
     return int(numbers[0])
 
 
 def to_digits(number: int, radices: NDArray[np.integer]) -> Array:
     """Return the digits of a number from 0 up to below the product of the radices."""
-    require_room(n := len(radices), _PEAK_BYTES_PER_DIGIT)
-    width = _digits_per_word(radices)
-    radix_columns = _columns(radices, width, 1)
-    levels = [_word_weights(radix_columns)]
+    n, (radix_columns, weights) = len(radices), _in_words(radices)
+    width, levels = len(radix_columns), [weights]
     while len(levels[-1]) > 2:
-        levels.append(_merge(levels[-1], n))
+        levels.append(_pairwise(np.multiply, levels[-1], n))
     numbers = np.array([gmp.mpz(number)], object)
     while levels:
         divisors = levels.pop()[1::2]
@@ -61,8 +60,13 @@ def _to_big(words: NDArray[np.int64]) -> BigArray:
     return np.asarray(np.frompyfunc(gmp.mpz, 1, 1)(words))
 
 
-def _digits_per_word(radices: NDArray[np.integer]) -> int:
-    return 61 // int(radices.max()).bit_length()
+def _in_words(radices: NDArray[np.integer]) -> tuple[NDArray[np.int64], BigArray]:
+    """The radices that share a machine word as a column, and the product of each column."""
+    require_room(len(radices), _PEAK_BYTES_PER_DIGIT)
+    columns = _columns(radices, 61 // int(radices.max()).bit_length(), 1)
+    weights = columns.prod(axis=0)
+    weights[0] = 0  # Nothing is scaled by the leading weight, so spare its products.
+    return columns, by_rows(columns.size, _to_big, weights)
 
 
 def _columns(entries: NDArray[np.integer], width: int, padding: int) -> NDArray[np.int64]:
@@ -71,21 +75,9 @@ def _columns(entries: NDArray[np.integer], width: int, padding: int) -> NDArray[
     return padded.reshape(-1, width).T
 
 
-def _word_weights(radix_columns: NDArray[np.int64]) -> BigArray:
-    weights = radix_columns.prod(axis=0)
-    weights[0] = 0  # Nothing is scaled by the leading weight, so spare its products.
-    return by_rows(radix_columns.size, _to_big, weights)
-
-
 def _halves(numbers: BigArray, divisors: BigArray) -> BigArray:
     """Each quotient, followed by its remainder."""
     return np.stack(_divmod(numbers, divisors), axis=1).ravel()
-
-
-def _merge(weights: BigArray, n: int) -> BigArray:
-    paired = len(weights) & ~1
-    merged = by_rows(n, np.multiply, weights[:paired:2], weights[1::2])
-    return np.concatenate((merged, weights[paired:]))
 
 
 def last_terms(steps: int, constant: int, slope: int) -> tuple[gmp.Big, gmp.Big]:
@@ -103,14 +95,15 @@ def last_terms(steps: int, constant: int, slope: int) -> tuple[gmp.Big, gmp.Big]
 
 def matrix_product(steps: NDArray[np.int64]) -> BigArray:
     """Return the matrix that does these steps in turn. Their entries are below 2^30."""
-    matrices = by_rows(steps.size, _to_big, _multiply_pairs(steps, steps.size))
+    matrices = by_rows(steps.size, _to_big, _pairwise(np.matmul, steps, steps.size))
     levels = (len(matrices) - 1).bit_length()
     for _ in tracked(range(levels), "multiplying", levels, "rounds"):
-        matrices = _multiply_pairs(matrices, steps.size)
+        matrices = _pairwise(np.matmul, matrices, steps.size)
     return np.asarray(matrices[0])
 
 
-def _multiply_pairs(matrices: NDArray[np.int64] | BigArray, entries: int) -> BigArray:
-    paired = len(matrices) & ~1
-    products = by_rows(entries, np.matmul, matrices[1::2], matrices[:paired:2])
-    return np.concatenate((products, matrices[paired:]))
+def _pairwise(multiply: np.ufunc, factors: NDArray[Any], entries: int) -> BigArray:
+    """Multiply each second factor by the one before it. One that is left over stays last."""
+    paired = len(factors) & ~1
+    products = by_rows(entries, multiply, factors[1::2], factors[:paired:2])
+    return np.concatenate((products, factors[paired:]))

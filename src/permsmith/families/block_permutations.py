@@ -1,7 +1,5 @@
 """Permutations within blocks."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from permsmith._core.buffers import OPEN
@@ -12,15 +10,6 @@ from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.classes import samplers
 from permsmith.families import big_ranks
 from permsmith.families.classes import LabelledFamily
-
-
-class _Grouping(NamedTuple):
-    """The positions class by class. For each position: its place there, and its class's ends."""
-
-    order: Array
-    place: Array
-    start: Array
-    stop: Array
 
 
 class BlockPermutations(LabelledFamily):
@@ -49,12 +38,13 @@ class BlockPermutations(LabelledFamily):
             values[samplers.by_class(labels[values])],
         )
 
-    def _grouping(self) -> _Grouping:
+    def _grouping(self) -> tuple[Array, Array, Array, Array]:
+        """The positions class by class. For each one: its place there, and its class's ends."""
         labels = self._classes.labels
         order, place = samplers.by_class(labels), np.empty_like(labels)
         place[order] = np.arange(self.n)
         bounds = np.cumsum(np.r_[0, np.bincount(labels)], dtype=np.int32)
-        return _Grouping(order, place, bounds[labels], bounds[labels + 1])
+        return order, place, bounds[labels], bounds[labels + 1]
 
     # Class by class, a member's Lehmer code counts only within each class.
 

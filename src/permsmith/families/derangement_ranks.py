@@ -54,16 +54,6 @@ def chain(first: Steps, second: Steps) -> Steps:
     )
 
 
-def apply_exactly(steps: Steps, u: int, v: int) -> tuple[int, int, int]:
-    """Return the new weights, and what was spent."""
-    a, b, c, d, x, y, q = steps
-    return (
-        gmp.divexact(a * u + b * v, q),
-        gmp.divexact(c * u + d * v, q),
-        gmp.divexact(x * u + y * v, q),
-    )
-
-
 class Estimate(NamedTuple):
     """The weights and the rest of a rank, on one scale, with bounds on their errors."""
 
@@ -164,8 +154,9 @@ def rank(member: Array) -> int:
     moves = _moves(walk, member)
     total = 0
     while walk.m > _MANY_STEPS:
-        u, v, spent = apply_exactly(_product(starmap(_as_step, moves), walk.m // 4), u, v)
-        total += spent
+        steps = _product(starmap(_as_step, moves), walk.m // 4)
+        u, v, rest, *_ = Estimate(u, v, 0).after(steps)  # Every division comes out even.
+        total -= rest
     for move, x, y in moves:
         total += x * u + y * v if y else x * u
         u, v = _weights_after(move, u, v)
@@ -253,8 +244,7 @@ def unrank(n: int, rank: int) -> Array:
     while decoder.m:
         if (bits := u.bit_length()) > _MANY_BITS:
             steps = decoder.certain_steps(Estimate(u, v, rest).cut(bits // 4))
-            u, v, spent = apply_exactly(steps, u, v)
-            rest -= spent
+            u, v, rest, *_ = Estimate(u, v, rest).after(steps)
         passed, rest = decoder.choose(u, v, rest)
         u, v = _weights_after(decoder.place(passed), u, v)
     assert rest == 0  # The exact steps have ranked the member, so this certifies it.

@@ -21,10 +21,9 @@ from permsmith.engine.arrays import (
     empty_rows,
     relabelled,
 )
-from permsmith.engine.boards.bans import RookCount
 from permsmith.engine.boards.matching import block_numbers
 from permsmith.engine.boards.permanent import Permanent
-from permsmith.engine.boards.table import FrontierTable, narrow_order
+from permsmith.engine.boards.table import FrontierTable, RookCount, narrow_order
 from permsmith.engine.compiled_samplers import (
     MAX_SCALINGS,
     SETTLED,

@@ -1,12 +1,14 @@
-"""One table that counts, ranks and draws the matchings of a board, exactly.
+"""Counting down a board's rows, by the values that still matter: the frontier.
 
-For each position it holds the number of completions from every set of free values in the frontier.
-That takes 2^n entries for a dense board, and a few for each position of a narrow band.
+For each position, the table holds the number of completions from every set of free values in the
+frontier. That takes 2^n entries for a dense board, and a few for each position of a narrow band.
+It counts, ranks and draws. Inclusion and exclusion does the like for a board with few bans.
 """
 
 import functools
 import itertools
 import math
+from collections import defaultdict
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +16,9 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import tracked
 from permsmith._kernels import frontiers as kernel
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, Board, State
+from permsmith.engine.classes.rook_counts import without_clashes
 
 Counts: TypeAlias = NDArray[np.uint64]  # A number a row, in words with the lowest first.
 
@@ -22,6 +26,7 @@ MAX_BYTES = 400 * 2**20
 
 _WORDS_PER_STEP = 1.5  # Added in the time of a step of the budget.
 _SLOTS_PER_STEP = 0.5
+_STEPS_PER_SUM = 200  # Of rook numbers: the interpreter's share. Each word takes one more.
 
 
 class Frontier:
@@ -142,6 +147,42 @@ class FrontierTable:
         for k in range(1, len(table)):
             np.cumsum(table[k - 1, :-1], out=table[k, 1:])
         return table
+
+
+class RookCount:
+    """Places rooks on the banned entries of n positions, row by row. `steps` is the work.
+
+    For each set of frontier values that hold a rook it keeps a polynomial in the number of rooks,
+    as a long integer with the coefficients side by side.
+    """
+
+    def __init__(self, banned: Board, n: int) -> None:
+        """`banned` has no empty row or column."""
+        self._banned, self._n, self._frontier = banned, n, Frontier(banned)
+        options = banned.sum(axis=1) + 1
+        self._width = math.prod(options.tolist()).bit_length()
+        states = np.exp2(np.minimum(self._frontier.widths[1:], 100))
+        words = np.arange(2, len(banned) + 2) * (self._width / 64)
+        steps = (states * options * (words + _STEPS_PER_SUM)).sum()
+        fits = 2 * (states * (8 * words + 200)).max() <= MAX_BYTES
+        self.steps = float(steps) if fits else math.inf
+
+    def count(self) -> int:
+        layer = {0: gmp.mpz(1)}
+        for position, row in enumerate(
+            tracked(self._banned, "counting", len(self._banned), "rows")
+        ):
+            values = np.flatnonzero(row).tolist()
+            staying = ~sum(1 << v for v in values if self._frontier.last[v] == position)
+            following: dict[int, gmp.Big] = defaultdict(gmp.mpz)
+            for taken, rooks in layer.items():
+                following[taken & staying] += rooks
+                one_more = rooks << self._width
+                for value in values:
+                    if not taken >> value & 1:
+                        following[(taken | 1 << value) & staying] += one_more
+            layer = following
+        return int(without_clashes(gmp.unpack(layer[0], self._width), self._n))
 
 
 def as_integer(words: Counts) -> int:
