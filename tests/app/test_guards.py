@@ -2,6 +2,7 @@ import http.client
 import io
 import os
 import re
+import shutil
 import signal
 import socket
 import sys
@@ -148,6 +149,40 @@ def test_only_the_draws_in_the_directory_are_read(user, folder):
         data.add("avoid", name)
         assert "Avoiding" not in user.post(address, data).text()
         assert name in user.text("#problem")
+
+
+@pytest.mark.parametrize("record_comes_too", [False, True])
+def test_a_moved_draw_is_not_traced_to_its_old_folder(user, folder, serve, record_comes_too):
+    box, old = serve(), folder.parent / "old"
+    old.mkdir()
+    draw = roster.draw(roster.read_people(io.BytesIO(PEOPLE)))
+    draw.save(old / "party.json")
+    draw.mail("ada@example.org", smtp=box.place)
+    (record,) = old.glob("sent-*")
+    for path in [old / "party.json", record][: 1 + record_comes_too]:
+        shutil.copy(path, folder)
+    record.write_text("To read this would be an error.")
+    user.go(user.home).follow("party.json")
+    assert {row[1] for row in user.rows()[1:]} == {"Sent" if record_comes_too else "Not sent"}
+    user.follow("Changes").fill("Who joins", "Ivy Lund <ivy@example.org>").press("Save the changes")
+    assert user.follow("Slips").press("Make the slips").text("#ready") == "Ready: 6 slips"
+    user.preview(box).press("Send")
+    assert user.text("#problem") == ""
+    assert ("may have been mailed" in user.text("#questions")) != record_comes_too
+    assert len(box.recipients) == (7 if record_comes_too else 5)
+
+
+@pytest.mark.posix("it makes a link")
+def test_a_record_of_mail_behind_a_link_is_neither_read_nor_written(user, folder, serve):
+    box = serve()
+    user.people(PEOPLE).draw()
+    user.preview(box).fill("Di Rask", True).press("Preview").press("Send 1").press("Preview")
+    (record,) = folder.glob("sent-*")
+    outside = record.rename(folder.parent / "record")
+    record.symlink_to(outside)
+    before = outside.read_bytes()
+    assert "link out of the folder" in user.press("Send 4").text(".problem")
+    assert (outside.read_bytes(), len(box.recipients)) == (before, 1)
 
 
 def test_a_form_with_nonsense_gets_no_fault(user):

@@ -26,6 +26,7 @@ from permsmith.app.people import NewDraw
 from permsmith.app.screen import MAX_UPLOAD, WORDS, saved_draws
 from permsmith.app.shuffle import Shuffle
 from permsmith.app.work import Visit
+from permsmith.roster.delivery.sent import confined_to
 from permsmith.tables import MIB
 
 HOST = "127.0.0.1"
@@ -91,7 +92,8 @@ class Page(flask.Flask):
         if host in hosts and not is_foreign:
             if secrets.compare_digest(given.encode(), self.token.encode()):
                 environ.update(SCRIPT_NAME=f"/{self.token}", PATH_INFO=slash + path)
-                return super().wsgi_app(environ, start_response)
+                with confined_to(self.directory):
+                    return super().wsgi_app(environ, start_response)
             if secrets.compare_digest(given.encode(), self.entrance.encode()):
                 self.entrance = secrets.token_urlsafe(24)
                 response = redirect(f"/{self.token}/")

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 from permsmith._core.progress import display
 from permsmith.app.screen import UPDATE, Form, Screen, Uploads
+from permsmith.roster.delivery.sent import confined_to
 
 _PATIENCE = 1.0  # Seconds. Work that takes longer gets a screen of progress.
 _LASTING = ("saving", "sending")  # Once such a stage has begun, its outcome must be shown.
@@ -32,9 +33,8 @@ class Work:
         """Do the action. Call it in a thread of its own."""
         display.set(self._meter)
         try:
-            self.screen.perform(self.action, password)
-        except _Cancelled:
-            pass
+            with contextlib.suppress(_Cancelled), confined_to(self.screen.directory):
+                self.screen.perform(self.action, password)
         except Exception:
             logging.getLogger(__name__).exception("The page failed.")
             self.screen.problem = "permsmith has a fault. Its terminal shows the details."

@@ -20,7 +20,7 @@ from permsmith.roster import api, store
 from permsmith.roster.api import TIME_LIMIT, Draw
 from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing, Preview
-from permsmith.roster.delivery.sent import State, replacement_doubts
+from permsmith.roster.delivery.sent import State, may_read, replacement_doubts
 from permsmith.roster.delivery.slips import Say, Slips, accepted
 from permsmith.roster.model import SET_KINDS, Plan
 from permsmith.roster.read import People
@@ -128,7 +128,7 @@ def _is_a_draw(path: StrPath) -> bool:
 
 def draws_in(directory: StrPath) -> list[Path]:
     """Return the saved draws in a directory, the latest first."""
-    found = filter(_is_a_draw, Path(directory).glob("*.json"))
+    found = filter(_is_a_draw, filter(may_read, Path(directory).glob("*.json")))
     return sorted(found, key=lambda path: path.stat().st_mtime, reverse=True)
 
 

@@ -7,6 +7,7 @@ import os
 import time
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +28,25 @@ State = Literal["sent", "in doubt", "unsent"]
 _VERSION = 2
 _RECORDS = "sent-*.jsonl"
 _SEASON = 90 * 24 * 3600  # Seconds. An older mailing to the same people was for another occasion.
+_only_folder: ContextVar[Path | None] = ContextVar("only_folder", default=None)
+
+
+@contextlib.contextmanager
+def confined_to(folder: Path) -> Iterator[None]:
+    """Look for draws and records in this resolved folder only, and follow no link out of it."""
+    token = _only_folder.set(folder)
+    try:
+        yield
+    finally:
+        _only_folder.reset(token)
+
+
+def may_read(path: StrPath) -> bool:
+    """Say whether `confined_to` allows a path. One that lies elsewhere is not even looked up."""
+    if (folder := _only_folder.get()) is None:
+        return True
+    whole = Path(os.path.normpath(Path().resolve() / path))
+    return whole.is_relative_to(folder) and Path(os.path.realpath(whole)).is_relative_to(folder)
 
 
 class _Head(msgspec.Struct):
@@ -58,6 +78,8 @@ class SentRecord:
         self.entries: dict[str, SentMessage] = {}
         self.step: Step = (0, "")  # Of the draw that was mailed last.
         if self._is_kept and os.path.lexists(self.path):
+            if not may_read(self.path):
+                raise InvalidInput(f"{self.path} is a link out of the folder; put its file there")
             self.step, self.entries = decode(*read_file(self.path, MAX_DRAW_BYTES))
 
     def doubts(self, slips: Slips, due: list[Slip]) -> Iterator[Doubt]:
@@ -99,20 +121,27 @@ class SentRecord:
 
     def _all(self) -> Iterator["SentRecord"]:
         """Yield the records with entries in the folders in which the draw has been kept."""
-        records = (SentRecord(self._record, f) for f in self._record.lineage.folders if f)
+        folders = filter(may_read, filter(None, self._record.lineage.folders))
+        records = (SentRecord(self._record, folder) for folder in folders)
         return (record for record in records if record.entries)
 
     def _other_mailings(self, lacking: set[str]) -> Iterator[str]:
         """Yield a sign that the givers whom this record lacks were mailed before."""
         lineage = self._record.lineage
         is_traced = len(lineage.marks) == lineage.amendments
-        is_traced &= all(map(os.path.isdir, lineage.folders))
+        barred = [folder for folder in lineage.folders if folder and not may_read(folder)]
+        is_traced &= not barred and all(map(os.path.isdir, lineage.folders))
         again = "beside it, everybody gets a message again."
         fuller = (r for r in self._all() if not self.entries or not lacking.isdisjoint(r.entries))
         if other := next(fuller, None):
             yield f"This draw was mailed from another folder. Unless you move {other.path} {again}"
         elif self.entries:
             return
+        elif barred:
+            yield (
+                f"This draw was kept in {barred[-1]}, and may have been mailed from there. If so, "
+                f"then unless you move {self.path.name} {again}"
+            )
         elif lineage.amendments and not is_traced:
             yield f"This amended draw may have been mailed. Unless {self.path.name} is put {again}"
         elif (rival := self._rival()) and rival not in self._avoided():
@@ -127,7 +156,9 @@ class SentRecord:
         ages = {
             path: time.time() - path.lstat().st_mtime for path in self.path.parent.glob(_RECORDS)
         }
-        for path in sorted((p for p in ages if ages[p] < _SEASON), key=ages.__getitem__):
+        for path in sorted(
+            (p for p in ages if ages[p] < _SEASON and may_read(p)), key=ages.__getitem__
+        ):
             with contextlib.suppress(InvalidInput, OSError):
                 entries = decode(*read_file(path, MAX_DRAW_BYTES))[1].values()
                 if sum(entry.address in addresses for entry in entries) > max(1, len(entries) / 2):
@@ -220,7 +251,8 @@ def replacement_doubts(path: StrPath, successor: Record | None) -> list[Doubt]:
 
 def _draw_in(path: StrPath) -> Record | None:
     with contextlib.suppress(InvalidInput, OSError):
-        return store.decode(*read_file(path, MAX_DRAW_BYTES)) if os.path.isfile(path) else None
+        if may_read(path) and os.path.isfile(path):
+            return store.decode(*read_file(path, MAX_DRAW_BYTES))
     return None
 
 
