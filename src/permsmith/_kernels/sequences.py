@@ -9,7 +9,7 @@ if not cython.compiled:
     from permsmith._kernels._views import Bytes, Flags, Ints, Rows, WordRows, Words
     from permsmith._kernels.sampling import below, next_word
 
-_MAX_TRIES = cython.declare(cython.int, 100_000)  # For one column, before all start again.
+_MAX_TRIES = cython.declare(cython.int, 100_000)  # For a part of a row, before all starts again.
 
 
 class Dealer:
@@ -89,6 +89,7 @@ def draw_tours(
     labels: cython.int = len(sizes)
     starts: Ints = np.r_[0, np.asarray(sizes).cumsum()].astype(np.int32)
     room: Ints = np.asarray(sizes) - np.asarray(lows).sum(1, np.int32)  # Also by column.
+    by_size: Ints = np.asarray(sizes).argsort(kind="stable").astype(np.int32)
     lists: Ints = np.empty(rows.shape[1], np.int32)
     left: Ints = np.empty(labels, np.int32)
     extras: Rows = np.empty((labels, labels), np.int32)
@@ -99,12 +100,17 @@ def draw_tours(
             for other in range(labels):
                 left[other] = room[other]
             label: cython.int = 1  # No entry is FREE.
-            while label < labels and _round_up(
-                label, room[label], lows, highs, extras, left, state
-            ):
-                label += 1
-            steps += label * labels * 2
-            if label < labels:
+            tries: cython.int = 0
+            fits: cython.bint = True
+            while label < labels and fits and tries < _MAX_TRIES:
+                tries += 1
+                if _round_up(label, room[label], lows, highs, by_size, extras, state):
+                    for index in range(room[label]):
+                        left[extras[label, index]] -= 1
+                        fits &= left[extras[label, index]] >= 0
+                    label += 1
+            steps += tries * labels * 2
+            if label < labels or not fits:
                 continue
             for label in range(labels):
                 place: cython.int = starts[label] + room[label]
@@ -133,34 +139,30 @@ def draw_tours(
 @cython.exceptval(check=False)
 def _round_up(
     label: cython.int,
-    count: cython.int,
+    count: cython.uint,
     lows: Rows,
     highs: Rows,
+    by_size: Ints,
     extras: Rows,
-    left: Ints,
     state: Words,
 ) -> cython.bint:
-    """Choose `count` successors that come once more, by the number of lists that this allows.
+    """Try to choose `count` successors that come once more, by how many lists that allows.
 
-    They go to the front of the label's `extras`. Returns whether so many of each were `left`.
+    They go to the front of the label's `extras`. The rarest ones allow the most lists, so a uniform
+    choice is kept by its ratio to those.
     """
     loose: cython.int = 0
-    least: cython.uint = 0x7FFFFFFF
-    for other in range(lows.shape[1]):
-        if lows[label, other] < highs[label, other]:
-            extras[label, loose] = other
-            least = min(least, cython.cast(cython.uint, lows[label, other]))
-            loose += 1
-    chosen: cython.int = 0
-    while chosen < count:
-        taken: cython.int = chosen + below(state, loose - chosen)
-        extra: cython.int = extras[label, taken]
-        extras[label, taken], extras[label, chosen] = extras[label, chosen], extra
-        chosen = chosen + 1 if below(state, lows[label, extra] + 1) <= least else 0
-    for index in range(count):
-        left[extras[label, index]] -= 1
-        if left[extras[label, index]] < 0:
-            return False
+    for index in range(len(by_size)):
+        extras[label, loose] = by_size[index]
+        loose += lows[label, by_size[index]] < highs[label, by_size[index]]
+    chosen: cython.uint = 0
+    for index in range(loose):
+        if chosen < count and below(state, loose - index) < count - chosen:
+            least: cython.uint = lows[label, extras[label, chosen]]
+            if below(state, lows[label, extras[label, index]] + 1) > least:
+                return False
+            extras[label, chosen] = extras[label, index]
+            chosen += 1
     return True
 
 
