@@ -15,6 +15,7 @@ from permsmith import (
     Undecided,
 )
 from permsmith.engine.arrays import generator_state
+from permsmith.engine.blocks import BlockTable, Shares
 from permsmith.engine.boards import methods
 from permsmith.rules import (
     at,
@@ -148,6 +149,20 @@ SEEN = [None, None, *np.repeat(np.arange(4), [4, 8, 8, 12]).tolist(), None, None
 def test_a_formula_agrees_with_the_graph(rule):
     family = Permutations(36).where(rule)
     assert family.count() == family._orders()._graph.count(10**9) > 2**63
+
+
+def test_a_block_with_an_extra_of_very_many_labels():
+    """Whichever entry stands alone in the last block, both blocks have their share."""
+    family = Permutations(2600).where(balanced(2599, np.arange(2600) // 2))
+    assert family.count() == math.factorial(2600)
+
+
+def test_the_table_of_blocks_counts_long_weights_as_more_work():
+    def is_ready(each):
+        return BlockTable(Shares(np.array([0, each, each, 4 * each]), 2)).plan(50_000)
+
+    assert is_ready(10)
+    assert not is_ready(10**6)
 
 
 def test_long_ranks():

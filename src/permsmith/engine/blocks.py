@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import sampling
+from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, Draw, State, python_generator
 from permsmith.engine.constraints import FREE
 from permsmith.engine.long_numbers import factorial, factorials
@@ -22,9 +23,10 @@ from permsmith.engine.methods import Plan
 
 _EDGE_STEPS, _LABEL_STEPS = 1000, 5000  # The interpreter's, for the table and for a draw.
 _MAX_EDGES = 400_000
+_EDGE_BITS = 10_000  # An edge counts once more for each so many bits that its weight may have.
 
-# The full blocks by their number of extras, and the extras of the short last block.
-_State: TypeAlias = tuple[tuple[int, ...], int]
+_Levels: TypeAlias = tuple[tuple[int, int], ...]  # Numbers of extras, and the blocks with so many.
+_State: TypeAlias = tuple[_Levels, int]  # Of the full blocks, and the extras of the short last one.
 
 
 class Shares:
@@ -55,11 +57,12 @@ class BlockTable:
         self._extras = shares.sizes - shares.blocks * shares.lows[0] - shares.lows[1]
         self._extras[FREE] = 0
         self._labels: list[int] = np.flatnonzero(self._extras).tolist()
-        self._layers: list[dict[_State, _Ways]] = [{((shares.blocks,), 0): _Ways([1], [])}]
+        self._layers: list[dict[_State, _Ways]] = [{(((0, shares.blocks),), 0): _Ways([1], [])}]
         self._edges_so_far = [0]
 
     def plan(self, allowance: float) -> Plan[Draw] | None:
-        most = min(allowance / _EDGE_STEPS, _MAX_EDGES)
+        bits = self._shares.blocks * len(self._labels)
+        most = min(allowance / _EDGE_STEPS, _MAX_EDGES) / (1 + bits // _EDGE_BITS)
         while len(self._layers) <= len(self._labels) and self._edges_so_far[-1] <= most:
             if not self._add_label(most):
                 return None
@@ -87,18 +90,20 @@ class BlockTable:
         layer: dict[_State, _Ways] = {}
         edges = self._edges_so_far[-1]
         for state, ways in self._layers[-1].items():
-            counts, last = state
+            levels, last = state
+            counts = tuple(count for level, count in levels if level < room)
+            needed = sum(level < room - to_come for level, _ in levels)
             for in_last in range(1 + (last_low < last_high and last < last_room)):
                 extras = int(self._extras[label]) - in_last
                 if extras and low == high:
                     continue
                 # One more of a label in a block divides the block's orders by its new count.
                 weight = ways.totals[-1] * int((low if in_last else last_low) + 1)
-                for taken in _choices(counts[:room], extras, room - to_come):
+                for taken in _choices(counts, extras, needed):
                     if (edges := edges + 1) > most:
                         return False
-                    into = layer.setdefault((_after(counts, taken), last + in_last), _Ways([0], []))
-                    ways_to_take = math.prod(map(math.comb, counts, taken))
+                    into = layer.setdefault((_after(levels, taken), last + in_last), _Ways([0], []))
+                    ways_to_take = int(math.prod(map(gmp.comb, counts, taken)))
                     into.totals.append(into.totals[-1] + weight * ways_to_take)
                     into.edges.append((state, taken, in_last))
         self._layers.append(layer)
@@ -108,8 +113,8 @@ class BlockTable:
     def _ends(self) -> tuple[list[_State], list[int]]:
         """The last states, and the running sum of their weights with the unlabelled entries."""
         (room, last_room), totals = self._shares.room.tolist(), [0]
-        for (counts, last), ways in self._layers[-1].items():
-            filling = math.prod(math.perm(room, used) ** each for used, each in enumerate(counts))
+        for (levels, last), ways in self._layers[-1].items():
+            filling = math.prod(math.perm(room, used) ** each for used, each in levels)
             totals.append(totals[-1] + ways.totals[-1] * filling * math.perm(last_room, last))
         return list(self._layers[-1]), totals
 
@@ -127,9 +132,9 @@ class BlockTable:
                 path.append(edges[bisect.bisect(sums, rng.randrange(sums[-1])) - 1])
                 at = path[-1][0]
             used = np.zeros(shares.blocks + 1, np.int64)
-            for label, (_, taken, in_last) in zip(self._labels, reversed(path), strict=True):
+            for label, (source, taken, in_last) in zip(self._labels, path[::-1], strict=True):
                 blocks = [shares.blocks] * in_last
-                for level, count in enumerate(taken):
+                for (level, _), count in zip(source[0], taken, strict=False):
                     blocks += rng.sample(np.flatnonzero(used[:-1] == level).tolist(), count)
                 row[np.multiply(blocks, shares.size) + used[blocks]] = label
                 used[blocks] += 1
@@ -139,7 +144,7 @@ class BlockTable:
 
 
 def _choices(counts: tuple[int, ...], total: int, needed: int) -> Iterator[tuple[int, ...]]:
-    """Yield the ways to take `total` from the counts, and all of those below the level `needed`."""
+    """Yield the ways to take `total` from the counts, and all of the first `needed` counts."""
     if not counts:
         yield from [()] * (not total)
         return
@@ -149,9 +154,8 @@ def _choices(counts: tuple[int, ...], total: int, needed: int) -> Iterator[tuple
             yield first, *rest
 
 
-def _after(counts: tuple[int, ...], taken: tuple[int, ...]) -> tuple[int, ...]:
-    after = [*counts, 0]
-    for level, count in enumerate(taken):
-        after[level] -= count
-        after[level + 1] += count
-    return tuple(after if after[-1] else after[:-1])
+def _after(levels: _Levels, taken: tuple[int, ...]) -> _Levels:
+    after: dict[int, int] = {}
+    for (level, count), rising in zip(levels, (*taken, 0), strict=False):
+        after[level], after[level + 1] = after.get(level, 0) + count - rising, rising
+    return tuple([pair for pair in after.items() if pair[1]])
