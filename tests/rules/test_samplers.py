@@ -9,7 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from permsmith import LabelDerangements, Pairings, Permutations, SingleCycles, Undecided
+from permsmith import (
+    LabelDerangements,
+    MultisetPermutations,
+    Pairings,
+    Permutations,
+    SingleCycles,
+    Undecided,
+)
 from permsmith.engine import automata, chain, graph, orders, runs
 from permsmith.engine.arrays import generator_state
 from permsmith.families.family import is_uniform
@@ -102,6 +109,21 @@ def test_every_method_gives_each_sequence_of_a_design_its_share(monkeypatch, rul
         assert_uniform(kinds[rows].reshape(len(rows), -1), expected)
 
 
+def test_tours_weigh_rare_and_common_successors():
+    """Label 1 is followed by two labels once more, among shares that are rounded down to 0 or 1."""
+    seen = np.repeat([1, 2, 3, 4], [4, 1, 3, 1])
+    rings = MultisetPermutations(seen - 1).where(even_transitions(range(4)))
+    (constraint,) = Permutations(9).where(even_transitions(seen))._constraints
+    rows = np.empty((40 * rings.count(), 9), np.int32)
+    constraint.method()(10**7).work(rows, generator_state(0))
+    assert_uniform(rows - 1, list(rings.tuples()))
+
+
+def test_even_transitions_with_a_rare_label():
+    family = Permutations(2004).where(even_transitions(labels(5, [500, 500, 4, 500, 500])))
+    assert family.contains_rows(family.sample(5, rng=0)).all()
+
+
 def test_walks_cancel_the_rounding_of_their_tables(monkeypatch):
     """With shares that are up to twice what they should be, the walks are far from uniform."""
     whole_shares, noise = automata._whole_shares, np.random.default_rng(0)
@@ -155,6 +177,14 @@ def test_prerequisites_in_separate_parts(pairs, seen, given):
     assert family.count(given) == len(members)
     for rows in each_method(family, given, 100 * len(members)):
         assert_uniform(rows, members)
+
+
+def test_prerequisites_in_many_rules():
+    family = Permutations(100).where(*(before([(i, i + 1)]) for i in range(0, 80, 2)))
+    assert family.count() == math.factorial(100) // 2**40
+    rows = family.sample(300, rng=0)
+    assert family.contains_rows(rows).all()
+    assert_mean((rows == 78).argmax(axis=1), 101 / 3 - 1)
 
 
 def test_many_chains_are_counted_and_drawn_exactly():

@@ -123,29 +123,33 @@ def by_groups(constraints: Sequence[Constraint], pins: Array) -> Split | None:
 
 
 def by_sequence(constraints: Sequence[Constraint], pins: Array) -> Split | None:
-    """Split off a rule about which entry comes first, if no other rule can tell those apart.
+    """Split off the rules about which entry comes first, if no other rule can tell those apart.
 
     The other rules are met first. Then each part is put in order within the places that it got.
     """
+    others, inner = list(constraints), list[Inner]()
+    all_open, taken = np.full_like(pins, OPEN), np.full_like(pins, FREE)
     for constraint in (each for each in constraints if each.scope is Scope.SEQUENCE):
         part_of = _each_free_alone(components := constraint.components())
-        others = [each for each in constraints if each is not constraint]
-        if not all(determines(part_of, each.labels) for each in others):
+        rest = [each for each in constraints if each is not constraint]
+        if taken[components != FREE].any() or not all(determines(part_of, c.labels) for c in rest):
             continue
-        all_open, outer_pins = np.full_like(pins, OPEN), np.where(components[pins], OPEN, pins)
         if constraint.method():
-            if not others:
+            if not rest or inner:
                 continue
             inner = [Inner(Piece([constraint], all_open), [np.arange(len(pins), dtype=np.int32)])]
-        elif components.max() <= _MAX_PARTS and (others or part_of.any()):
-            inner = _inner([constraint], part_of, np.zeros_like(pins), all_open, None)
+        elif components.max() <= _MAX_PARTS and (rest or part_of.any()):
+            inner += _inner([constraint], part_of, np.zeros_like(pins), all_open, None)
         else:
             continue
-        outer = Piece(others, outer_pins)
-        return Split(
-            part_of, outer, part_of.take, inner, outer_pins, list(constraints), counts_inner=True
-        )
-    return None
+        others.remove(constraint)
+        taken = np.where(components != FREE, components + taken.max(), taken)
+        if constraint.method():  # It draws a whole order, which leaves no room for another.
+            break
+    if not inner:
+        return None
+    part_of, outer = _each_free_alone(taken), Piece(others, np.where(taken[pins], OPEN, pins))
+    return Split(part_of, outer, part_of.take, inner, outer.pins, [*constraints], counts_inner=True)
 
 
 def _each_free_alone(labels: Array) -> Array:
