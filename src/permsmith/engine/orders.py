@@ -15,7 +15,7 @@ from permsmith._kernels.machines import shuffle_until_valid
 from permsmith._kernels.sequences import Dealer
 from permsmith.engine import splitting
 from permsmith.engine.arrays import Array, Draw, State, empty_rows, relabelled, unused_values
-from permsmith.engine.automata import Walks, ways_to_walk
+from permsmith.engine.automata import ways_to_walk
 from permsmith.engine.chain import ChainSampler
 from permsmith.engine.constraints import (
     Constraint,
@@ -212,20 +212,14 @@ class Orders:
         if not self.constraints:
             return [priced(*shuffles.plan(_DEALING_STEPS * self.n))]
         setup = _UNAVOIDABLE_STEPS * self.n
+        blocked = [each for each in self._machines if each.block_size()]
+        alone = self._machines if len(self._machines) > 1 else []
         partial = [
             *map(self._from_split, self._splits),
-            *map(self._from_walks, ways_to_walk(self.constraints, self.pins)),
-            *(
-                lazy(functools.partial(self._from_blocks, each), setup)
-                for each in self._machines
-                if each.block_size()
-            ),
+            *(self._dealing(*walks) for walks in ways_to_walk(self.constraints, self.pins)),
+            *(lazy(functools.partial(self._from_blocks, each), setup) for each in blocked),
             *(lazy(functools.partial(self._from_own, each), setup) for each in self.constraints),
-            *(
-                lazy(functools.partial(self._from_graph, [each]), setup)
-                for each in self._machines
-                if len(self._machines) > 1
-            ),
+            *(lazy(functools.partial(self._from_graph, [each]), setup) for each in alone),
         ]
         share = _FULL_SHARES / max(_FULL_SHARES, len(partial))
         return [
@@ -254,9 +248,9 @@ class Orders:
     def _from_own(self, constraint: Constraint) -> Method[Draw] | None:
         if not (method := constraint.method()):
             return None
-        checked = [each for each in self.constraints if each is not constraint or each.is_cyclic]
-        dealing = self._dealing(method, constraint.labels, checked)
-        return dealing if checked else _with_share(dealing, PATIENCE)
+        obeyed = [] if constraint.is_cyclic else [constraint]
+        dealing = self._dealing(constraint.labels, method, obeyed)
+        return _with_share(dealing, PATIENCE) if len(obeyed) == len(self.constraints) else dealing
 
     def _from_blocks(self, blocked: Constraint) -> Method[Draw] | None:
         """Equal blocks have the same sequences, whichever of a label's entries each one gets."""
@@ -276,17 +270,13 @@ class Orders:
                 return None
             return Plan(plan.steps, relabelled(plan.work, places, blocked.labels))
 
-        checked = [each for each in self.constraints if each not in inside]
-        return self._dealing(sequences, blocked.labels, checked)
-
-    def _from_walks(self, walks: Walks) -> Method[Draw]:
-        checked = [each for each in self.constraints if each not in walks.obeyed]
-        return self._dealing(walks.method, walks.labels, checked)
+        return self._dealing(blocked.labels, sequences, inside)
 
     def _dealing(
-        self, method: Method[Draw], labels: Array, checked: Sequence[Constraint]
+        self, labels: Array, method: Method[Draw], obeyed: list[Constraint]
     ) -> Method[Draw]:
-        """Make orders from a method that draws sequences of these labels."""
+        """Make orders from a method that draws sequences of these labels, which obey some rules."""
+        checked = [each for each in self.constraints if each not in obeyed]
         dealer = Dealer(labels, self.pins)
 
         def dealt(allowance: float) -> Plan[Callable[[Array, State], int]] | None:
