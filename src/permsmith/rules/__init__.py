@@ -199,6 +199,9 @@ class not_next(LabelRule):
                 return f"{bound.share(label)}, and {only}"
         return None
 
+    def _of_groups(self, sizes: Array) -> Self:
+        return self
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class before(LabelRule):

@@ -176,7 +176,7 @@ class LabelRule(Rule):
         return None if self._scope is Scope.WHOLE else self
 
     def _of_groups(self, sizes: Array) -> Self | None:
-        return None if self._scope is Scope.WHOLE else self
+        return self if self._scope in (Scope.SEQUENCE, Scope.GROUPS) else None
 
     def _read(self, entries: Entries, title: str) -> Labels:
         """The label of each entry, as the machine is to see it."""
