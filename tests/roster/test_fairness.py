@@ -7,10 +7,10 @@ import pytest
 from scipy.stats import chisquare
 
 from permsmith import roster
-from permsmith.assignment import mixing, rejection
+from permsmith.assignment import mixing, sampling
 from permsmith.assignment.counting import by_counting
 from permsmith.assignment.edges import ends, from_pairs, to_pairs
-from permsmith.assignment.rejection import by_labels, by_matrix, by_shuffling
+from permsmith.assignment.sampling import by_labels, by_matrix, by_shuffling
 from permsmith.assignment.search import find
 from permsmith.roster import Rules
 from tests.roster.brute import all_draws, assert_uniform, chunks, crowd, instance_for, only
@@ -52,8 +52,8 @@ def test_rejection(case):
 )
 @pytest.mark.parametrize("method", [by_counting, by_labels, by_matrix])
 def test_exact_methods(method, case, monkeypatch):
-    monkeypatch.setattr(rejection, "MATRIX_TRIES", 10**5)
-    monkeypatch.setattr(rejection, "MATRIX_STEPS", 10**12)
+    monkeypatch.setattr(sampling, "MATRIX_TRIES", 10**5)
+    monkeypatch.setattr(sampling, "MATRIX_STEPS", 10**12)
     assert_matchings_uniform(case, lambda instance, rng: lambda: method(instance, rng), times=8)
 
 

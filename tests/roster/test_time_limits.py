@@ -14,7 +14,7 @@ from permsmith.assignment import cpsat, flows, mixing
 from permsmith.assignment.counting import by_counting
 from permsmith.assignment.edges import NO_EDGES
 from permsmith.assignment.instance import Clock, OutOfTime
-from permsmith.assignment.rejection import by_shuffling
+from permsmith.assignment.sampling import by_shuffling
 from permsmith.assignment.search import closed_set, find, propagated, repaired
 from permsmith.roster import Rules
 from tests.roster.brute import chunks, crowd, instance_for

@@ -9,7 +9,6 @@ from permsmith._core.doubts import Answer, Doubt
 from permsmith._core.errors import InvalidInput, option
 from permsmith._core.spelling import key, listing, shown, tidy, words_in
 from permsmith.roster.headings import Role
-from permsmith.roster.identities import same_people
 from permsmith.roster.lineage import former_members
 from permsmith.roster.model import (
     SET_KINDS,
@@ -43,29 +42,6 @@ def unchanged(plan: Plan) -> Revision:
     return Revision(plan, names, {team: team for team in plan.teams} or names)
 
 
-def with_new_list(
-    plan: Plan, listed: Sequence[Person], headings: Iterable[str], columns: Columns
-) -> Revision:
-    """Put a new list in place of the old. People keep their cells in columns that it lacks."""
-    names = same_people(plan.everybody, listed)
-    earlier = {names[person.name]: person for person in plan.everybody if person.name in names}
-    replaced = set(map(key, headings))
-    people = [_updated(earlier.get(person.name, person), person, replaced) for person in listed]
-    idle = {names.get(person.name) for person in plan.sitting_out}
-    playing = [person for person in people if person.name not in idle]
-    resting = [person for person in people if person.name in idle]
-    return _carried(unchanged(plan), plan.rules, playing, resting, names, columns)
-
-
-def _updated(was: Person, now: Person, replaced: set[str]) -> Person:
-    kept = {heading: cell for heading, cell in was.columns.items() if key(heading) not in replaced}
-    # An address that was deleted from its cell may have been somebody else's.
-    text = " ".join([*kept.values(), *now.columns.values()])
-    is_deleted = was.email not in text and any(was.email in cell for cell in was.columns.values())
-    email = now.email or ("" if is_deleted else was.email)
-    return Person(now.name, email, now.id or was.id, kept | dict(now.columns))
-
-
 def with_changes(
     before: Revision, leave: Iterable[str], join: Iterable[str], into: Iterable[str]
 ) -> Revision:
@@ -85,7 +61,7 @@ def with_changes(
     sitting_out = [p for p in plan.sitting_out if p.name in names and p.name not in joiners]
     rules = dict.fromkeys([*plan.rules, *homes])
     wider = (r._replace(people=(*r.people, *newcomers)) if r in homes else r for r in rules)
-    return _carried(before, wider, people, sitting_out, names, plan.columns)
+    return carried(before, wider, people, sitting_out, names, plan.columns)
 
 
 def _joiners(
@@ -130,7 +106,7 @@ def with_addresses(before: Revision, addresses: Iterable[tuple[str, str]]) -> Re
     after = distinct([_readdressed(p, wanted.get(p.name, p.email)) for p in plan.everybody])
     names = {was.name: now.name for was, now in zip(plan.everybody, after, strict=True)}
     people, sitting_out = after[: len(plan.people)], after[len(plan.people) :]
-    return _carried(before, plan.rules, people, sitting_out, names, plan.columns)
+    return carried(before, plan.rules, people, sitting_out, names, plan.columns)
 
 
 def _readdressed(person: Person, address: str) -> Person:
@@ -185,7 +161,7 @@ def _homes(plan: Plan, text: str) -> list[Rule]:
     raise InvalidInput(f"{place}: {shown(text)} is no group, team, pool or person; give {choices}")
 
 
-def _carried(
+def carried(
     before: Revision,
     rules: Iterable[Rule],
     people: Sequence[Person],

@@ -6,19 +6,25 @@ from dataclasses import replace
 
 from permsmith._core.spelling import key, shown
 from permsmith.roster.headings import Role, rule_column
+from permsmith.roster.identities import same_people
 from permsmith.roster.model import SET_KINDS, SETS, Columns, Person, Plan
 from permsmith.roster.read.columns import column_rules
 from permsmith.roster.read.layout import Layout
 from permsmith.roster.read.summary import about
-from permsmith.roster.revision import Revision, with_new_list
+from permsmith.roster.revision import Revision, carried, unchanged
 
 
 def revised(plan: Plan, layout: Layout, columns: Columns) -> Revision:
     """The export's columns replace those of the same heading, and the rules that they gave."""
     listed, summary = [person for _, person in layout.listed], layout.summary
-    revision = with_new_list(plan, listed, layout.headings, columns)
-    after, names = revision.plan, revision.names
+    names, headings = same_people(plan.everybody, listed), set(map(key, layout.headings))
     earlier = {names[person.name]: person for person in plan.everybody if person.name in names}
+    people = [_updated(earlier.get(person.name, person), person, headings) for person in listed]
+    idle = {names.get(person.name) for person in plan.sitting_out}
+    playing = [person for person in people if person.name not in idle]
+    resting = [person for person in people if person.name in idle]
+    revision = carried(unchanged(plan), plan.rules, playing, resting, names, columns)
+    after = revision.plan
     replaced = set(map(rule_column, layout.headings))
     kept, saved = [], defaultdict(list)
     for rule in after.rules:
@@ -53,6 +59,16 @@ def revised(plan: Plan, layout: Layout, columns: Columns) -> Revision:
     renamed = [f"{was} is now {now}" for was, now in teams if key(was) != key(now)]
     summary.note(*about(renamed, "Teams with the same members under a new name: {}."))
     return revision._replace(plan=after)
+
+
+def _updated(was: Person, now: Person, replaced: set[str]) -> Person:
+    """People keep their cells in the columns that the export lacks."""
+    kept = {heading: cell for heading, cell in was.columns.items() if key(heading) not in replaced}
+    # An address that was deleted from its cell may have been somebody else's.
+    text = " ".join([*kept.values(), *now.columns.values()])
+    is_deleted = was.email not in text and any(was.email in cell for cell in was.columns.values())
+    email = now.email or ("" if is_deleted else was.email)
+    return Person(now.name, email, now.id or was.id, kept | dict(now.columns))
 
 
 def _report_identities(layout: Layout, earlier: dict[str, Person], departed: list[Person]) -> None:
