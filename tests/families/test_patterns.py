@@ -12,6 +12,8 @@ from permuta import Av, Basis, Perm
 from scipy.stats import chisquare
 
 from permsmith import Avoiders, Hossas, Infeasible, InvalidInput, Undecided
+from permsmith.families.patterns import _FORESEEN, OCCURRENCE
+from permsmith.families.pin_forest import _CROWDED
 from tests import definitions
 from tests.definitions import PATTERNS
 
@@ -115,13 +117,13 @@ def test_the_pins_that_are_blamed_clash_by_themselves(pattern):
             flaw = caught.value.args[0]
             blamed = {place: given[place] for place in flaw.positions}
             assert tuple(blamed.values()) == flaw.values[: len(blamed)]
-            if flaw.kind.name == "foreseen occurrence":  # In a beginning, with an unused value.
+            if flaw.kind is _FORESEEN:  # In a beginning, with an unused value.
                 assert flaw.values[2] not in given
                 assert definitions.contains(flaw.values, pattern)
             else:
                 assert tuple(pinned(6, blamed)) not in possible, (given, flaw)
-            sizes[flaw.kind.name, len(blamed)] += 1
-    assert {("crowded", 2), ("crowded", 3), ("occurrence", 3)} <= set(sizes)
+            sizes[flaw.kind, len(blamed)] += 1
+    assert {(_CROWDED, 2), (_CROWDED, 3), (OCCURRENCE, 3)} <= set(sizes)
 
 
 @pytest.mark.parametrize(

@@ -4,40 +4,28 @@ _MAX_LISTED = 8
 
 
 class Kind:
-    """A way to break a rule. Its name identifies it; its wording is only the default.
+    """A way to break a rule. Its wording is only the default.
 
     In a wording, `p` are a flaw's positions, `v` its values and `f` its facts. `positions` and
     `values` list them, and `cycle` joins the positions by arrows.
     """
 
-    def __init__(self, name: str, wording: str) -> None:
-        self.name, self.wording = name, wording
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Kind) and self.name == other.name
-
-    def __hash__(self) -> int:
-        return hash(self.name)
+    def __init__(self, wording: str) -> None:
+        self.wording = wording
 
 
-SENTENCE = Kind("sentence", "{f[0]}")
-OUTSIDE = Kind("outside", "position {p[0]} holds {v[0]}, which is outside {v[1]}..{v[2]}")
-LOOKS_ONE_BASED = Kind(
-    "looks 1-based", OUTSIDE.wording + "; the values look 1-based, but families count from 0"
-)
-REPEAT = Kind("repeat", "positions {p[0]} and {p[1]} both hold {v[0]}")
-FIXED_POINT = Kind("fixed point", "position {p[0]} holds {v[0]}, so it is a fixed point")
-STRANDED = Kind(
-    "stranded", "position {p[0]} is the only open one, and {v[0]} is the only value left for it"
-)
-SHORT_CYCLE = Kind("short cycle", "the cycle {cycle} closes without visiting every position")
+SENTENCE = Kind("{f[0]}")
+OUTSIDE = Kind("position {p[0]} holds {v[0]}, which is outside {v[1]}..{v[2]}")
+LOOKS_ONE_BASED = Kind(OUTSIDE.wording + "; the values look 1-based, but families count from 0")
+REPEAT = Kind("positions {p[0]} and {p[1]} both hold {v[0]}")
+FIXED_POINT = Kind("position {p[0]} holds {v[0]}, so it is a fixed point")
+STRANDED = Kind("position {p[0]} is the only open one, and {v[0]} is the only value left for it")
+SHORT_CYCLE = Kind("the cycle {cycle} closes without visiting every position")
 DROP = Kind(
-    "drop",
     "positions {p[0]}, {p[1]} and {p[2]} hold {v[0]}, {v[1]} and {v[2]}: "
     "after rising from {v[0]}, a hossa never drops below it",
 )
 SHUT_OUT = Kind(
-    "shut out",
     "positions {p[0]} and {p[1]} rise from {v[0]} to {v[1]}, "
     "so the unused {v[2]} can never follow them in a hossa",
 )
@@ -62,7 +50,7 @@ class Flaw(str):
         facts: tuple[object, ...] = (),
     ) -> "Flaw":
         if not isinstance(kind, Kind):  # A pickle of version 1.0 holds the wording alone.
-            kind = Kind(kind, kind)
+            kind = Kind(kind)
         flaw = super().__new__(cls, _fill_in(kind.wording, positions, values, facts, 0))
         flaw.kind, flaw.positions, flaw.values, flaw.facts = kind, positions, values, facts
         return flaw

@@ -23,7 +23,7 @@ Result: TypeAlias = NDArray[np.int64]  # What users get. Inside, entries are int
 
 USE_SHUFFLE = "To put your own items in a random order, use permsmith.shuffle(items, *rules)"
 
-_NO_VALUE = Kind("no value", "position {p[0]} holds {f[0]}, which is outside 0..{f[1]}")
+_NO_VALUE = Kind("position {p[0]} holds {f[0]}, which is outside 0..{f[1]}")
 
 
 def integer(number: object, name: str) -> int:

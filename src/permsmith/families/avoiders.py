@@ -24,7 +24,6 @@ _PATTERNS_TAKEN = (
     "Permutations(n).where(satisfying(lambda rows: ~contains_pattern(rows, pattern)))"
 )
 _NOT_A_PREFIX = Kind(
-    "not a beginning",
     "position {p[0]} is open but position {p[1]} is not; "
     "for the pattern {f[0]}, all given entries must come before all open positions",
 )

@@ -26,13 +26,11 @@ from permsmith.families.family import Family, Walker, cached
 from permsmith.families.labels import quoted_label, read_labels
 
 _MAX_TABLE = 1 << 22
-_CLASH = Kind("label clash", "position {p[0]} has the label {f[0]}, and holds {v[0]}, {f[1]}")
-_ABSENT = Kind("absent", "position {p[0]} holds {f[0]}, which is not in the multiset")
-_SURPLUS = Kind(
-    "surplus", "positions {positions} hold {f[0]}, but the multiset has only {f[1]:,} of them"
-)
-_KEPT = Kind("kept value", "position {p[0]} holds {f[0]}, as it did before")
-_CROWDED = Kind("crowded", "{f[0]} must leave {f[1]} ({positions}), but only {f[2]} can replace it")
+_CLASH = Kind("position {p[0]} has the label {f[0]}, and holds {v[0]}, {f[1]}")
+_ABSENT = Kind("position {p[0]} holds {f[0]}, which is not in the multiset")
+_SURPLUS = Kind("positions {positions} hold {f[0]}, but the multiset has only {f[1]:,} of them")
+_KEPT = Kind("position {p[0]} holds {f[0]}, as it did before")
+_CROWDED = Kind("{f[0]} must leave {f[1]} ({positions}), but only {f[2]} can replace it")
 
 
 class OpenPart(NamedTuple):

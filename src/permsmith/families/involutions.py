@@ -19,7 +19,7 @@ from permsmith.engine.constraints import Constraint
 from permsmith.families.big_ranks import last_terms, matrix_product
 from permsmith.families.family import Family, Walker
 
-_ONE_WAY = Kind("one way", "position {p[0]} holds {v[0]}, but position {p[1]} holds {v[1]}")
+_ONE_WAY = Kind("position {p[0]} holds {v[0]}, but position {p[1]} holds {v[1]}")
 
 
 class SelfInverseFamily(Family):

@@ -13,12 +13,10 @@ from permsmith._kernels import avoiders as kernel
 from permsmith.engine.arrays import Array, unused_values
 
 OCCURRENCE = Kind(
-    "occurrence",
     "positions {p[0]}, {p[1]} and {p[2]} hold {v[0]}, {v[1]} and {v[2]}, "
     "which is the pattern {f[0]}",
 )
 _FORESEEN = Kind(
-    "foreseen occurrence",
     "positions {p[0]} and {p[1]} hold {v[0]} and {v[1]}, "
     "so the unused {v[2]} would follow them in the pattern {f[0]}",
 )

@@ -31,7 +31,6 @@ LOWEST, HIGHEST, RANDOM = 0, 1, 2  # The kernel's ways to fill a gap.
 NO_STATE: State = np.empty(0, np.uint64)
 
 _CROWDED = Kind(
-    "crowded",
     "positions {p[0]} and {p[1]} hold {v[0]} and {v[1]}, so to avoid {f[0]} {f[1]}; "
     "then the entries given at positions {positions} leave too little room for the other values",
 )

@@ -22,9 +22,9 @@ from permsmith.families.family import Family, Walker, cached
 MAX_SIZE = 10_000
 
 _MASKED = "allowed must hold truth values, but some are masked"
-_BANNED = Kind("banned", "position {p[0]} holds {v[0]}, which is not allowed there")
-_NO_VALUE = Kind("no value left", "no value is left that is allowed at position {p[0]}")
-_CROWDED = Kind("crowded", "{f[0]} ({positions}) compete for only {f[1]} ({values})")
+_BANNED = Kind("position {p[0]} holds {v[0]}, which is not allowed there")
+_NO_VALUE = Kind("no value is left that is allowed at position {p[0]}")
+_CROWDED = Kind("{f[0]} ({positions}) compete for only {f[1]} ({values})")
 
 
 class Restricted(Family):

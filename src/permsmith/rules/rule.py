@@ -35,7 +35,7 @@ AnyLabels: TypeAlias = Iterable[Hashable] | str | int | Source | None
 Only: TypeAlias = Iterable[Hashable] | None
 Pairs: TypeAlias = Iterable[Iterable[Hashable]]
 
-BROKEN = Kind("broken rule", "{f[0]} is broken at positions {positions}: {f[1]}")
+BROKEN = Kind("{f[0]} is broken at positions {positions}: {f[1]}")
 
 _NO_PAIRS = np.empty((0, 2), np.int32)
 
