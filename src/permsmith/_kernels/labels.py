@@ -18,26 +18,20 @@ if not cython.compiled:
 class Arrangement(Lister):
     """`values`, with -1 where open, which can be completed. It is changed in place.
 
-    Value v has `supply[v]` copies, and there are `size` classes. It cannot step back.
+    `free` counts each value's unused copies, and `load` is each class's. It cannot step back.
     """
 
     def __init__(
-        self, values: Ints, labels: Ints, class_of: Ints, supply: Ints, size: int, alike: bool
+        self, values: Ints, labels: Ints, class_of: Ints, free: Ints, load: Ints, alike: bool
     ) -> None:
         Lister.__init__(self, values, len(class_of))
         self.labels, self.class_of, self.alike, self.open_count = labels, class_of, alike, 0
-        self.free, self.following = np.array(supply), np.empty(len(supply), np.int32)
+        self.free, self.load, self.following = free, load, np.empty(len(free), np.int32)
         self.tight: Ints = np.zeros(len(values) + 2, np.int32)
-        self.load, self.lowest, self.cursor, self.highest = np.zeros((4, size), np.int32)
+        self.lowest, self.cursor, self.highest = np.zeros((3, len(load)), np.int32)
         with cython.nogil:
-            for index in range(len(values)):
-                if values[index] < 0:
-                    self.load[labels[index]] += 1
-                    self.open_count += 1
-                else:
-                    self.free[values[index]] -= 1
             for index in range(len(class_of) - 1, -1, -1):
-                self.load[class_of[index]] += self.free[index]
+                self.open_count += free[index]
                 self.following[index] = self.lowest[class_of[index]]
                 self.lowest[class_of[index]] = index
             for index in range(len(self.load)):
@@ -109,7 +103,8 @@ class Arrangement(Lister):
 
     def _may_take(self, position: cython.int, value: cython.int, due: cython.int) -> cython.bint:
         label: cython.int = self.class_of[value]
-        return self.free[value] and (label == due if due >= 0 else label != self.labels[position])
+        fits: cython.bint = label == due if due >= 0 else label != self.labels[position]
+        return self.free[value] > 0 and fits
 
     def _fill(self, start: cython.int) -> None:
         smallest: cython.int = 0

@@ -127,27 +127,30 @@ class ClassFamily(Family):
         return OpenPart(codes, free, positions, values)
 
     def _complete(self, given: Array) -> None:
-        self._classes.arrangement(codes := self._open_part(given).codes).fill()
+        codes, free, positions, values = self._open_part(given)
+        self._classes.arrangement(codes, free, positions + values).fill()
         given[:] = self._decoded(codes)
 
     def _repair(self, values: Array) -> None:
-        arrangement = self._classes.arrangement(codes := self._no_pins())
+        codes, free, *sizes = self._open_part(None)
+        arrangement = self._classes.arrangement(codes, free, np.add(*sizes))
         arrangement.keep_beginning(self._encoded(values))
         arrangement.fill()
         values[:] = self._decoded(codes)
 
     def _last(self) -> Array:
-        self._classes.mirrored().arrangement(codes := self._no_pins()).fill()
+        codes, free, *sizes = self._open_part(None)
+        self._classes.mirrored().arrangement(codes, free[::-1].copy(), np.add(*sizes)).fill()
         return self._decoded(self._classes.mirror(codes))
 
     def _walker(self, values: Array) -> Walker:
         self._refuse_non_member(values)
         classes, codes = self._classes, self._encoded(values)
-        forward = classes.arrangement(codes)
+        forward = classes.member(codes)
 
         def step(back: bool) -> bool:
             stepped = classes.mirror(codes) if back else codes
-            moved = (classes.mirrored().arrangement(stepped) if back else forward).step()
+            moved = (classes.mirrored().member(stepped) if back else forward).step()
             values[:] = self._decoded(classes.mirror(stepped) if back else stepped)
             return moved
 

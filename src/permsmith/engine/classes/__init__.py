@@ -44,6 +44,8 @@ class Classes(NamedTuple):
         values = np.bincount(self.class_of, free, self.size)
         return positions.astype(np.int32), values.astype(np.int32)
 
-    def arrangement(self, codes: Array) -> Arrangement:
-        """For codes, perhaps open, that can be completed. It changes them in place."""
-        return Arrangement(codes, *self)
+    def arrangement(self, codes: Array, free: Array, load: Array) -> Arrangement:
+        return Arrangement(codes, self.labels, self.class_of, free, load, self.alike)
+
+    def member(self, codes: Array) -> Arrangement:
+        return self.arrangement(codes, np.zeros_like(self.supply), np.zeros(self.size, np.int32))
