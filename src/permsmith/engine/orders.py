@@ -233,15 +233,14 @@ class Orders:
         """Plain shuffles, each of which stops at its first fault."""
         place_steps = 1 + sum(each.machine().cost for each in self._machines)
         unpinned = unused_values(self.pins).astype(np.int32)
+        filter_steps = checking_steps(self._filters, self.n)
 
         def propose(most: int, effort: float, state: State) -> tuple[Array, float]:
             places, machine = int(effort // place_steps) + 1, linked(self._machines, self.n)
             rows = empty_rows(min(most, places // self.n + 1), self.n)
             pool = unpinned.copy()
             filled, tried = shuffle_until_valid(machine, self.pins, pool, rows, places, state)
-            return rows[:filled], tried * place_steps + checking_steps(
-                self._filters, self.n
-            ) * filled
+            return rows[:filled], tried * place_steps + filled * filter_steps
 
         return Rejection(propose, self.n, functools.partial(passing, self._filters))
 
