@@ -1,16 +1,19 @@
 """The arguments and help of `permsmith judge`."""
 
 import argparse
+import functools
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Mapping
+from typing import Any
 
 from permsmith import problems
 from permsmith._core.errors import quoted
-from permsmith.cli.parsing import Commands, Parser, add_command, add_force, seconds, whole_number
+from permsmith.cli.parsing import Parser, add_command, seconds, whole_number
 from permsmith.problems.formats import FAMILIES
 
 _MAX_JOBS_BY_DEFAULT = 8
+_KINDS = (*FAMILIES, "arrays")
 _EXAMPLE = """\
 permsmith judge stress gifts -- solution.cpp
 permsmith judge stress custom --format 'n=1..2e5; permutations(n)' \\
@@ -57,246 +60,140 @@ Exit status: 0 the program passed, 1 a failing input was found, 2 there is no ve
 (bad usage, a compile error, or a failure of one of your other programs), 3 undecided
 (an input of --try, or every input, had no answer to compare with)."""
 
+_STRESS_OPTIONS = {
+    "--time-limit SECONDS": "CPU time for one run (default: the problem's; 2 for custom)",
+    "--memory-limit MIB": "memory for one run (default: the problem's; 256 for custom)",
+    "--budget SECONDS": "time to spend on small and random inputs (default: %(default)g)",
+    "--jobs K": f"runs at a time (default: one a core, up to {_MAX_JOBS_BY_DEFAULT})",
+    "--seed S": "fixes the random inputs of each size; how many of them are tried depends on the "
+    "machine's speed, so the result can differ (default: 0)",
+    "--save FILE": "keep the failing input",
+    "--force": "replace existing files",
+    "--json": "print the findings as one JSON object",
+    "--sanitize": "build C and C++ with checks that find a bad index or an overflow",
+    "--try FILE": "an input to run first, or a directory of .in files. For custom, a .ans or .out "
+    "file beside it is its answer (repeatable)",
+}
+_CUSTOM_INPUTS = {
+    "--format TEXT": "what a valid input is, as above; @FILE reads it from a file",
+    "--sum NAME=MOST": "the most that a name, or an expression such as n*m, may add up to over all "
+    "cases (repeatable)",
+    "--generator PROGRAM": "prints one input. It is given the arguments SEED SIZE, unless its "
+    "command has {seed} or {size} (repeatable)",
+    "--validator PROGRAM": "reads an input and exits with 0 if it is valid; other inputs are never "
+    "used",
+    "--min-n N": "the smallest size to try (default: the format's, or 1)",
+    "--max-n N": "the largest size to try (default: the format's, or 1000)",
+    "--inputs KIND": f"instead of --format: n, and then a line of n values: {', '.join(_KINDS)}",
+    "--values LOW HIGH": "the range for --inputs arrays; HIGH may be n",
+    "--multitest": "with --inputs or --generator: an input begins with its number of cases, and a "
+    "generator prints one case",
+}
+_CUSTOM_ANSWERS = {
+    "--reference PROGRAM": "a solution that you trust; the outputs must match",
+    "--tolerance EPS": "real numbers may differ by this much, absolutely or relatively",
+    "--ignore-case": "let Yes match YES",
+    "--checker PROGRAM": "decides what is right. As in testlib, it is given the files INPUT OUTPUT "
+    "ANSWER, and exits with 0 for right, 1 for wrong and 2 for malformed",
+}
+_GENERATE_OPTIONS = {
+    "--shape NAME": "one of the shapes above (default: random)",
+    "--seed S": "the same seed gives the same input (default: 0)",
+}
+_TESTS_OPTIONS = {
+    "--kattis": "write an ICPC problem package, with validators",
+    "--seed S": "the same seed gives the same tests (default: 0)",
+    "--force": "replace existing files",
+}
+_KATTIS = {"--kattis": "follow the ICPC problem package format, not testlib"}
+_TESTLIB = {"--testset NAME": "ignored", "--group NAME": "ignored"}
+_TESTLIB_INPUT = {
+    "--testOverviewLogFileName FILE": "write an empty file here",
+    **dict.fromkeys(("--testMarkupFileName X", "--testCase X", "--testCaseFileName X"), "ignored"),
+}
+
 
 def build_parser() -> Parser:
-    parser = Parser(
+    judge = Parser(
         "permsmith judge", "Make tests, check answers and find why a solution fails.", _EXAMPLE
     )
-    commands = parser.add_commands()
-    for add in (_add_stress, _add_generate, _add_tests, _add_check_input, _add_check_answer):
-        add(commands)
-    return parser
+    commands = judge.add_commands()
 
+    def command(name: str, summary: str, example: str, details: str = "") -> Parser:
+        parser = add_command(commands, name, summary, f"permsmith judge {name} {example}")
+        parser.description = f"{parser.description}\n{details}"
+        names = (*problems.NAMES, "custom") if name == "stress" else problems.NAMES
+        parser.add_argument("problem", choices=names, metavar="PROBLEM", help=", ".join(names))
+        return parser
 
-def _add(
-    commands: Commands,
-    name: str,
-    summary: str,
-    example: str,
-    details: str = "",
-    names: tuple[str, ...] = problems.NAMES,
-) -> Parser:
-    parser = add_command(commands, name, summary, f"permsmith judge {name} {example}")
-    parser.description = f"{parser.description}\n{details}"
-    parser.add_argument("problem", choices=names, metavar="PROBLEM", help=", ".join(names))
-    return parser
+    summary = "find a small input on which a program fails, and say why"
+    parser = command("stress", summary, "gifts -- solution.cpp", _STRESS)
+    parser.usage = "%(prog)s PROBLEM [options] -- PROGRAM"
+    _add(parser, _STRESS_OPTIONS)
+    _add(parser.add_argument_group("the inputs of the problem custom"), _CUSTOM_INPUTS)
+    _add(parser.add_argument_group("the answers of the problem custom"), _CUSTOM_ANSWERS)
+    parser.set_defaults(budget=12.0, jobs=min(_cores(), _MAX_JOBS_BY_DEFAULT), generator=None)
 
+    parser = command("generate", "print one valid input", "hossa 8 --shape sparse --seed 1")
+    parser.add_argument("n", type=whole_number(1), metavar="N", help="the number of values")
+    _add(parser, _GENERATE_OPTIONS)
+    parser.set_defaults(shape="random")
+    parser.format_help = functools.partial(_help_with_shapes, parser)  # type: ignore[method-assign]
 
-def _add_check_input(commands: Commands) -> None:
+    parser = command("tests", "write a test suite as NAME.in and NAME.out", "gifts test")
+    parser.add_argument("directory", metavar="DIR", help="the directory, which is made if needed")
+    _add(parser, _TESTS_OPTIONS)
+
     summary = "check an input's exact format and the contest's promises"
-    parser = _add(commands, "check-input", summary, "gifts input.txt", _CHECK_INPUT)
+    parser = command("check-input", summary, "gifts input.txt", _CHECK_INPUT)
+    parser.usage = "%(prog)s [-h] [--kattis] [testlib's options] PROBLEM [FILE]"
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="the input (default: standard input)"
     )
-    parser.usage = "%(prog)s [-h] [--kattis] [testlib's options] PROBLEM [FILE]"
-    _add_kattis(parser)
-    add = _add_testlib(parser)
-    add("--testOverviewLogFileName", metavar="FILE", help="write an empty file here")
-    for flag in ("--testMarkupFileName", "--testCase", "--testCaseFileName"):
-        add(flag, metavar="X", help="ignored")
+    _add(parser, _KATTIS)
+    _add(parser.add_argument_group("testlib's options"), _TESTLIB | _TESTLIB_INPUT)
 
-
-def _add_check_answer(commands: Commands) -> None:
     summary = "accept any right answer, or say why one is wrong"
-    parser = _add(commands, "check-answer", summary, "gifts input.txt output.txt", _CHECK_ANSWER)
-    parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
+    parser = command("check-answer", summary, "gifts input.txt output.txt", _CHECK_ANSWER)
     parser.usage = (
         "%(prog)s [-h] [testlib's options] PROBLEM INPUT OUTPUT [ANSWER [REPORT [-appes]]]\n"
         "       %(prog)s --kattis PROBLEM INPUT ANSWER FEEDBACK_DIR < OUTPUT"
     )
-    _add_kattis(parser)
-    add = _add_testlib(parser)
-    add("-appes", "-APPES", action="store_true", help="write REPORT as XML")
+    parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
+    _add(parser, _KATTIS)
+    _add(testlib := parser.add_argument_group("testlib's options"), _TESTLIB)
+    testlib.add_argument("-appes", "-APPES", action="store_true", help="write REPORT as XML")
+    return judge
 
 
-def _add_testlib(parser: Parser) -> Callable[..., object]:
-    """Return the function that adds to this group."""
-    add = parser.add_argument_group("testlib's options").add_argument
-    for flag in ("--testset", "--group"):
-        add(flag, metavar="NAME", help="ignored")
-    return add
+def _add(group: argparse._ActionsContainer, options: Mapping[str, str]) -> None:
+    """Add options as the help shows them. The name of a value says how it is read."""
+    values: dict[str, dict[str, Any]] = {
+        "": {"action": "store_true"},
+        "SECONDS": {"type": seconds},
+        "EPS": {"type": _tolerance},
+        "S": {"type": whole_number(0), "default": 0},
+        "KIND": {"choices": _KINDS},
+        "LOW HIGH": {"nargs": 2, "metavar": ("LOW", "HIGH")},
+        **{name: {"type": whole_number(1)} for name in ("N", "K", "MIB")},
+    }
+    for usage, meaning in options.items():
+        flag, _, value = usage.partition(" ")
+        settings = ({"metavar": value} if value else {}) | values.get(value, {})
+        if meaning.endswith("(repeatable)"):
+            settings |= {"action": "append", "default": []}
+        group.add_argument(flag, help=meaning, **settings)
 
 
-def _add_seed(parser: Parser, effect: str) -> None:
-    parser.add_argument(
-        "--seed", type=whole_number(0), default=0, metavar="S", help=f"{effect} (default: 0)"
-    )
-
-
-def _add_kattis(parser: Parser) -> None:
-    parser.add_argument(
-        "--kattis", action="store_true", help="follow the ICPC problem package format, not testlib"
-    )
-
-
-def _add_generate(commands: Commands) -> None:
-    parser = _add(commands, "generate", "print one valid input", "hossa 8 --shape sparse --seed 1")
-    parser.add_argument("n", type=whole_number(1), metavar="N", help="the number of values")
-    parser.add_argument(
-        "--shape",
-        default="random",
-        metavar="NAME",
-        help="one of the shapes above (default: random)",
-    )
-    _add_seed(parser, "the same seed gives the same input")
-
-    def help_with_shapes() -> str:  # Listing the shapes loads NumPy, so wait until asked.
-        summary = "Print one valid input. A shape is a kind of input."
-        parser.description = "\n\n".join([summary, *map(_shapes, problems.NAMES)])
-        return Parser.format_help(parser)
-
-    parser.format_help = help_with_shapes  # type: ignore[method-assign]
-
-
-def _shapes(problem: str) -> str:
-    shapes = problems.load(problem).inputs().shapes
-    lines = (f"  {name:<15}{meaning}" for name, meaning in shapes.items())
-    return "\n".join([f"shapes of {problem}:", *lines])
-
-
-def _add_tests(commands: Commands) -> None:
-    parser = _add(commands, "tests", "write a test suite as NAME.in and NAME.out", "gifts test")
-    parser.add_argument("directory", metavar="DIR", help="the directory, which is made if needed")
-    parser.add_argument(
-        "--kattis", action="store_true", help="write an ICPC problem package, with validators"
-    )
-    _add_seed(parser, "the same seed gives the same tests")
-    add_force(parser)
-
-
-def _add_stress(commands: Commands) -> None:
-    summary = "find a small input on which a program fails, and say why"
-    names = (*problems.NAMES, "custom")
-    parser = _add(commands, "stress", summary, "gifts -- solution.cpp", _STRESS, names)
-    parser.usage = "%(prog)s PROBLEM [options] -- PROGRAM"
-    parser.add_argument(
-        "--time-limit",
-        type=seconds,
-        metavar="SECONDS",
-        help="CPU time for one run (default: the problem's; 2 for custom)",
-    )
-    parser.add_argument(
-        "--memory-limit",
-        type=whole_number(1),
-        metavar="MIB",
-        help="memory for one run (default: the problem's; 256 for custom)",
-    )
-    parser.add_argument(
-        "--budget",
-        type=seconds,
-        default=12.0,
-        metavar="SECONDS",
-        help="time to spend on small and random inputs (default: %(default)g)",
-    )
-    parser.add_argument(
-        "--jobs",
-        type=whole_number(1),
-        default=min(_cores(), _MAX_JOBS_BY_DEFAULT),
-        metavar="K",
-        help=f"runs at a time (default: one a core, up to {_MAX_JOBS_BY_DEFAULT})",
-    )
-    _add_seed(
-        parser,
-        "fixes the random inputs of each size; how many of them are tried depends on the "
-        "machine's speed, so the result can differ",
-    )
-    parser.add_argument("--save", metavar="FILE", help="keep the failing input")
-    add_force(parser)
-    parser.add_argument("--json", action="store_true", help="print the findings as one JSON object")
-    parser.add_argument(
-        "--sanitize",
-        action="store_true",
-        help="build C and C++ with checks that find a bad index or an overflow",
-    )
-    parser.add_argument(
-        "--try",
-        action="append",
-        default=[],
-        dest="tried",
-        metavar="FILE",
-        help="an input to run first, or a directory of .in files. For custom, a .ans or .out file "
-        "beside it is its answer (repeatable)",
-    )
-    _add_custom_inputs(parser)
-    _add_custom_answers(parser)
-
-
-def _add_custom_inputs(parser: Parser) -> None:
-    add = parser.add_argument_group("the inputs of the problem custom").add_argument
-    add(
-        "--format",
-        metavar="TEXT",
-        help="what a valid input is, as above; @FILE reads it from a file",
-    )
-    add(
-        "--sum",
-        action="append",
-        default=[],
-        metavar="NAME=MOST",
-        help="the most that a name, or an expression such as n*m, may add up to over all cases "
-        "(repeatable)",
-    )
-    add(
-        "--generator",
-        action="append",
-        metavar="PROGRAM",
-        help="prints one input. It is given the arguments SEED SIZE, unless its command has "
-        "{seed} or {size} (repeatable)",
-    )
-    add(
-        "--validator",
-        metavar="PROGRAM",
-        help="reads an input and exits with 0 if it is valid; other inputs are never used",
-    )
-    add(
-        "--min-n",
-        type=whole_number(1),
-        metavar="N",
-        help="the smallest size to try (default: the format's, or 1)",
-    )
-    add(
-        "--max-n",
-        type=whole_number(1),
-        metavar="N",
-        help="the largest size to try (default: the format's, or 1000)",
-    )
-    kinds = (*FAMILIES, "arrays")
-    add(
-        "--inputs",
-        choices=kinds,
-        metavar="KIND",
-        help=f"instead of --format: n, and then a line of n values: {', '.join(kinds)}",
-    )
-    add(
-        "--values",
-        nargs=2,
-        metavar=("LOW", "HIGH"),
-        help="the range for --inputs arrays; HIGH may be n",
-    )
-    add(
-        "--multitest",
-        action="store_true",
-        help="with --inputs or --generator: an input begins with its number of cases, and a "
-        "generator prints one case",
-    )
-
-
-def _add_custom_answers(parser: Parser) -> None:
-    add = parser.add_argument_group("the answers of the problem custom").add_argument
-    add("--reference", metavar="PROGRAM", help="a solution that you trust; the outputs must match")
-    add(
-        "--tolerance",
-        type=_tolerance,
-        metavar="EPS",
-        help="real numbers may differ by this much, absolutely or relatively",
-    )
-    add("--ignore-case", action="store_true", help="let Yes match YES")
-    add(
-        "--checker",
-        metavar="PROGRAM",
-        help="decides what is right. As in testlib, it is given the files INPUT OUTPUT ANSWER, "
-        "and exits with 0 for right, 1 for wrong and 2 for malformed",
-    )
+def _help_with_shapes(parser: Parser) -> str:
+    """Listing the shapes loads NumPy, so it waits until somebody asks."""
+    lines = ["Print one valid input. A shape is a kind of input."]
+    for problem in problems.NAMES:
+        lines += ["", f"shapes of {problem}:"]
+        shapes = problems.load(problem).inputs().shapes
+        lines += (f"  {name:<15}{meaning}" for name, meaning in shapes.items())
+    parser.description = "\n".join(lines)
+    return Parser.format_help(parser)
 
 
 def _tolerance(text: str) -> float:

@@ -109,14 +109,14 @@ def _description(arguments: argparse.Namespace, *, are_answered: bool) -> Descri
     if (arguments.format or "").startswith("@"):
         options["format"] = _content(arguments.format[1:]).decode(errors="replace")
     description = Description(**options)
-    description.require_sense(bool(arguments.tried), are_answered)
+    description.require_sense(bool(vars(arguments)["try"]), are_answered)
     return description
 
 
 def _files(arguments: argparse.Namespace) -> dict[str, bytes]:
     """The inputs of --try, the shortest first."""
     paths = []
-    for path in arguments.tried:
+    for path in vars(arguments)["try"]:
         found = sorted(map(str, Path(path).rglob("*.in"))) if os.path.isdir(path) else [path]
         if not found:
             raise InvalidInput(f"--try {path}: the directory has no file whose name ends in .in")
