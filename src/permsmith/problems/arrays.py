@@ -1,14 +1,20 @@
-"""Small operations on arrays of int64, from which inputs are made."""
+"""Small operations on arrays of int64, from which inputs are made and written."""
 
-from collections.abc import Callable
+import io
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from permsmith._core.integer_text import write_rows
+
 Values: TypeAlias = NDArray[np.int64]
 Rng: TypeAlias = np.random.Generator
-Shape: TypeAlias = Callable[[int, Rng], Values]  # Makes n values.
+Texts: TypeAlias = NDArray[np.object_]  # Of bytes.
+
+_PIECE = 1 << 14  # Numbers that become text at a time.
 
 
 def run(first: int, last: int, step: int = 1) -> Values:
@@ -51,3 +57,40 @@ def spliced(links: Values, start: int, stop: int) -> Values:
         run(0, start), np.zeros_like(removed), run(start + 1, len(links) - len(removed))
     )
     return numbers[exits[joined(links[:start], links[stop:])]]
+
+
+def as_texts(texts: Iterable[bytes]) -> Texts:
+    return np.fromiter(texts, object)
+
+
+def buffer(values: Values) -> memoryview:
+    """A copy for the kernels."""
+    return memoryview(bytearray(values.tobytes())).cast("q")
+
+
+def in_lines(rows: Values, widths: Sequence[int] = ()) -> bytes:
+    """Write each row as a line, or as several lines that have so many numbers."""
+    values, widths = rows.ravel(), widths or rows.shape[1:]
+    if len(values) > _PIECE and len(widths) == 1 and values.min() >= 0:
+        text = io.BytesIO()  # This fast writer knows no signs.
+        write_rows(text, buffer(values), widths[0])
+        return text.getvalue()
+    layout = b"".join((b"%d " * width)[:-1] + b"\n" for width in widths) * len(rows)
+    pieces = (  # Each number takes three bytes of the layout.
+        layout[3 * at : 3 * (at + _PIECE)] % tuple(values[at : at + _PIECE].tolist())
+        for at in range(0, len(values), _PIECE)
+    )
+    return b"".join(pieces) or layout
+
+
+def spaced(rows: Values) -> list[bytes]:
+    """Write each row as a part of a line."""
+    return in_lines(rows).split(b"\n")[:-1]
+
+
+def in_groups(text: bytes, lines: Values) -> list[bytes]:
+    """Cut a text into parts that have so many lines."""
+    if len(lines) == 1:
+        return [text]
+    starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1)
+    return [text[a:b] for a, b in itertools.pairwise([0, *starts[lines.cumsum()].tolist()])]

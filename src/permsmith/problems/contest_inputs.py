@@ -12,7 +12,7 @@ from permsmith.families.derangements import Derangements
 from permsmith.families.hossas import Hossas
 from permsmith.families.permutations import Permutations
 from permsmith.families.single_cycles import SingleCycles
-from permsmith.problems.arrays import Rng, Values, joined, ranks, run, spliced, zigzag
+from permsmith.problems.arrays import Rng, Values, buffer, joined, ranks, run, spliced, zigzag
 from permsmith.problems.integers import MAX_PRICE, IntegerProblem, input_text
 from permsmith.problems.protocol import Case, Edit, Inputs
 
@@ -48,7 +48,7 @@ class IntegerInputs(Inputs):
 
     def read(self, text: bytes) -> Case:
         values = np.array(read_counted(io.BytesIO(text)))
-        self._require_valid(_buffer(values))
+        self._require_valid(buffer(values))
         return _written(values)
 
     def edits(self, case: Case) -> Iterator[Edit]:
@@ -64,7 +64,7 @@ class IntegerInputs(Inputs):
     def _valid(self, candidates: Iterable[Values]) -> Iterator[Case]:
         for values in candidates:
             try:
-                self._require_valid(_buffer(values))
+                self._require_valid(buffer(values))
             except (InvalidInput, Infeasible):
                 continue
             yield _written(values)
@@ -245,9 +245,5 @@ def _overwritten(values: Values, start: int, stop: int, value: int) -> Values:
     return joined(values[:start], np.full(stop - start, value), values[stop:])
 
 
-def _buffer(values: Values) -> memoryview:
-    return memoryview(bytearray(values.tobytes())).cast("q")
-
-
 def _written(values: Values) -> Case:
-    return Case(input_text(_buffer(values)), len(values))
+    return Case(input_text(buffer(values)), len(values))

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     Step: TypeAlias = Callable[[int, int], Iterator[Any]]
 
 RIGHT, WRONG, MALFORMED = 0, 1, 2  # As testlib numbers them.
+MIXED = "mixed"  # The shape in which each part of an input takes a shape of its own.
+SMALL_VALUES, SEVERAL_CASES, MANY_CASES = "small-values", "several-cases", "many-cases"
 
 
 class Checker:

@@ -10,3 +10,13 @@ from permsmith.families import registry
 FAMILIES = tuple(entry.command for entry in registry.FAMILIES if entry.parameters == ["n"])
 MAX_VALUE = 4 * 10**18  # Of either sign; the difference of two fits in 64 bits.
 MAX_INPUT_VALUES = 2 * 10**7  # In one input.
+# A number between two of these is not printed. It is kept so that we can read our own inputs back.
+HIDDEN = b"\0"
+
+
+class Misfit(Exception):
+    """No value fits here, or the one that was read does not. The argument says why."""
+
+
+def printed(text: bytes) -> bytes:
+    return b"".join(text.split(HIDDEN)[::2])

@@ -10,28 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from permsmith.problems.arrays import Values, counting
+from permsmith.problems.arrays import Texts, Values, as_texts, counting, in_groups, in_lines
+from permsmith.problems.formats import HIDDEN, Misfit, printed
 from permsmith.problems.formats.expressions import Expression, Names, constant
-from permsmith.problems.formats.item import (
-    HIDDEN,
-    Batch,
-    Cut,
-    Item,
-    Listing,
-    Misfit,
-    Sized,
-    Texts,
-    Tokens,
-    as_texts,
-    in_groups,
-    in_lines,
-    lowering,
-    nested,
-    printed,
-)
-from permsmith.problems.formats.shapes import MANY_CASES, MIXED, NUMBERS, SEVERAL_CASES, Recipe
+from permsmith.problems.formats.item import Batch, Cut, Item, Listing, Sized, Tokens, nested
+from permsmith.problems.formats.shapes import COLUMNS, Recipe
 from permsmith.problems.formats.values import Integer
-from permsmith.problems.protocol import Edit
+from permsmith.problems.protocol import MANY_CASES, MIXED, SEVERAL_CASES, Edit
 
 NUMBER = "#"  # The name of the innermost repetition's number.
 SHARE = "sum of "  # The names of what is left of the bounded sums begin so.
@@ -413,7 +398,7 @@ def _are_new(keys: Any, seen: Any) -> Any:
 class Columns(Repeat):
     """A repetition of printed integers alone. Its value is a table, which is quick to work on."""
 
-    shapes = (*NUMBERS, "increasing", "decreasing", _REPEATS)
+    shapes = (*COLUMNS, _REPEATS)
 
     def _filled(self, inner: Batch, owners: Values, recipe: Recipe) -> Any:
         """Chance would take long to find the last rows that are still free."""
@@ -487,6 +472,6 @@ class Columns(Repeat):
             columns = [column if i.name == name else names[i.name] for i in self.body.integers]
             return self.refit(np.column_stack(columns), known, Cut())
 
-        for item in self.body.integers if len(value) else ():
-            lower = lowering(names[item.name], item.bounds, names)
-            yield from nested(item.name, [lower], functools.partial(put, item.name))
+        for item in self.body.integers:
+            column, putting = names[item.name], functools.partial(put, item.name)
+            yield from item.bounds.lowering(item.name, column, names, putting)

@@ -7,25 +7,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
-from permsmith.problems.arrays import Rng, Values, counting
+from permsmith.problems.arrays import Rng, Texts, Values, counting, in_groups, in_lines
+from permsmith.problems.formats import Misfit
 from permsmith.problems.formats.blocks import Recount
 from permsmith.problems.formats.expressions import Expression, Names, combined, constant
-from permsmith.problems.formats.item import (
-    WAYS,
-    Batch,
-    Bounds,
-    Cut,
-    Listing,
-    Misfit,
-    Sized,
-    Texts,
-    Tokens,
-    in_groups,
-    in_lines,
-    lowering,
-    nested,
-)
-from permsmith.problems.formats.shapes import NUMBERS, Recipe
+from permsmith.problems.formats.item import Batch, Bounds, Cut, Listing, Sized, Tokens
+from permsmith.problems.formats.shapes import COLUMNS, Recipe
 from permsmith.problems.formats.values import Integer
 from permsmith.problems.protocol import Edit
 
@@ -74,7 +61,7 @@ class Graph(Sized[Values]):
         self._is_two_way = self._is_directed and not self._is_acyclic  # Both u v and v u may occur.
         self._noun = " ".join([*sorted(traits), "graph"])
         self.shapes = tuple(_TREES)[1:] if self._is_forest else _GRAPHS
-        self.ways = WAYS[: 1 if self._is_connected and self._is_forest else 2]
+        self.ways += () if self._is_connected and self._is_forest else ("cycles",)
         spanning = most = combined("-", vertices, constant(1))
         if not self._is_forest:
             most = combined("/", combined("*", vertices, most), constant(2 - self._is_two_way))
@@ -126,8 +113,7 @@ class Graph(Sized[Values]):
                 edges = np.where(rng.random((copies, m, 1)) < 0.5, edges, edges[..., ::-1])
         if self._weights:
             low, high = batch.columns(self._weights)
-            shapes = (*NUMBERS, "increasing", "decreasing")
-            edges = np.dstack((edges, recipe.numbers(shapes, (copies, m), low, high)))
+            edges = np.dstack((edges, recipe.numbers(COLUMNS, (copies, m), low, high)))
         if shape == "random" or rng.random() < 0.75:
             edges = edges.take(rng.permutation(m), axis=1)
         return in_groups(self.text(edges.reshape(copies * m, -1)), np.full(copies, m))
@@ -139,9 +125,7 @@ class Graph(Sized[Values]):
             edges = np.column_stack((_TREES[shape](child, rng), child))
             return edges[rng.permutation(n - 1)[:m]] if m < n - 1 else edges
         parts = [_wanted(shape, n, m, recipe)]
-        if (
-            not recipe.is_largest and rng.random() < 0.5
-        ):  # Many faults need a small flaw in a shape.
+        if not recipe.is_largest and rng.random() < 0.5:  # Many faults need a flaw in a shape.
             parts[0] = parts[0][:m][rng.random(min(m, len(parts[0]))) > 2 / (m + 1)]
         if self._is_connected:
             tree = _TREES[{"random": "random", "star": "star", "hubs": "star"}.get(shape, "path")]
@@ -226,7 +210,7 @@ class Graph(Sized[Values]):
             labels = np.insert(np.arange(n), start, n + np.arange(lost))  # The lost come last.
             edges = value.copy()
             edges[:, :2] = labels[value[:, :2]]
-            if cut.way == WAYS[0]:
+            if cut.way == "positions":
                 edges[:, :2] = _merged(edges[:, :2], n + lost, kept=n)[0][edges[:, :2]]
             edges = self._simple(edges[edges[:, :2].max(axis=1) < n])
             if len(edges) != m and self.length.name:
@@ -247,10 +231,9 @@ class Graph(Sized[Values]):
             yield np.concatenate((value[:start], np.unique(block, axis=0), value[stop:]))
 
         yield Edit(("order",), len(value), ordered)
-        if self._weights and len(value):
-            lighter = lowering(value[:, 2], self._weights, known)
-            yield from nested(
-                "weights", [lighter], lambda new: np.column_stack((value[:, :2], new))
+        if self._weights:
+            yield from self._weights.lowering(
+                "weights", value[:, 2], known, lambda new: np.column_stack((value[:, :2], new))
             )
 
 

@@ -11,12 +11,21 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from permsmith._core.errors import InvalidInput, Undecided
+from permsmith.problems.formats import Misfit, printed
 from permsmith.problems.formats.blocks import Block, Record
-from permsmith.problems.formats.item import Batch, Listing, Misfit, Tokens, nested, printed
+from permsmith.problems.formats.item import Batch, Listing, Tokens, nested
 from permsmith.problems.formats.parser import parse
-from permsmith.problems.formats.shapes import MANY_CASES, MIXED, SEVERAL_CASES, SMALL_VALUES, Recipe
+from permsmith.problems.formats.shapes import Recipe
 from permsmith.problems.formats.values import Integer
-from permsmith.problems.protocol import Case, Edit, Inputs
+from permsmith.problems.protocol import (
+    MANY_CASES,
+    MIXED,
+    SEVERAL_CASES,
+    SMALL_VALUES,
+    Case,
+    Edit,
+    Inputs,
+)
 
 _MAX_ATTEMPTS = 300  # At any size, when none near the one that was asked for has an input.
 _LISTED_SIZES = 10  # These are listed before a format is said to have no input.

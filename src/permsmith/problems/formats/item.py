@@ -4,38 +4,25 @@ import bisect
 import contextlib
 import functools
 import heapq
-import io
 import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeAlias
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from permsmith._core.errors import Undecided, quoted
-from permsmith._core.integer_text import write_rows
-from permsmith.problems.arrays import Values
+from permsmith.problems.arrays import Texts, Values, as_texts
+from permsmith.problems.formats import HIDDEN, Misfit
 from permsmith.problems.formats.expressions import Expression, Names
 from permsmith.problems.formats.shapes import Recipe, Value, plainest
 from permsmith.problems.protocol import Edit
-
-Texts: TypeAlias = NDArray[np.object_]  # Of bytes.
-
-# A number between two of these is not printed. It is kept so that we can read our own inputs back.
-HIDDEN = b"\0"
-WAYS = ("positions", "cycles", "values", "pairs")  # In which an item can lose a part.
 
 _NARROW = 10  # A range with no more values than this is listed whole.
 _WIDE = 1000  # One with more is not, whatever the size.
 _FEW = 3
 _READABLE = 20  # Values are lowered in fine steps only in rows this short.
-_PIECE = 1 << 14  # Numbers that become text at a time.
 _PATIENCE = 1.0  # Seconds of listing without a result.
-
-
-class Misfit(Exception):
-    """No value fits here, or the one that was read does not. The argument says why."""
 
 
 class Batch:
@@ -208,7 +195,7 @@ class Cut(NamedTuple):
     start: int = 0
     width: int = 1
     pointed: frozenset[str] = frozenset()  # A value whose HIGH has one of these is a position.
-    way: str = "positions"  # One of WAYS.
+    way: str = "positions"  # Or another of an item's `ways`.
     changed: frozenset[str] = frozenset()  # The names whose values may differ from before.
 
     def block(self, old: int, new: int) -> tuple[int, int]:
@@ -243,6 +230,23 @@ class Bounds(NamedTuple):
             raise Misfit("a range is empty")
         return low, high
 
+    def lowering(
+        self, name: str, values: Values, known: Names, put: Callable[[Values], Any]
+    ) -> Iterator[Edit]:
+        """The edit that makes values plainer. `put` is as for `nested`."""
+
+        def step(start: int, stop: int) -> Iterator[Values]:
+            """Go all the way, then half of the way, then a quarter, and so on."""
+            gap = (values - plainest(*self.values(known)))[start:stop]
+            steps = int(np.abs(gap).max(initial=0)).bit_length()
+            is_single = stop - start == 1 and len(values) <= _READABLE  # A block would only crawl.
+            for halvings in range(steps if is_single else min(steps, 2)):
+                result = values.copy()
+                result[start:stop] -= np.sign(gap) * (np.abs(gap) >> halvings)
+                yield result
+
+        return nested(name, [Edit((), len(values), step)], put)
+
 
 class Item(Generic[Value]):
     """One part of a format. `known` always holds the values of the names before it."""
@@ -250,7 +254,7 @@ class Item(Generic[Value]):
     names: frozenset[str] = frozenset()  # Those that it uses.
     lengths: tuple[Expression, ...] = ()  # The names in these are sizes.
     shapes: tuple[str, ...] = ()
-    ways: tuple[str, ...] = WAYS[:1]
+    ways: tuple[str, ...] = ("positions",)  # In which it can lose a part.
     bodies: Sequence["Item[Any]"] = ()
     has_own_lines = is_hidden = False
     followers = 0  # The printed items after it on its line.
@@ -331,18 +335,6 @@ class Sized(Item[Value]):
         raise NotImplementedError
 
 
-def lowered(values: Values, target: Any, start: int, stop: int) -> Iterator[Values]:
-    """Move a block all the way to the target, then half of the way, then a quarter, and so on."""
-    gap = (values - target)[start:stop]
-    sign, distance = np.sign(gap), np.abs(gap)
-    steps = int(distance.max(initial=0)).bit_length()
-    is_single = stop - start == 1 and len(values) <= _READABLE  # A block would only crawl.
-    for halvings in range(steps if is_single else min(steps, 2)):
-        result = values.copy()
-        result[start:stop] -= sign * (distance >> halvings)
-        yield result
-
-
 def nested(part: str | int, edits: Iterable[Edit], put: Callable[[Any], Any]) -> Iterator[Edit]:
     """Turn the edits of a part into those of the whole. `put` makes that, or raises `Misfit`."""
 
@@ -354,44 +346,3 @@ def nested(part: str | int, edits: Iterable[Edit], put: Callable[[Any], Any]) ->
     for edit in edits:
         name = (part, *edit.name)
         yield Edit(name, edit.length, functools.partial(step, edit), removes=edit.removes)
-
-
-def lowering(values: Values, bounds: Bounds, known: Names) -> Edit:
-    step = functools.partial(lowered, values, plainest(*bounds.values(known)))
-    return Edit(("lower",), len(values), step)
-
-
-def as_texts(texts: Iterable[bytes]) -> Texts:
-    return np.fromiter(texts, object)
-
-
-def printed(text: bytes) -> bytes:
-    return b"".join(text.split(HIDDEN)[::2])
-
-
-def in_lines(rows: Values, widths: Sequence[int] = ()) -> bytes:
-    """Write each row as a line, or as several lines that have so many numbers."""
-    values, widths = rows.ravel(), widths or rows.shape[1:]
-    if len(values) > _PIECE and len(widths) == 1 and values.min() >= 0:
-        text = io.BytesIO()  # This fast writer knows no signs.
-        write_rows(text, memoryview(bytearray(values.tobytes())).cast("q"), widths[0])
-        return text.getvalue()
-    layout = b"".join((b"%d " * width)[:-1] + b"\n" for width in widths) * len(rows)
-    pieces = (  # Each number takes three bytes of the layout.
-        layout[3 * at : 3 * (at + _PIECE)] % tuple(values[at : at + _PIECE].tolist())
-        for at in range(0, len(values), _PIECE)
-    )
-    return b"".join(pieces) or layout
-
-
-def spaced(rows: Values) -> list[bytes]:
-    """Write each row as a part of a line."""
-    return in_lines(rows).split(b"\n")[:-1]
-
-
-def in_groups(text: bytes, lines: Values) -> list[bytes]:
-    """Cut a text into parts that have so many lines."""
-    if len(lines) == 1:
-        return [text]
-    starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1)
-    return [text[a:b] for a, b in itertools.pairwise([0, *starts[lines.cumsum()].tolist()])]

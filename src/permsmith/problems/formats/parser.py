@@ -12,7 +12,8 @@ from permsmith.problems.formats import FAMILIES, MAX_VALUE
 from permsmith.problems.formats.blocks import NUMBER, SHARE, Block, Choice, Columns, Repeat
 from permsmith.problems.formats.expressions import Expression, combined, constant, variable
 from permsmith.problems.formats.graphs import Graph
-from permsmith.problems.formats.item import WAYS, Bounds, Item
+from permsmith.problems.formats.item import Bounds, Item
+from permsmith.problems.formats.shapes import Value
 from permsmith.problems.formats.values import Array, Integer, Member, String, Sum, Word
 
 MAX_LENGTH = 4000
@@ -154,8 +155,7 @@ class _Parser:
         return item
 
     def _call(self, kind: str) -> Item[Any]:
-        self._take("")
-        start, length = self._at, self.expression()
+        start, length = self._here(), self.expression()
         if length.highest < 0:
             self._fail("this length is below 0; it must be 0 or more", start)
         if kind == "string":
@@ -166,10 +166,7 @@ class _Parser:
             bounds, options = self._bounds(), self._options("distinct", "sorted")
             return Array(length, bounds, "distinct" in options, "sorted" in options)
         if kind in ("tree", "graph"):
-            try:
-                return self._graph(length, is_tree=kind == "tree")
-            except ArithmeticError as error:
-                self._fail(str(error), start)
+            return self._computed(start, lambda: self._graph(length, is_tree=kind == "tree"))
         options = self._options("from=", "blank=")
         first, blank = options.get("from", 1), options.get("blank")
         if blank is not None and first <= blank < first + length.highest:
@@ -214,8 +211,7 @@ class _Parser:
         return bytes(dict.fromkeys(word.encode()))
 
     def _bounds(self, *, may_be_one_value: bool = False) -> Bounds:
-        self._take("")
-        start, low = self._at, self._value()
+        start, low = self._here(), self._value()
         if may_be_one_value and not self._sees(r"\."):
             return Bounds(low, low)
         self.expect(r"\.\.", "'..' and then the highest value, as in 1..100 or 5..5")
@@ -225,8 +221,7 @@ class _Parser:
         return Bounds(low, high)
 
     def _value(self) -> Expression:
-        self._take("")
-        start, value = self._at, self.expression()
+        start, value = self._here(), self.expression()
         if max(-value.lowest, value.highest) > MAX_VALUE:
             self._fail("this value may be too large; keep it between -4e18 and 4e18", start)
         return value
@@ -248,7 +243,7 @@ class _Parser:
 
     def _operand(self) -> Expression:
         if self._take(r"\("):
-            value: Expression = self._nested(self.expression)
+            value = self._nested(self.expression)
             self.expect(r"\)", "')'")
             return value
         start = self._at
@@ -270,19 +265,18 @@ class _Parser:
         number = Decimal(self.expect(_NUMBER, "a number or a name"))
         if re.match(r"[\w(]|\.[0-9]", self._text[self._at :]) or number != int(number):
             self._fail("this is no integer; write one as in 200000, 2e5, 2*10^5 or 2*n", start)
-        try:
-            return constant(int(number))
-        except ArithmeticError as error:
-            self._fail(str(error), start)
+        return self._computed(start, lambda: constant(int(number)))
 
     def _combined(self, sign: str, left: Expression, right: Callable[[], Expression]) -> Expression:
-        start = self._at - 1
+        return self._computed(self._at - 1, lambda: combined(sign, left, self._nested(right)))
+
+    def _computed(self, start: int, part: Callable[[], Value]) -> Value:
         try:
-            return combined(sign, left, self._nested(right))
+            return part()
         except ArithmeticError as error:
             self._fail(str(error), start)
 
-    def _nested(self, part: Callable[[], Any]) -> Any:
+    def _nested(self, part: Callable[[], Value]) -> Value:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             self._fail(f"the brackets are too deep; use at most {_MAX_DEPTH} levels", self._at - 1)
@@ -290,11 +284,15 @@ class _Parser:
         self._depth -= 1
         return result
 
-    def _sees(self, pattern: str) -> str | None:
-        """Skip blanks. Return what matches next, with a stand-in if that is the end."""
+    def _here(self) -> int:
+        """Skip blanks, and return the place after them."""
         while self._text[self._at : self._at + 1] in (" ", "\t", "\r", "\xa0"):
             self._at += 1
-        found = re.compile(pattern).match(self._text, self._at)
+        return self._at
+
+    def _sees(self, pattern: str) -> str | None:
+        """Return what matches next, with a stand-in if that is the end."""
+        found = re.compile(pattern).match(self._text, self._here())
         return found and (found[0] or "\0" * (self._at == len(self._text)))
 
     def _take(self, pattern: str) -> str | None:
@@ -343,7 +341,7 @@ def _assign_roles(items: list[Item[Any]], summed: Collection[str]) -> None:
         if is_named or measured or any(isinstance(u, Integer) and u.is_size for u in users):
             item.is_size, item.shapes = not item.counts_cases, ()
             if users:
-                item.ways = max([WAYS[:1], *(user.ways for user in users)], key=len)
+                item.ways = max([Item.ways, *(user.ways for user in users)], key=len)
 
 
 def _has_cases(item: Item[Any]) -> bool:

@@ -2,24 +2,24 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from permsmith._core.errors import InvalidInput
-from permsmith.problems.arrays import Rng, Shape, Values, joined, run, zigzag
+from permsmith.problems.arrays import Rng, Values, joined, run, zigzag
 from permsmith.problems.formats import MAX_INPUT_VALUES
+from permsmith.problems.protocol import MIXED, SMALL_VALUES
 
 Value = TypeVar("Value")
 
-MIXED = "mixed"  # Each item takes a shape of its own.
-SMALL_VALUES, SEVERAL_CASES, MANY_CASES = "small-values", "several-cases", "many-cases"
 SCALARS = (
     *(SMALL_VALUES, "magnitudes", "clustered", "near-ends", "near-earlier", "round-numbers"),
     *("extremes", "all-lowest", "all-highest"),
 )
 NUMBERS = (*SCALARS, "few-values", "alternating", "circle")
+COLUMNS = (*NUMBERS, "increasing", "decreasing")
 _SMALL = 30
 _ROUND = np.array(sorted([2**k for k in range(62)] + [10**k for k in range(1, 19)]))
 
@@ -36,7 +36,7 @@ def _falling_runs(n: int, rng: Rng) -> Values:
     return joined(*(part[::-1] for part in np.split(run(1, n), range(width, n, width))))
 
 
-ORDERS: dict[str, Shape] = {
+ORDERS: dict[str, Callable[[int, Rng], Values]] = {
     "increasing": lambda n, _: run(1, n),
     "decreasing": lambda n, _: run(n, 1, -1),
     "rotated-left": lambda n, _: np.roll(run(1, n), -1),

@@ -1,5 +1,6 @@
 """The items that stand inside a line: integers, words, arrays, strings and members of a family."""
 
+import functools
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -9,39 +10,12 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import Error, Infeasible, quoted
 from permsmith.families import registry
-from permsmith.problems.arrays import Values, joined, ranks, spliced
-from permsmith.problems.formats import MAX_INPUT_VALUES
+from permsmith.problems.arrays import Texts, Values, as_texts, joined, ranks, spaced, spliced
+from permsmith.problems.formats import HIDDEN, MAX_INPUT_VALUES, Misfit
 from permsmith.problems.formats.expressions import Expression, Names, constant
-from permsmith.problems.formats.item import (
-    HIDDEN,
-    WAYS,
-    Batch,
-    Bounds,
-    Cut,
-    Item,
-    Listing,
-    Misfit,
-    Sized,
-    Texts,
-    Tokens,
-    as_texts,
-    lowered,
-    lowering,
-    nested,
-    spaced,
-)
-from permsmith.problems.formats.shapes import (
-    MANY_CASES,
-    MIXED,
-    NUMBERS,
-    ORDERS,
-    SCALARS,
-    SEVERAL_CASES,
-    SMALL_VALUES,
-    Recipe,
-    plainest,
-)
-from permsmith.problems.protocol import Edit
+from permsmith.problems.formats.item import Batch, Bounds, Cut, Item, Listing, Sized, Tokens
+from permsmith.problems.formats.shapes import COLUMNS, NUMBERS, ORDERS, SCALARS, Recipe, plainest
+from permsmith.problems.protocol import MANY_CASES, MIXED, SEVERAL_CASES, SMALL_VALUES, Edit
 
 _SEVERAL = 5
 _MIXED_VALUES = 300  # A mixed input may have as many cases as make about this size in all.
@@ -93,7 +67,7 @@ class Integer(Item[int]):
         if self.is_size or self.counts_cases:
             values = np.full(batch.copies, self._size(batch, recipe, low, high), np.int64)
         else:
-            shapes = SCALARS if batch.copies == 1 else (*NUMBERS, "increasing", "decreasing")
+            shapes = SCALARS if batch.copies == 1 else COLUMNS
             values = recipe.numbers(shapes, (1, batch.copies), low, high)[0]
         batch.define(self.name, values)
         if self.is_size:
@@ -184,7 +158,7 @@ class Integer(Item[int]):
 
         if self.ways and target < value <= MAX_INPUT_VALUES:
             yield Edit(("cut",), value, cuts, removes=True)
-        yield from nested("value", [lowering(joined([value]), self.bounds, known)], np.ndarray.item)
+        yield from self.bounds.lowering("value", joined([value]), known, np.ndarray.item)
 
 
 class Word(Item[None]):
@@ -270,16 +244,15 @@ class Array(Sized[Values]):
 
     def edits(self, value: Values, known: Names) -> Iterator[Edit]:
         low, high = self._range(len(value), known)
-        target = plainest(low, high)
+        tidied = functools.partial(self._tidied, low=low, high=high)
 
-        def plainer(start: int, stop: int) -> Iterator[Values]:
-            if stop - start == len(value):  # The same order and equalities, with no gaps.
-                packed = np.unique(value, return_inverse=True)[1] + target
-                yield self._tidied(np.minimum(packed, high), low, high)
-            for values in lowered(value, target, start, stop):
-                yield self._tidied(values, low, high)
+        def packed(*_: int) -> Iterator[Values]:
+            """The same order and equalities, with no gaps."""
+            places = np.unique(value, return_inverse=True)[1]
+            yield tidied(np.minimum(places + plainest(low, high), high))
 
-        yield Edit(("plainer",), len(value), plainer)
+        yield Edit(("packed",), min(len(value), 1), packed)
+        yield from self._bounds.lowering("lower", value, known, tidied)
 
     def _range(self, count: int, known: Names) -> tuple[int, int]:
         """An array of no values may have an empty range."""
@@ -331,7 +304,7 @@ class Masked(NamedTuple):
 
 
 class Member(Sized[Masked]):
-    shapes, ways = tuple(ORDERS), WAYS
+    shapes, ways = tuple(ORDERS), ("positions", "cycles", "values", "pairs")
 
     def __init__(self, command: str, length: Expression, first: int, blank: int | None) -> None:
         super().__init__(length)
