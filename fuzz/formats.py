@@ -40,7 +40,7 @@ def target(data: bytes) -> None:
     # Without its hidden values, an input may have several readings, of which one is tried.
     is_plain = not re.search(rb"\(\s*\w+\s*=|\|", text)
     for case in cases:
-        edits = (edit for edit in itertools.islice(inputs.edits(case), 6) if edit.length)
+        edits = (edit for edit in itertools.islice(case.edits(), 6) if edit.length)
         steps = (itertools.islice(edit.step(0, (edit.length + 1) // 2), 3) for edit in edits)
         for made in (case, *itertools.chain.from_iterable(steps)):
             try:

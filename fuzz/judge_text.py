@@ -29,9 +29,10 @@ def target(data: bytes) -> None:
         assert "\n" not in sanitizers.summary(data[start:])
     output, _, answer = data.partition(b"|")
     found, expected = (re.findall(rb"\S+", text) for text in (output, answer))
-    assert (tokens.mismatch(output, answer) is None) == (found == expected)
-    tokens.mismatch(output, answer, tokens.Leniency(1e-6, True))
-    place = tokens.first_difference(found, expected)
+    checker = tokens.TokenChecker(answer)
+    assert (checker.check(io.BytesIO(output))[0] == RIGHT) == (found == expected)
+    tokens.TokenChecker(answer, 1e-6, True).check(io.BytesIO(output))
+    place = checker.blamed or 0
     for line in excerpts.section("output", output) + excerpts.window("output", found, place):
         assert line.replace("\t", "").isprintable() and len(line) < 5000
     is_right = re.fullmatch(rb"(\xef\xbb\xbf)?[ \t\r\n]*10[ \t\r\n]+0[ \t\r\n]*", data)

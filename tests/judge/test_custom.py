@@ -1,5 +1,6 @@
 """`judge stress custom`: inputs of each kind, and the user's generator, reference and checker."""
 
+import io
 import json
 import re
 import subprocess
@@ -12,11 +13,11 @@ from hypothesis import strategies as st
 
 from permsmith import problems
 from permsmith.cli import main
-from permsmith.judge import custom
+from permsmith.judge.custom import answers
 from permsmith.judge.run.messages import Limits, Program
 from permsmith.judge.run.runner import Runner
 from permsmith.judge.stress.trials import Trials
-from permsmith.judge.tokens import Leniency, mismatch
+from permsmith.judge.tokens import TokenChecker
 from tests.sizes import slow
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits are tested on Linux")
@@ -25,6 +26,12 @@ PATIENT = "--budget 600 --time-limit 60"  # For failures that are found among th
 HASTY = "--budget 0.001 --time-limit 60 --jobs 1"  # One input a size.
 SUM = "NR == 2 { for (i = 1; i <= NF; i++) s += $i; print %s }"
 THREAD = "import threading\nprint(1)\nthreading.Thread(target=lambda: 1 / 0).start()"
+
+
+def mismatch(output, answer, *leniency):
+    status, reason = TokenChecker(answer, *leniency).check(io.BytesIO(output))
+    assert bool(status) == bool(reason)
+    return reason
 
 
 @pytest.fixture
@@ -42,9 +49,7 @@ def awk(write, tmp_path):
 
 @given(*[st.text("ab1 \n\t\r", max_size=6)] * 2)
 def test_outputs_match_just_if_their_tokens_do(output, answer):
-    assert (mismatch(output.encode(), answer.encode()) is None) == (
-        output.split() == answer.split()
-    )
+    assert (mismatch(output.encode(), answer.encode()) == "") == (output.split() == answer.split())
 
 
 @pytest.mark.parametrize(
@@ -58,7 +63,7 @@ def test_outputs_match_just_if_their_tokens_do(output, answer):
     ],
 )
 def test_a_mismatch_is_named(output, answer, reason):
-    assert mismatch(output, answer)[1].endswith(reason)
+    assert mismatch(output, answer).endswith(reason)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +82,7 @@ def test_a_mismatch_is_named(output, answer, reason):
     ],
 )
 def test_a_tolerance_is_absolute_or_relative(output, answer, matches):
-    assert (not mismatch(output.encode(), answer.encode(), Leniency(1e-3, True))) == matches
+    assert (not mismatch(output.encode(), answer.encode(), 1e-3, True)) == matches
 
 
 def test_leniency_comes_from_the_flags(stress, awk):
@@ -185,7 +190,7 @@ def test_generators_take_turns_and_fill_their_placeholders(capfd, awk):
 
 
 def test_a_reference_that_is_slow_on_large_numbers_still_checks_the_rest(stress, awk, monkeypatch):
-    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.2)
+    monkeypatch.setattr(answers, "_MIN_REFERENCE_SECONDS", 0.2)
     reference = awk("ref", "NR == 1 { n = $1 } NR == 2 { while ($1 > 999) {}; print n }")
     options = f"--format n=1..2;k=1..1e9 --reference {reference} {HASTY}"
     assert stress("custom", options, "echo", "1")["input"] == "2\n1\n"
@@ -242,7 +247,7 @@ def test_a_generator_gets_a_seed_and_growing_sizes(stress, awk, tmp_path):
 
 
 def test_limits_are_checked_beyond_a_slow_reference(stress, awk, monkeypatch):
-    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.3)
+    monkeypatch.setattr(answers, "_MIN_REFERENCE_SECONDS", 0.3)
     # Like a brute force whose bit masks overflow, it is fast again, and wrong, at larger sizes.
     reference = awk("ref", "NR == 2 { while (NF > 5 && NF < 8) {}; print (NF < 8) }")
     options = f"--inputs hossas --max-n 50 --reference {reference} {HASTY}"
@@ -263,7 +268,7 @@ def test_limits_are_checked_beyond_a_slow_reference(stress, awk, monkeypatch):
     ],
 )
 def test_what_was_never_compared_is_undecided(stress, awk, write, monkeypatch, options, reason):
-    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.2)
+    monkeypatch.setattr(answers, "_MIN_REFERENCE_SECONDS", 0.2)
     awk("endless", "BEGIN { while (1) {} }"), awk("slow", "{ while ($1 == 7) {}; print }")
     write("7.in", "7")
     found = stress("custom", f"{options} {HASTY}", "cat")
@@ -283,8 +288,8 @@ def test_the_file_beside_an_input_is_its_answer(stress, write, suffix, reference
 
 @pytest.mark.parametrize("text", ["N=1..1e12", "n=1..1e12", "n=1..9;array(n,1..1e12)"])
 def test_one_slow_input_does_not_end_the_comparison(stress, awk, monkeypatch, text):
-    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.2)
-    monkeypatch.setattr(custom, "_REFERENCE_SHARE", 0)
+    monkeypatch.setattr(answers, "_MIN_REFERENCE_SECONDS", 0.2)
+    monkeypatch.setattr(answers, "_REFERENCE_SHARE", 0)
     monkeypatch.setattr("permsmith.judge.stress.search._RUNS_BEFORE_PROBE", 12)
     reference = awk("ref", "END { while ($1 > 1e9) {}; print $1 }")
     found = stress(
@@ -296,7 +301,7 @@ def test_one_slow_input_does_not_end_the_comparison(stress, awk, monkeypatch, te
 
 
 def test_a_slow_input_that_is_the_only_one_of_its_size(stress, awk, monkeypatch):
-    monkeypatch.setattr(custom, "_MIN_REFERENCE_SECONDS", 0.2)
+    monkeypatch.setattr(answers, "_MIN_REFERENCE_SECONDS", 0.2)
     options = f"--format n=1..99 --reference {awk('ref', '{ while ($1 == 5) {}; print }')} {HASTY}"
     assert stress("custom", options, awk("sol", "{ print $1 % 9 }"))["input"] == "9\n"
 
@@ -320,8 +325,8 @@ def test_an_output_of_the_right_shape_may_need_a_checker(stress, write, output, 
 
 
 def test_a_tolerance_says_why_it_does_not_cover_integers():
-    assert "must be exact" in mismatch(b"1000001", b"1000000", Leniency(1e-3))[1]
-    assert "must be exact" not in mismatch(b"2", b"1", Leniency(1e-3))[1]
+    assert "must be exact" in mismatch(b"1000001", b"1000000", 1e-3)
+    assert "must be exact" not in mismatch(b"2", b"1", 1e-3)
 
 
 def test_a_checker_decides(stress, awk):

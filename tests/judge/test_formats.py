@@ -10,7 +10,7 @@ import pytest
 from permsmith import InvalidInput
 from permsmith.problems.formats import FAMILIES
 from permsmith.problems.formats.inputs import FormatInputs
-from permsmith.problems.formats.parser import parse, parse_number
+from permsmith.problems.formats.parser import parse, parse_sum
 from tests.definitions import is_hossa, is_single_cycle
 
 RULES = {
@@ -148,8 +148,8 @@ LANGUAGES = {
 }
 
 
-def edited(inputs, case):
-    for edit in inputs.edits(case):
+def edited(case):
+    for edit in case.edits():
         for start, stop in itertools.combinations(range(edit.length + 1), 2):
             for new in edit.step(start, stop):
                 assert (len(new.text), new.text) < (len(case.text), case.text)
@@ -162,7 +162,7 @@ def made(inputs, seeds=1):
         drawn = [inputs.generate(shape, n, seed) for n in inputs.sizes]
         for case in (*drawn, inputs.largest(shape, seed)):
             yield case
-        yield from edited(inputs, case)
+        yield from edited(case)
 
 
 def fits(inputs, text):
@@ -404,7 +404,7 @@ def test_listing_begins_at_once_at_any_size():
 def test_dropping_an_element_renumbers_what_points_at_it():
     inputs = FormatInputs("n=1..9 q=1..9; array(n, 0..99); q * { l=1..n r=l..n }", {})
     case = inputs.read(b"5 1  10 20 30 40 50  3 4")
-    assert b"3 1\n30 40 50\n1 2\n" in {new.text for new in edited(inputs, case)}
+    assert b"3 1\n30 40 50\n1 2\n" in {new.text for new in edited(case)}
 
 
 @pytest.mark.parametrize(
@@ -420,7 +420,7 @@ def test_dropping_an_element_renumbers_what_points_at_it():
     ],
 )
 def test_expressions(text, value):
-    assert parse_number(text, "it") == value
+    assert parse_sum(f"n={text}") == ("n", value)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def shrunk(text, rows, fails):
     trials.each = lambda cases, _: (trial(case) for case in cases)
     first = trial(inputs.read("\n".join(" ".join(map(str, row)) for row in rows).encode()))
     assert first.verdict == Verdict.WRONG_ANSWER
-    return lines(Shrinker(inputs, trials, first, runs.append).shrink(600).case), len(runs)
+    return lines(Shrinker(trials, first, runs.append).shrink(600).case), len(runs)
 
 
 @pytest.mark.parametrize("marked", [{234: 7}, {117: 7, 388: 8}])

@@ -51,7 +51,7 @@ def shrunk(name, solution, shape, n):
         trials = Trials(runner, problem, program, Limits(60, 1024), 2)
         failure = trials.one(generate(problem, shape, n, 0))
         assert failure.verdict != "passed"
-        smallest = Shrinker(problem.inputs(), trials, failure, lambda _: None).shrink(600)
+        smallest = Shrinker(trials, failure, lambda _: None).shrink(600)
     return parse_input(smallest.case.text)
 
 

@@ -59,7 +59,7 @@ def suite(problem: Problem, seed: int, advance: Callable[[int], object]) -> list
     tests: dict[bytes, Test] = {}
     for label, case in _suite_inputs(problem, seed):
         if case.text not in tests:
-            tests[case.text] = Test(len(tests) + 1, label, case, problem.answer(case))
+            tests[case.text] = Test(len(tests) + 1, label, case, problem.answer(case.text))
             advance(1)
     return list(tests.values())
 

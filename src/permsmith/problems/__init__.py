@@ -1,11 +1,11 @@
 """The contest problems, one module each."""
 
-from permsmith.problems.protocol import Problem
+from permsmith.problems.integers import IntegerProblem
 
 NAMES = ("gifts", "classroom", "hossa")
 
 
-def load(name: str) -> Problem:
+def load(name: str) -> IntegerProblem:
     """Return one of the problems, importing no other."""
     match name:
         case "gifts":

@@ -1,8 +1,10 @@
 """Listing, generating and shrinking the inputs of gifts, classroom and hossa."""
 
+import contextlib
+import functools
 import io
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -16,12 +18,18 @@ from permsmith.problems.arrays import Rng, Values, buffer, joined, ranks, run, s
 from permsmith.problems.integers import MAX_PRICE, IntegerProblem, input_text
 from permsmith.problems.protocol import Case, Edit, Inputs
 
+_Change = Callable[[Values, int, int], Iterator[Values]]
+
 
 class IntegerInputs(Inputs):
     """The inputs of one problem. What `without` and `plainer` yield need not be valid."""
 
+    usual_shapes, size_name = ("random",), "n"
+    is_listable = lists_plainest_first = True
+
     def __init__(self, problem: IntegerProblem) -> None:
-        self.sizes = range(problem.min_n, problem.max_n + 1)
+        super().__init__(range(problem.min_n, problem.max_n + 1))
+        self.shapes = {shape: functools.partial(self._drawn, shape) for shape in self.meanings}
         self._require_valid = problem.require_promises
 
     def shaped(self, shape: str, n: int, rng: Rng) -> Values:
@@ -41,37 +49,32 @@ class IntegerInputs(Inputs):
         raise NotImplementedError
 
     def every(self, n: int) -> Iterator[Case]:
-        return map(_written, self.every_input(n))
-
-    def generate(self, shape: str, n: int, seed: int) -> Case:
-        return _written(self.shaped(shape, n, np.random.default_rng([n, seed])))
+        return map(self._written, self.every_input(n))
 
     def read(self, text: bytes) -> Case:
         values = np.array(read_counted(io.BytesIO(text)))
         self._require_valid(buffer(values))
-        return _written(values)
+        return self._written(values)
 
-    def edits(self, case: Case) -> Iterator[Edit]:
-        values = np.fromstring(case.text, np.int64, sep=" ")[1:]
+    def _drawn(self, shape: str, n: int, seed: int, is_largest: bool) -> Case:
+        return self._written(self.shaped(shape, n, np.random.default_rng([n, seed])))
 
-        def shorter(start: int, stop: int) -> Iterator[Case]:
-            if case.n - (stop - start) >= self.sizes[0]:
-                yield from self._valid(self.without(values, start, stop))
+    def _written(self, values: Values) -> Case:
+        def valid(change: _Change, start: int, stop: int) -> Iterator[Case]:
+            for new in change(values, start, stop):
+                with contextlib.suppress(InvalidInput, Infeasible):
+                    self._require_valid(buffer(new))
+                    yield self._written(new)
 
-        yield Edit(("remove",), case.n, shorter, removes=True)
-        yield Edit(("plainer",), case.n, lambda *block: self._valid(self.plainer(values, *block)))
+        def edits() -> Iterator[Edit]:
+            yield Edit(("remove",), n, functools.partial(valid, self.without), removes=True)
+            yield Edit(("plainer",), n, functools.partial(valid, self.plainer))
 
-    def _valid(self, candidates: Iterable[Values]) -> Iterator[Case]:
-        for values in candidates:
-            try:
-                self._require_valid(buffer(values))
-            except (InvalidInput, Infeasible):
-                continue
-            yield _written(values)
+        return Case(input_text(buffer(values)), n := len(values), edits)
 
 
 class GiftsInputs(IntegerInputs):
-    shapes: Mapping[str, str] = {
+    meanings: Mapping[str, str] = {
         "random": "a random exchange in which from 2 to n friends are undecided",
         "smallest": "0 0 ... 0: slow if each friend searches from the start",
         "two-undecided": "a random exchange in which only two friends are undecided",
@@ -126,7 +129,7 @@ class GiftsInputs(IntegerInputs):
 
 
 class ClassroomInputs(IntegerInputs):
-    shapes: Mapping[str, str] = {
+    meanings: Mapping[str, str] = {
         "random": "each value is any chair",
         "smallest": "1 1 ... 1: slow if each chair searches from the start",
         "largest": "n n ... n",
@@ -175,7 +178,7 @@ class HossaInputs(IntegerInputs):
     """None is the falling sequence, which is last."""
 
     caveat = "five sets of prices, with 0 and 1,000,000 in some"
-    shapes: Mapping[str, str] = {
+    meanings: Mapping[str, str] = {
         "random": "a random hossa of 1..n",
         "smallest": "1 2 ... n: recursion gets n levels deep",
         "sparse": "a random hossa of n random prices from 1 to 1,000,000",
@@ -243,7 +246,3 @@ def _rises(prices: Values) -> bool:
 
 def _overwritten(values: Values, start: int, stop: int, value: int) -> Values:
     return joined(values[:start], np.full(stop - start, value), values[stop:])
-
-
-def _written(values: Values) -> Case:
-    return Case(input_text(buffer(values)), len(values))

@@ -53,6 +53,10 @@ class IntegerProblem(Problem):
         answer = self.solution(read_counted(source, typed=True, narrow=True))
         write_rows(output, answer, len(answer), self.shift)
 
+    def answer(self, text: bytes) -> bytes:
+        self.solve(io.BytesIO(text), output := io.BytesIO())
+        return output.getvalue()
+
     def solve_sequence(self, values: "Integers") -> list[int]:
         """Answer for any integer sequence, as printed."""
         from permsmith._core.iterables import to_int64  # Too slow to import for `solve`.
@@ -64,6 +68,7 @@ class IntegerProblem(Problem):
         return (widened(answer, self.shift) if self.shift else answer).tolist()
 
     def validate(self, source: "BinaryIO", line_end: bytes = b"\n") -> None:
+        """Raise `InvalidInput` or `Infeasible` unless the contest could have used these bytes."""
         text = source.read((_MAX_MIB << 20) + 1)
         if len(text) > _MAX_MIB << 20:
             raise InvalidInput(

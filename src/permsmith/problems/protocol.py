@@ -3,14 +3,13 @@
 These are plain classes because `typing` and `dataclasses` would double the start-up of `solve`.
 """
 
-import io
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from typing import Any, BinaryIO, TypeAlias
 
     Step: TypeAlias = Callable[[int, int], Iterator[Any]]
+    Maker: TypeAlias = Callable[[int, int, bool], "Case"]  # Takes the arguments of `generate`.
 
 RIGHT, WRONG, MALFORMED = 0, 1, 2  # As testlib numbers them.
 MIXED = "mixed"  # The shape in which each part of an input takes a shape of its own.
@@ -29,14 +28,14 @@ class Checker:
 
 
 class Case:
-    """One valid input of size n."""
+    """One valid input of size n. Its `edits` make valid inputs, and never lead back."""
 
-    shape = ""  # Noted by whoever asked for one.
+    shape = ""  # If it was drawn, and there are several.
     file = ""  # Its path, if the user gave it.
+    origin = ""  # The command that prints it, if there is one.
 
-    def __init__(self, text: bytes, n: int, origin: str = "") -> None:
-        self.text, self.n = text, n
-        self.origin = origin  # The command that prints it, if there is one.
+    def __init__(self, text: bytes, n: int, edits: "Callable[[], Iterable[Edit]]" = tuple) -> None:
+        self.text, self.n, self.edits = text, n, edits
 
 
 class Edit:
@@ -54,51 +53,46 @@ class Edit:
 
 
 class Inputs:
-    """Generates and shrinks the valid inputs of a problem."""
+    """Makes the valid inputs of a problem. As it is, it has only the shapes that it is given."""
 
-    sizes: range
-    shapes: "Mapping[str, str]"  # Descriptions by name.
-    usual_shapes: "Sequence[str]" = ("random",)  # Each is drawn as often as all others together.
-    easy_shape = "random"  # On which a reference should be quick, if the size allows that.
-    is_listable = True  # Whether `every` works.
-    lists_plainest_first = True  # Then a failure among the listed inputs needs no shrinking.
-    size_name = "n"  # What reports call a size; empty if the inputs have none.
+    meanings: "Mapping[str, str]"  # Of the shapes, for the help.
+    usual_shapes: "Sequence[str]" = ()  # Each is drawn as often as all others together.
+    is_listable = False  # Whether `every` lists anything.
+    lists_plainest_first = False  # Then a failure among the listed inputs needs no shrinking.
+    size_name = ""  # What reports call a size; empty if the inputs have none.
     caveat = ""  # What `every` chooses among, if even the smallest size has too many inputs.
-    assumption = ""  # What we had to guess about the valid inputs.
+
+    def __init__(self, sizes: range) -> None:
+        self.sizes = sizes
+        self.shapes: dict[str, Maker] = {}
 
     def every(self, n: int) -> "Iterator[Case]":
         """Yield the inputs of one size. Raise `Undecided` if the next is too hard to find."""
-        raise NotImplementedError
+        return iter(())
 
     def small_values(self) -> "Iterator[Case]":
         """Yield tiny inputs with the values that `every` leaves out, the plainest first."""
         return iter(())
 
-    def generate(self, shape: str, n: int, seed: int) -> Case:
-        """Return the same input for the same arguments."""
-        raise NotImplementedError
+    def generate(self, shape: str, n: int, seed: int, is_largest: bool = False) -> Case:
+        """Return the same input for the same arguments. A largest one has every size at its top."""
+        case = self.shapes[shape](n, seed, is_largest)
+        case.shape = shape if len(self.shapes) > 1 else ""
+        return case
 
     def largest(self, shape: str, seed: int) -> Case:
-        return self.generate(shape, self.sizes[-1], seed)
+        return self.generate(shape, self.sizes[-1], seed, is_largest=True)
 
     def read(self, text: bytes) -> Case:
         """Return an input from elsewhere. Raise `InvalidInput` or `Infeasible` if it is invalid."""
-        raise NotImplementedError
+        return self.unread(text)
 
-    def edits(self, case: Case) -> "Iterator[Edit]":
-        """Yield the ways to simplify an input. What they make is valid, and never leads back."""
-        raise NotImplementedError
+    def unread(self, text: bytes) -> Case:
+        """Return an input that cannot be edited. Its size is guessed by its number of words."""
+        return Case(text, min(max(len(text.split()), self.sizes[0]), self.sizes[-1]))
 
     def named(self, n: int) -> str:
         return f"size {n:,}" if self.size_name in ("size", "") else f"{self.size_name} = {n:,}"
-
-    def likely_size(self, text: bytes) -> int:
-        """Guess the size of an input that no format has read, by its number of words."""
-        return min(max(len(text.split()), self.sizes[0]), self.sizes[-1])
-
-    def warnings(self, failed: Case | None) -> list[str]:
-        """Return what is amiss with the input that failed, or with all if none did."""
-        return []
 
 
 class Problem:
@@ -106,12 +100,8 @@ class Problem:
     time_limit: float  # Seconds.
     memory_limit: int  # MiB.
 
-    def validate(self, source: "BinaryIO", line_end: bytes = b"\n") -> None:
-        """Raise `InvalidInput` or `Infeasible` unless the contest could have used these bytes."""
-        raise NotImplementedError
-
-    def solve(self, source: "BinaryIO", output: "BinaryIO") -> None:
-        """Write one right answer. This and `checker` raise `Undecided` if it is out of reach."""
+    def answer(self, text: bytes) -> bytes:
+        """Return one right answer. This and `checker` raise `Undecided` if it is out of reach."""
         raise NotImplementedError
 
     def checker(self, source: "BinaryIO") -> Checker:
@@ -132,12 +122,6 @@ class Problem:
     def hurry(self) -> None:
         """Let `checker` give up sooner from now on, since it has kept the search waiting."""
 
-    def warnings(self) -> list[str]:
-        """Return reasons not to trust a pass."""
+    def warnings(self, failed: Case | None) -> "Iterable[str]":
+        """Return what is amiss with the input that failed, or else reasons not to trust a pass."""
         return []
-
-    def answer(self, case: Case) -> bytes:
-        """Return what `solve` writes."""
-        output = io.BytesIO()
-        self.solve(io.BytesIO(case.text), output)
-        return output.getvalue()

@@ -13,7 +13,8 @@ from permsmith._core.errors import Error, InvalidInput
 from permsmith.cli import open_input
 from permsmith.judge import checks
 from permsmith.judge.checks import FAILED
-from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Problem
+from permsmith.problems.integers import IntegerProblem
+from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG
 
 _LABELS = {RIGHT: "ok", WRONG: "wrong answer: ", MALFORMED: "malformed output: ", FAILED: ""}
 _KATTIS_YES, _KATTIS_NO = 42, 43
@@ -54,7 +55,7 @@ def _check(words: list[str]) -> tuple[int, str]:
 
 
 def _testlib_input(
-    problem: Problem, paths: list[str], log: str | None, line_end: bytes | None = None
+    problem: IntegerProblem, paths: list[str], log: str | None, line_end: bytes | None = None
 ) -> tuple[int, str]:
     _require_count(paths, 0, 1, "one FILE at most")
     with open_input(path := paths[0] if paths else "-") as stream:
@@ -67,7 +68,7 @@ def _testlib_input(
     return RIGHT, "ok"
 
 
-def _kattis_input(problem: Problem, words: list[str]) -> tuple[int, str]:
+def _kattis_input(problem: IntegerProblem, words: list[str]) -> tuple[int, str]:
     """A lone word may be FILE or one of the package's arguments, which mean nothing to us."""
     stdin = os.fstat(0)
     is_fed = stat.S_ISFIFO(stdin.st_mode) or stdin.st_size > 0
@@ -78,7 +79,7 @@ def _kattis_input(problem: Problem, words: list[str]) -> tuple[int, str]:
     return _KATTIS_YES if status == RIGHT else _KATTIS_NO, message
 
 
-def _testlib_answer(problem: Problem, paths: list[str], appes: bool) -> tuple[int, str]:
+def _testlib_answer(problem: IntegerProblem, paths: list[str], appes: bool) -> tuple[int, str]:
     _require_count(paths, 4 if appes else 2, 4, "INPUT OUTPUT [ANSWER [REPORT [-appes]]]")
     try:
         status, reason = checks.check_answer(problem, open_input, *paths[:3])
@@ -90,7 +91,7 @@ def _testlib_answer(problem: Problem, paths: list[str], appes: bool) -> tuple[in
     return status, _LABELS[status] + reason
 
 
-def _kattis_answer(problem: Problem, words: list[str]) -> tuple[int, str]:
+def _kattis_answer(problem: IntegerProblem, words: list[str]) -> tuple[int, str]:
     paths = words[:3]  # The package's arguments may follow.
     _require_count(paths, 3, 3, "INPUT ANSWER FEEDBACK_DIR, and the output on standard input")
     input_path, answer_path, feedback = paths

@@ -132,7 +132,7 @@ def build_parser() -> Parser:
     _add(parser, _STRESS_OPTIONS)
     _add(parser.add_argument_group("the inputs of the problem custom"), _CUSTOM_INPUTS)
     _add(parser.add_argument_group("the answers of the problem custom"), _CUSTOM_ANSWERS)
-    parser.set_defaults(budget=12.0, jobs=min(_cores(), _MAX_JOBS_BY_DEFAULT), generator=None)
+    parser.set_defaults(budget=12.0, jobs=min(_cores(), _MAX_JOBS_BY_DEFAULT))
 
     parser = command("generate", "print one valid input", "hossa 8 --shape sparse --seed 1")
     parser.add_argument("n", type=whole_number(1), metavar="N", help="the number of values")
@@ -179,7 +179,7 @@ def _add(group: argparse._ActionsContainer, options: Mapping[str, str]) -> None:
     }
     for usage, meaning in options.items():
         flag, _, value = usage.partition(" ")
-        settings = ({"metavar": value} if value else {}) | values.get(value, {})
+        settings: dict[str, Any] = ({"metavar": value} if value else {}) | values.get(value, {})
         if meaning.endswith("(repeatable)"):
             settings |= {"action": "append", "default": []}
         group.add_argument(flag, help=meaning, **settings)
@@ -190,7 +190,7 @@ def _help_with_shapes(parser: Parser) -> str:
     lines = ["Print one valid input. A shape is a kind of input."]
     for problem in problems.NAMES:
         lines += ["", f"shapes of {problem}:"]
-        shapes = problems.load(problem).inputs().shapes
+        shapes = problems.load(problem).inputs().meanings
         lines += (f"  {name:<15}{meaning}" for name, meaning in shapes.items())
     parser.description = "\n".join(lines)
     return Parser.format_help(parser)

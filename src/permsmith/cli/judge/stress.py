@@ -11,8 +11,8 @@ from permsmith._core.errors import Error, InvalidInput
 from permsmith._core.files import refuse_existing, write_whole
 from permsmith.cli import DONE, NO, UNDECIDED, open_input
 from permsmith.cli.judge.parser import build_parser
-from permsmith.judge import custom
-from permsmith.judge.custom import MEMORY_LIMIT, TIME_LIMIT, Description
+from permsmith.judge.custom import Description
+from permsmith.judge.custom.answers import CustomProblem
 from permsmith.judge.run.build import prepare, split
 from permsmith.judge.run.messages import MIB, Limits
 from permsmith.judge.run.runner import NoVerdict, Runner
@@ -45,26 +45,21 @@ def _stress(arguments: argparse.Namespace, command: list[str]) -> tuple[Inputs, 
     description = _description(arguments, are_answered=len(beside) == len(files))
     if arguments.save is not None:
         _require_writable(arguments, command, description, [*files, *beside.values()])
-    problem = None if arguments.problem == "custom" else problems.load(arguments.problem)
-    if problem:
-        _require_valid(problem.inputs(), files)
-    formatted = custom.formatted_inputs(description)
+    built_in = None if arguments.problem == "custom" else problems.load(arguments.problem)
+    inputs = built_in.inputs() if built_in else description.described_inputs
+    _require_valid(inputs, files if built_in else {})
     limits = Limits(
-        arguments.time_limit or (problem.time_limit if problem else TIME_LIMIT),
-        arguments.memory_limit or (problem.memory_limit if problem else MEMORY_LIMIT),
+        arguments.time_limit or (built_in or CustomProblem).time_limit,
+        arguments.memory_limit or (built_in or CustomProblem).memory_limit,
     )
+    known = {} if built_in else beside  # A built-in problem computes its answers.
+    answers = {files[path]: _content(other, may_be_empty=True) for path, other in known.items()}
     settings = Settings(limits, arguments.budget, arguments.seed, arguments.jobs, files)
     with Runner() as runner:
         solution = prepare(runner, command, limits.memory, sanitize=arguments.sanitize, fill=True)
-        if not problem:
-            answers = {
-                files[path]: _content(other, may_be_empty=True) for path, other in beside.items()
-            }
-            problem = custom.build(
-                runner, description, formatted, limits, arguments.budget, answers
-            )
+        problem = built_in or CustomProblem(runner, description, limits, arguments.budget, answers)
         try:
-            return problem.inputs(), stress(runner, problem, solution, settings)
+            return inputs, stress(runner, problem, solution, settings)
         except NoVerdict as error:
             try:
                 _save(arguments, error.text)
@@ -100,7 +95,7 @@ def _arguments(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
 
 
 def _description(arguments: argparse.Namespace, *, are_answered: bool) -> Description:
-    options = {name: getattr(arguments, name) for name in Description._fields}
+    options = {name: getattr(arguments, name) for name in Description.__annotations__}
     if arguments.problem != "custom":
         if given := [name for name, value in options.items() if value not in (None, False, [])]:
             flag = f"--{given[0].replace('_', '-')}"

@@ -1,24 +1,19 @@
-"""A problem of the user's own: the options that describe it, and how it is put together."""
+"""The options that describe a problem of the user's own."""
 
-from typing import NamedTuple
+import dataclasses
+import functools
 
 from permsmith._core.errors import InvalidInput, quoted
-from permsmith.judge.custom.answers import CustomProblem, Helper
-from permsmith.judge.custom.inputs import MAX_CASES, SEVERAL_CASES, GeneratedInputs, Sources
-from permsmith.judge.run.messages import Limits
-from permsmith.judge.run.runner import Runner
-from permsmith.judge.tokens import Leniency
-from permsmith.problems.protocol import Inputs, Problem
+from permsmith.problems.protocol import Inputs
 
-TIME_LIMIT, MEMORY_LIMIT = 2.0, 256  # Seconds and MiB, by default.
+MAX_CASES, FEW_CASES = 10_000, 5  # With --multitest.
 DEFAULT_MAX_N = 1000
 _MAX_N = 10**7  # With --inputs.
 _MAX_VALUE = 10**18
-_HELPER_LIMITS = Limits(10, 1024)  # Or the solution's, where those are larger.
-_REFERENCE_SHARE, _MIN_REFERENCE_SECONDS = 0.25, 2.0  # Of the budget, for one run.
 
 
-class Description(NamedTuple):
+@dataclasses.dataclass
+class Description:
     """Each field is named as its flag."""
 
     format: str | None
@@ -28,7 +23,7 @@ class Description(NamedTuple):
     min_n: int | None
     max_n: int | None
     multitest: bool
-    generator: list[str] | None
+    generator: list[str]
     validator: str | None
     reference: str | None
     checker: str | None
@@ -74,7 +69,7 @@ class Description(NamedTuple):
     @property
     def programs(self) -> list[str]:
         others = (self.validator, self.reference, self.checker)
-        return [*(self.generator or ()), *(text for text in others if text is not None)]
+        return [*self.generator, *(text for text in others if text is not None)]
 
     @property
     def sizes(self) -> range:
@@ -83,18 +78,9 @@ class Description(NamedTuple):
         return range(smallest, (self.max_n or max(smallest, DEFAULT_MAX_N)) + 1)
 
     @property
-    def sums(self) -> list[tuple[str, str]]:
-        """Each name, with the text of its bound."""
-        if wrong := [text for text in self.sum if "=" not in text]:
-            raise InvalidInput(
-                f"--sum has {quoted(wrong[0])}; expected NAME=MOST, as in n=2e5 or n*m=2e5"
-            )
-        return [(text.partition("=")[0].strip(), text.partition("=")[2]) for text in self.sum]
-
-    @property
     def assumed_sum(self) -> int:
-        """With --multitest, there is room for several of the smallest cases."""
-        return max(self.sizes[-1], min(SEVERAL_CASES * self.sizes[0], _MAX_N))
+        """With --multitest, there is room for several of the smallest cases. Else it is 0."""
+        return max(self.sizes[-1], min(FEW_CASES * self.sizes[0], _MAX_N)) * self.multitest
 
     @property
     def shorthand(self) -> str:
@@ -107,6 +93,24 @@ class Description(NamedTuple):
         case = f"n={low}..{high}; {row}"
         return f"t=1..{MAX_CASES}; t * {{ {case} }}" if self.multitest else case
 
+    @functools.cached_property
+    def described_inputs(self) -> Inputs:
+        """Those of --format, or of the format for which --inputs stands. Generators add to them."""
+        if self.format is None and self.inputs is None:
+            inputs = Inputs(self.sizes)
+            inputs.size_name = "SIZE" if self.generator else ""
+            return inputs
+        from permsmith.problems.formats.inputs import FormatInputs  # These load NumPy.
+        from permsmith.problems.formats.parser import parse_sum
+
+        if self.format is not None:
+            return FormatInputs(self.format, dict(map(parse_sum, self.sum)), self.min_n, self.max_n)
+        try:
+            return FormatInputs(self.shorthand, {"n": self.assumed_sum} if self.multitest else {})
+        except InvalidInput:
+            sizes = f"from {self.sizes[0]:,} to {self.sizes[-1]:,}"
+            raise InvalidInput(f"there are no such inputs with n {sizes}") from None
+
 
 def _value(text: str) -> int:
     try:
@@ -118,56 +122,3 @@ def _value(text: str) -> int:
         f"--values has {quoted(text)}; expected whole numbers from -10^18 to 10^18 in digits, "
         "or n for HIGH"
     )
-
-
-def formatted_inputs(description: Description) -> Inputs | None:
-    """Return the inputs of --format, or of the format for which --inputs stands."""
-    if description.format is None and description.inputs is None:
-        return None
-    from permsmith.problems.formats import inputs, parser  # These load NumPy.
-
-    if description.format is not None:
-        sums = {name: parser.parse_number(most, f"--sum {name}") for name, most in description.sums}
-        return inputs.FormatInputs(description.format, sums, description.min_n, description.max_n)
-    sums = {"n": description.assumed_sum} if description.multitest else {}
-    try:
-        return inputs.FormatInputs(description.shorthand, sums)
-    except InvalidInput:
-        low, high = description.sizes[0], description.sizes[-1]
-        raise InvalidInput(f"there are no such inputs with n from {low:,} to {high:,}") from None
-
-
-def build(
-    runner: Runner,
-    description: Description,
-    formatted: Inputs | None,
-    limits: Limits,
-    budget: float,
-    answers: dict[bytes, bytes],
-) -> Problem:
-    """Return the problem, with its programs built, for a description that makes sense."""
-    roomy = Limits(*map(max, limits, _HELPER_LIMITS))
-    brief = roomy._replace(seconds=max(budget * _REFERENCE_SHARE, _MIN_REFERENCE_SECONDS))
-    sizes = formatted.sizes if formatted else description.sizes
-    max_sum = description.assumed_sum if description.multitest else None
-    generators = [
-        GeneratedInputs(Helper(runner, "generator", text, roomy), sizes, max_sum, budget)
-        for text in description.generator or ()
-    ]
-    inputs = Sources(formatted, generators, sizes)
-    if description.multitest:
-        inputs.assumption = (
-            f"--multitest assumed that an input has at most {MAX_CASES:,} cases, and that the "
-            f"sum of their {inputs.size_name} is at most {max_sum:,}. If the statement has other "
-            "limits, give them with --format and --sum"
-        )
-    reference, checker, validator = (
-        None if text is None else Helper(runner, role, text, allowed)
-        for role, text, allowed in [
-            ("reference", description.reference, brief),
-            ("checker", description.checker, roomy),
-            ("validator", description.validator, roomy),
-        ]
-    )
-    leniency = Leniency(description.tolerance, description.ignore_case)
-    return CustomProblem(inputs, reference, checker, validator, leniency, runner.scratch, answers)

@@ -1,21 +1,24 @@
-"""The user's other programs, and the answers and verdicts that come from them."""
+"""The problem `custom`, whose answers and verdicts come from the user's other programs."""
 
+import itertools
 import os
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import BinaryIO
 
-from permsmith._core.errors import InvalidInput, Undecided, plural
-from permsmith.judge.excerpts import decoded, printable, section
-from permsmith.judge.run.build import prepare
-from permsmith.judge.run.messages import MIB, Ending, Limits, Request, Verdict
+from permsmith._core.errors import Undecided, plural
+from permsmith.judge.custom import MAX_CASES, Description
+from permsmith.judge.custom.helpers import MAX_OUTPUT, Generator, Helper
+from permsmith.judge.excerpts import decoded
+from permsmith.judge.run.messages import Ending, Limits, Verdict
 from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.run.sanitizers import report_start
-from permsmith.judge.tokens import Leniency, has_shape_of, mismatch
+from permsmith.judge.tokens import TokenChecker
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Case, Checker, Inputs, Problem
 
-MAX_OUTPUT = 256 * MIB
+_HELPER_LIMITS = Limits(10, 1024)  # Or the solution's, where those are larger.
+_REFERENCE_SHARE, _MIN_REFERENCE_SECONDS = 0.25, 2.0  # Of the budget, for one run.
 # testlib's statuses; 4 is for extra output, and 8 for too little.
 _STATUSES = {0: RIGHT, 1: WRONG, 2: MALFORMED, 4: MALFORMED, 8: MALFORMED}
 # On an exception, Python, Java and node exit with 1, or 0 if it was in a thread: both are verdicts.
@@ -28,70 +31,37 @@ _KATTIS_VALID = 42
 _MAX_REASON = 300
 _SIZES_TO_SPEAK = 12  # A reference that ignores the input at so many sizes always will.
 _MIN_PATIENCE = 0.3  # Seconds; a slow reference's time is never cut further.
-_SEVERAL_ANSWERS = "If the problem has several right answers, give --checker to decide among them."
-
-
-class Helper:
-    def __init__(self, runner: Runner, role: str, text: str, limits: Limits) -> None:
-        self._runner, self._role, self.text, self.limits = runner, role, text, limits
-        try:
-            self._program = prepare(runner, [text], limits.memory)
-        except InvalidInput as error:
-            raise InvalidInput(f"--{role}: {error}") from None
-
-    def run(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        joins_streams: bool = False,
-        filled: dict[str, str] | None = None,
-        seconds: float | None = None,
-    ) -> tuple[Ending, bytes]:
-        """`filled` gives the text for each placeholder in the command."""
-        command = self._program.command
-        for placeholder, text in (filled or {}).items():
-            command = tuple(word.replace(placeholder, text) for word in command)
-        program = self._program._replace(command=(*command, *arguments))
-        limits = self.limits._replace(seconds=seconds or self.limits.seconds)
-        request = Request(program, limits, MAX_OUTPUT, joins_streams=joins_streams)
-        try:
-            ending, output = self._runner.run(request, stdin)
-        except InvalidInput as error:
-            raise InvalidInput(f"--{self._role}: {error}") from None
-        if ending.verdict == Verdict.PASSED and ending.has_lost_thread:
-            reason = "one of its threads died of an exception"
-            return ending._replace(verdict=Verdict.CRASH, reason=reason), output
-        # To the user, "the program" is the solution.
-        return ending._replace(reason=ending.reason.replace("the program", "it", 1)), output
-
-    def failure(self, cause: str, said: bytes, **texts: bytes) -> NoVerdict:
-        """Return the error to raise, which shows the `texts` and the end of what it `said`."""
-        lines = [f"the {self._role} failed: {printable(cause)}"]
-        for title, text in texts.items():
-            lines += section(title, text)
-        if said:
-            lines += section("it said", said, end=True)
-        return NoVerdict(lines, texts.get("input"))
 
 
 class CustomProblem(Problem):
-    name = "custom"
+    name, time_limit, memory_limit = "custom", 2.0, 256
 
     def __init__(
         self,
-        inputs: Inputs,
-        reference: Helper | None,
-        checker: Helper | None,
-        validator: Helper | None,
-        leniency: Leniency,
-        scratch: str,
+        runner: Runner,
+        description: Description,
+        limits: Limits,
+        budget: float,
         answers: Mapping[bytes, bytes],
     ) -> None:
-        """`answers` has the right output for some of the inputs, which spares the reference."""
-        self._known = answers
-        self._patience = reference.limits.seconds if reference else 0
-        self._inputs, self._reference, self._checker = inputs, reference, checker
-        self._validator, self._leniency, self._scratch = validator, leniency, scratch
+        """Build the programs. `answers` has the right output for some of the inputs."""
+
+        def helper(role: str, text: str | None, limits: Limits) -> Helper | None:
+            return None if text is None else Helper(runner, role, text, limits)
+
+        self._description, self._known, self._scratch = description, answers, runner.scratch
+        self._inputs = description.described_inputs
+        self._patience = max(budget * _REFERENCE_SHARE, _MIN_REFERENCE_SECONDS)
+        roomy = Limits(*map(max, limits, _HELPER_LIMITS))
+        programs = (Helper(runner, "generator", text, roomy) for text in description.generator)
+        self._generators = [
+            Generator(program, number, description, budget)
+            for number, program in enumerate(programs, 1)
+        ]
+        brief = roomy._replace(seconds=self._patience)
+        self._reference = helper("reference", description.reference, brief)
+        self._checker = helper("checker", description.checker, roomy)
+        self._validator = helper("validator", description.validator, roomy)
         self._has_spoken = False
         self._asked: set[int] = set()  # Hashes of inputs.
         self._answers: set[frozenset[bytes]] = set()  # The lines of the first two that differ.
@@ -102,19 +72,21 @@ class CustomProblem(Problem):
     def max_output(self, n: int) -> int:
         return MAX_OUTPUT // 4
 
-    def solve(self, source: BinaryIO, output: BinaryIO) -> None:
-        if (answer := self._known.get(text := source.read())) is None:
-            if not self._reference:
-                raise Undecided("there is no reference")
-            answer = self._answer(self._reference, text, self._reference.limits.seconds)
-        output.write(answer)
+    def answer(self, text: bytes) -> bytes:
+        if text in self._known:
+            return self._known[text]
+        if not self._reference:
+            raise Undecided("there is no reference")
+        return self._answer(self._reference, text, self._reference.limits.seconds)
 
     def checker(self, source: BinaryIO) -> Checker:
         if (answer := self._known.get(text := source.read())) is None and self._reference:
             answer = self._answer(self._reference, text, self._patience)
         if self._checker:
             return _ProgramChecker(self._checker, text, answer, self._scratch)
-        return _TokenChecker(answer or b"", self._leniency)
+        return TokenChecker(
+            answer or b"", self._description.tolerance, self._description.ignore_case
+        )
 
     def refusal(self, case: Case) -> str | None:
         if not self._validator:
@@ -126,13 +98,20 @@ class CustomProblem(Problem):
             raise self._validator.failure(ending.reason, said, input=case.text)
         return decoded(said).strip().rpartition("\n")[2][:_MAX_REASON] or ending.reason
 
-    def warnings(self) -> list[str]:
-        if len(self._answers) != 1 or len(self._asked) < 2:
-            return []
-        return [
-            f"the reference gave the same answer to all {plural(len(self._asked), 'input')}. "
-            "Check that they have the form that the programs read"
-        ]
+    def warnings(self, failed: Case | None) -> Iterator[str]:
+        if most := self._description.assumed_sum:
+            yield (
+                f"--multitest assumed that an input has at most {MAX_CASES:,} cases, and that the "
+                f"sum of their {self._inputs.size_name} is at most {most:,}. If the statement has "
+                "other limits, give them with --format and --sum"
+            )
+        for generator in self._generators:
+            yield from generator.warnings(failed)
+        if not failed and len(self._answers) == 1 and len(self._asked) > 1:
+            yield (
+                f"the reference gave the same answer to all {plural(len(self._asked), 'input')}. "
+                "Check that they have the form that the programs read"
+            )
 
     def hurry(self) -> None:
         self._patience = max(self._patience / 2, min(self._patience, _MIN_PATIENCE))
@@ -141,16 +120,11 @@ class CustomProblem(Problem):
         ending, answer = self._ask(reference, text, seconds)
         is_suspect = ending.seems_redirected or not answer.strip()
         if is_suspect and not self._has_spoken and self._inputs.usual_shapes:
-            sizes = self._inputs.sizes[:_SIZES_TO_SPEAK]
-            others = (
-                self._inputs.generate(
-                    self._inputs.usual_shapes[0], sizes[seed % len(sizes)], seed + 1
-                )
-                for seed in range(2 * _SIZES_TO_SPEAK)
-            )
-            answers = (
-                self._ask(reference, c.text, seconds)[1] for c in others if not self.refusal(c)
-            )
+            sizes, shape = self._inputs.sizes[:_SIZES_TO_SPEAK], self._inputs.usual_shapes[0]
+            seeds = zip(itertools.cycle(sizes), range(1, 2 * _SIZES_TO_SPEAK + 1))
+            cases = (self._inputs.generate(shape, size, seed) for size, seed in seeds)
+            valid = itertools.filterfalse(self.refusal, cases)
+            answers = (self._ask(reference, case.text, seconds)[1] for case in valid)
             is_same = (other.split() == answer.split() for other in answers)
             if next(is_same, False) and all(is_same):
                 printed = "the same" if answer.strip() else "nothing"
@@ -172,19 +146,6 @@ class CustomProblem(Problem):
             hint = ". If this input is too large for it, lower --max-n" if self._has_spoken else ""
             raise reference.failure(ending.reason + hint, ending.stderr, input=text)
         return ending, answer
-
-
-class _TokenChecker(Checker):
-    def __init__(self, answer: bytes, leniency: Leniency) -> None:
-        self._answer, self._leniency = answer, leniency
-
-    def check(self, output: BinaryIO) -> tuple[int, str]:
-        if not (fault := mismatch(printed := output.read(), self._answer, self._leniency)):
-            return RIGHT, ""
-        self.blamed, reason = fault
-        if "--" not in reason.rpartition("'")[2] and has_shape_of(printed, self._answer):
-            self.hint = _SEVERAL_ANSWERS  # Unless the reason has advice of its own.
-        return WRONG, reason
 
 
 class _ProgramChecker(Checker):
@@ -223,12 +184,9 @@ class _ProgramChecker(Checker):
         for path in paths:  # Truncating a file makes some file systems write it out first.
             os.unlink(path)
         if fault := _fault(ending, said):
-            hint = (
-                ""
-                if self._answer is not None
-                else "; no answer was supplied, since there is no --reference"
-            )
-            raise self._program.failure(fault + hint, said, input=self._text, output=output)
+            if self._answer is None:
+                fault += "; no answer was supplied, since there is no --reference"
+            raise self._program.failure(fault, said, input=self._text, output=output)
         if not ending.status and _REJECTION.match(said):
             cause = "it calls the output wrong, but exits with 0, which means right; exit with 1"
             raise self._program.failure(cause, said, input=self._text, output=output)

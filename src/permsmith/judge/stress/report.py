@@ -1,5 +1,6 @@
 """The findings of a stress test, for people and as JSON."""
 
+import itertools
 import json
 from collections.abc import Iterator
 
@@ -9,7 +10,6 @@ from permsmith.judge.run.messages import LIMIT_VERDICTS, MIB, Verdict
 from permsmith.judge.run.runner import NoVerdict
 from permsmith.judge.stress.search import SANITIZER_ALLOWANCE, Findings
 from permsmith.judge.stress.trials import Trial
-from permsmith.judge.tokens import first_difference
 from permsmith.problems.protocol import Case, Inputs
 
 _UNDECIDED = "undecided"
@@ -53,7 +53,7 @@ def as_json(inputs: Inputs, findings: Findings) -> str:
         fields["slowest"] = {"shape": slowest.case.shape, "n": slowest.case.n, **_usage(slowest)}
     if not failure and (example := findings.example):
         fields["example"] = {"input": decoded(example.case.text), "output": decoded(example.output)}
-    if warnings := _warnings(inputs, findings):
+    if warnings := _warnings(findings):
         fields["warnings"] = warnings
     return json.dumps(fields)
 
@@ -86,7 +86,7 @@ def as_text(inputs: Inputs, findings: Findings) -> str:
             lines += ["", *section("one of the inputs", example.case.text)]
             lines += section("its accepted output", example.output)
         notes += _coverage(inputs, findings)
-    notes += [f"Warning: {printable(warning)}." for warning in _warnings(inputs, findings)]
+    notes += [f"Warning: {printable(warning)}." for warning in _warnings(findings)]
     return "\n".join([*lines, "", *notes] if notes else lines)
 
 
@@ -123,8 +123,8 @@ def _reason(failure: Trial) -> str:
     return f"{failure.reason}; it {end} {_measured(failure)}"
 
 
-def _warnings(inputs: Inputs, findings: Findings) -> list[str]:
-    warnings = [*filter(None, [inputs.assumption]), *findings.warnings]
+def _warnings(findings: Findings) -> list[str]:
+    warnings = list(findings.warnings)
     if passed := _passing_reruns(findings):
         warnings.append(
             f"the failure comes and goes: this input passed {passed} of "
@@ -167,7 +167,8 @@ def _texts(failure: Trial, answer: bytes | None) -> list[str]:
         and not all(map(is_whole, texts.values()))
     ):
         given, found, expected = failure.case.text.split(), failure.output.split(), answer.split()
-        place = first_difference(found, expected) if failure.blamed is None else failure.blamed
+        same = sum(itertools.takewhile(bool, map(bytes.__eq__, found, expected)))
+        place = same if failure.blamed is None else failure.blamed
         shown["output"] = window("output", found, place)
         shown["one right answer"] = window("one right answer", expected, place)
         if len(given) - 1 == len(expected) == failure.case.n:  # A value for each of the input's.

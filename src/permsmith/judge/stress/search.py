@@ -78,7 +78,7 @@ def stress(runner: Runner, problem: Problem, solution: Program, settings: Settin
         findings.failure, findings.reruns = _rerun(trials, failure)
         if failure.is_compared or failure.case.n < trials.compared_below:
             with contextlib.suppress(Undecided):
-                findings.answer = problem.answer(failure.case)
+                findings.answer = problem.answer(failure.case.text)
     elif not trials.runs and trials.first_refusal:
         why = printable(trials.first_refusal[1])
         findings.undecided = f"the validator refused every input. Of the first it said: {why}"
@@ -90,10 +90,10 @@ def stress(runner: Runner, problem: Problem, solution: Program, settings: Settin
     elif not trials.compared:
         findings.undecided = f"no answer was compared, since {trials.why_slow}"
     findings.runs, findings.compared = trials.runs, trials.compared
-    findings.warnings += problem.inputs().warnings(failure.case if failure else None)
-    findings.warnings += filter(None, [solution.note])
     if not failure and trials.runs:
-        findings.warnings += [*_gaps(trials, findings, problem.inputs()), *problem.warnings()]
+        findings.warnings += _gaps(trials, findings, problem.inputs())
+    findings.warnings += problem.warnings(failure.case if failure else None)
+    findings.warnings += filter(None, [solution.note])
     return findings
 
 
@@ -152,7 +152,6 @@ class _Search:
         self._budget, self._seed = settings.budget, settings.seed
         self._inputs = problem.inputs()
         self._files = settings.files
-        self._misfits: list[Case] = []  # Files that the problem does not know, and cannot edit.
         self.uncompared_files: list[str] = []
         self._values = trials.fresh(self._inputs.small_values())
         # The sizes that are still to be exhausted, and what is left of the first.
@@ -161,7 +160,7 @@ class _Search:
 
     def smallest_failure(self) -> Trial | None:
         if failure := self._given():
-            return failure if failure.case in self._misfits else self._minimised(failure)
+            return self._minimised(failure) if any(failure.case.edits()) else failure
         if not self._inputs.shapes:
             return None
         start, budget = self._now(), self._budget
@@ -218,8 +217,7 @@ class _Search:
             self._findings.warnings.append(
                 f"{path!r} does not fit the format, so it cannot be shrunk: {error}"
             )
-            case = Case(text, self._inputs.likely_size(text))
-            self._misfits.append(case)
+            case = self._inputs.unread(text)
         case.file = path
         return case
 
@@ -286,17 +284,13 @@ class _Search:
         for special in itertools.cycle(shapes):
             for shape in (special, *self._inputs.usual_shapes):
                 size, seed = rng.choice(sizes), rng.randrange(1, 2**31)
-                yield self._named(self._inputs.generate(shape, size, seed), shape)
+                yield self._inputs.generate(shape, size, seed)
 
     def _full_size(self) -> Trial | None:
         shapes = self._inputs.shapes
-        cases = (self._named(self._inputs.largest(shape, self._seed), shape) for shape in shapes)
+        cases = (self._inputs.largest(shape, self._seed) for shape in shapes)
         with progress_bar("full size", len(shapes), "shapes") as advance:
             return self._first_failure(self._trials.fresh(cases), advance)
-
-    def _named(self, case: Case, shape: str) -> Case:
-        case.shape = shape if len(self._inputs.shapes) > 1 else ""
-        return case
 
     def _first_failure(
         self, cases: Iterable[Case], advance: Callable[[int], object]
@@ -333,7 +327,7 @@ class _Search:
         if is_listed and self._inputs.lists_plainest_first:  # All that is plainer has passed.
             return failure
         with progress_bar("shrinking", None, "runs") as advance:
-            shrinker = Shrinker(self._inputs, self._trials, failure, advance)
+            shrinker = Shrinker(self._trials, failure, advance)
             return shrinker.shrink(max(self._budget, _MIN_SHRINKING_SECONDS))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from permsmith.judge.run.messages import Limits, Verdict
 from permsmith.judge.stress.trials import Trial, Trials
-from permsmith.problems.protocol import Case, Edit, Inputs
+from permsmith.problems.protocol import Case, Edit
 
 # An input that only just breaks a limit might keep to it when its owner tries it.
 _TIME_MARGIN, _MEMORY_MARGIN = 1.5, 1.125
@@ -27,10 +27,8 @@ def widened(limits: Limits, verdict: Verdict, time: float, memory: float) -> Lim
 class Shrinker:
     """Applies each edit to blocks of an input's positions, halving the blocks as it goes."""
 
-    def __init__(
-        self, inputs: Inputs, trials: Trials, failure: Trial, advance: Callable[[int], object]
-    ) -> None:
-        self._inputs, self._trials, self._best, self._advance = inputs, trials, failure, advance
+    def __init__(self, trials: Trials, failure: Trial, advance: Callable[[int], object]) -> None:
+        self._trials, self._best, self._advance = trials, failure, advance
         self._stop = widened(trials.limits, failure.verdict, _TIME_MARGIN, _MEMORY_MARGIN)
         self._seconds = self._deadline = 0.0
         self._milestone = len(failure.case.text)
@@ -54,16 +52,14 @@ class Shrinker:
     def _edits(self, is_thorough: bool) -> Iterator[Edit]:
         """Yield each edit, for the input as it is by then. A first pass skips single cases."""
         case = self._best.case
-        for edit in itertools.takewhile(self._has_time, self._inputs.edits(case)):
+        for edit in itertools.takewhile(self._has_time, case.edits()):
             if not is_thorough and any(isinstance(part, int) for part in edit.name):
                 continue
             if current := edit if case is self._best.case else self._renewed(edit):
                 yield current
 
     def _renewed(self, edit: Edit) -> Edit | None:
-        return next(
-            (new for new in self._inputs.edits(self._best.case) if new.name == edit.name), None
-        )
+        return next((new for new in self._best.case.edits() if new.name == edit.name), None)
 
     def _remove_large_blocks(self, edit: Edit | None) -> None:
         """Afterwards, no half at either end or in the middle can be removed.

@@ -15,7 +15,7 @@ from permsmith._core.errors import Undecided
 from permsmith.judge.run.build import without_filling
 from permsmith.judge.run.messages import LIMIT_VERDICTS, Ending, Limits, Program, Request, Verdict
 from permsmith.judge.run.runner import Runner
-from permsmith.problems.protocol import MALFORMED, RIGHT, Case, Checker, Problem
+from permsmith.problems.protocol import MALFORMED, RIGHT, SMALL_VALUES, Case, Checker, Problem
 
 _FREOPEN = "; it printed nothing, so a likely cause is freopen: use standard input and output"
 _REDIRECTED = "; it calls freopen and seems not to read standard input"
@@ -112,7 +112,8 @@ class Trials:
         inputs = self._problem.inputs()
         if self._largest_compared < case.n < self.compared_below and inputs.size_name:
             sizes = (min(n, inputs.sizes[-1]) for n in (case.n, case.n + 1))
-            others = (inputs.generate(inputs.easy_shape, n, 1) for n in sizes)
+            shape = SMALL_VALUES if SMALL_VALUES in inputs.shapes else next(iter(inputs.shapes))
+            others = (inputs.generate(shape, n, 1) for n in sizes)
             easy = next((other for other in others if other.text != case.text), case)
             try:
                 if not self._problem.refusal(easy):

@@ -6,13 +6,13 @@ import itertools
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
 from permsmith._core.errors import InvalidInput, Undecided
 from permsmith.problems.formats import Misfit, printed
-from permsmith.problems.formats.blocks import Block, Record
+from permsmith.problems.formats.blocks import Record
 from permsmith.problems.formats.item import Batch, Listing, Tokens, nested
 from permsmith.problems.formats.parser import parse
 from permsmith.problems.formats.shapes import Recipe
@@ -21,7 +21,6 @@ from permsmith.problems.protocol import (
     MANY_CASES,
     MIXED,
     SEVERAL_CASES,
-    SMALL_VALUES,
     Case,
     Edit,
     Inputs,
@@ -33,25 +32,10 @@ _MAX_WIDTH = 2000  # Small values that are listed of one range.
 _READABLE = 2000  # Bytes.
 
 
-class _Formatted(Case):
-    """`whole` is the text with its hidden values."""
-
-    def __init__(self, block: Block, whole: bytes, n: int, text: bytes) -> None:
-        super().__init__(text, n)
-        self._block, self._whole = block, whole
-
-    @functools.cached_property
-    def record(self) -> Record:
-        """A drawn input is only text, until it has to be edited."""
-        return self._block.read(Tokens(self._whole, is_ours=True))
-
-
 class FormatInputs(Inputs):
     """The size of an input is the largest value that one of its sizes has."""
 
-    lists_plainest_first = False
-    usual_shapes = (MIXED,)
-    easy_shape = SMALL_VALUES
+    usual_shapes, is_listable = (MIXED,), True
 
     def __init__(
         self, text: str, sums: Mapping[str, int], least: int | None = None, most: int | None = None
@@ -67,7 +51,7 @@ class FormatInputs(Inputs):
         self.size_name = "size" if len(names) > 1 else "".join(names)
         self._smallest = max([1, *(item.bounds.low.lowest for item in self._sizes)])
         largest = max([self._smallest, *self._sizes.values()])
-        self.sizes = range(max(self._smallest, least or 1), min(largest, most or largest) + 1)
+        super().__init__(range(max(self._smallest, least or 1), min(largest, most or largest) + 1))
         if not self.sizes:
             raise InvalidInput(
                 f"the format has sizes from {self._smallest:,} to {largest:,}, "
@@ -76,7 +60,7 @@ class FormatInputs(Inputs):
         shapes = ["random", *(shape for item in items for shape in item.shapes), MIXED]
         if not any(item.counts_cases for item in integers):
             shapes = [shape for shape in shapes if shape not in (SEVERAL_CASES, MANY_CASES)]
-        self.shapes = dict.fromkeys(shapes, "")
+        self.shapes = {shape: functools.partial(self._drawn, shape) for shape in shapes}
         self._may_have_gaps = any(
             n.lowest <= 0 for i in items if not i.has_own_lines for n in i.lengths
         )
@@ -104,12 +88,6 @@ class FormatInputs(Inputs):
                     listing.width, listing.has_wide_range = 2 * listing.width, False
                     yield from self._listed(listing)
 
-    def generate(self, shape: str, n: int, seed: int) -> Case:
-        return self._drawn(shape, n, seed, is_largest=False)
-
-    def largest(self, shape: str, seed: int) -> Case:
-        return self._drawn(shape, self.sizes[-1], seed, is_largest=True)
-
     def read(self, text: bytes) -> Case:
         tokens = Tokens(text)
         try:
@@ -120,19 +98,17 @@ class FormatInputs(Inputs):
         except Misfit as error:
             raise InvalidInput(str(error)) from None
 
-    def edits(self, case: Case) -> Iterator[Edit]:
-        assert isinstance(case, _Formatted)
-
-        def if_simpler(record: Record) -> Case:
+    def _edits(self, text: bytes, n: int, record: Callable[[], Record]) -> Iterator[Edit]:
+        def if_simpler(edited: Record) -> Case:
             """Simpler is shorter, or as long and earlier in the alphabet. So shrinking must end."""
-            new = self._case(record)
-            if (len(new.text), new.text) >= (len(case.text), case.text):
+            new = self._case(edited)
+            if (len(new.text), new.text) >= (len(text), text):
                 raise Misfit("it is no simpler")
             return new
 
-        yield from nested("items", self._block.edits(case.record, {}), if_simpler)
-        if len(case.text) <= _READABLE:
-            gaps = Edit(("gaps",), 1, lambda *_: self._with_smaller_gaps(case))
+        yield from nested("items", self._block.edits(record(), {}), if_simpler)
+        if len(text) <= _READABLE:
+            gaps = Edit(("gaps",), 1, lambda *_: self._with_smaller_gaps(record(), n))
             yield from nested("numbers", [gaps], if_simpler)
 
     def _require_small_inputs(self) -> None:
@@ -162,7 +138,7 @@ class FormatInputs(Inputs):
                     yield case
                     listing.renew()
 
-    def _drawn(self, shape: str, n: int, seed: int, *, is_largest: bool) -> Case:
+    def _drawn(self, shape: str, n: int, seed: int, is_largest: bool) -> Case:
         """Some sizes have no input, such as odd ones for pairings. The nearest below serves then.
 
         A shape may have none either, as when it gives l=1..n r=l+1..n the highest l.
@@ -174,11 +150,13 @@ class FormatInputs(Inputs):
             recipe, batch = Recipe(rng, shape, size, "", is_largest), Batch(1, self._shares)
             leaders = [item.name for item, highest in self._sizes.items() if highest >= size]
             recipe.leader = recipe.pick(leaders or [""])
-            text = self._block.draw(batch, recipe)[0]
+            whole = self._block.draw(batch, recipe)[0]
             batch.reject(batch.sizes > self.sizes[-1], "a size is above --max-n")
             causes.append(batch.cause)
             size = max(int(batch.sizes[0]), self._smallest)
-            return self._made(text, size) if batch.fits[0] else None
+            # A drawn input is only text, until it has to be edited.
+            record = functools.cache(lambda: self._block.read(Tokens(whole, is_ours=True)))
+            return self._made(self._printed(whole), size, record) if batch.fits[0] else None
 
         def near(size: int) -> Case | None:
             sizes = (size, max(first, size - 1))
@@ -202,11 +180,15 @@ class FormatInputs(Inputs):
             raise InvalidInput(f"no input seems to fit the format: {causes[0]}")
         return found
 
-    def _made(self, whole: bytes, n: int) -> _Formatted:
+    def _made(self, text: bytes, n: int, record: Callable[[], Record]) -> Case:
+        return Case(text, n, functools.partial(self._edits, text, n, record))
+
+    def _printed(self, whole: bytes) -> bytes:
+        """`whole` is a text with its hidden values."""
         text = printed(whole)
         if self._may_have_gaps and (b"  " in text or b" \n" in text or b"\n " in b"\n" + text):
             text = re.sub(rb"(?m) +$|^ +| (?= )", b"", text)  # An empty array leaves a space over.
-        return _Formatted(self._block, whole, n, text)
+        return text
 
     def _case(self, record: Record, text: bytes | None = None) -> Case:
         """Raise `Misfit` if a sum is above its bound."""
@@ -220,15 +202,13 @@ class FormatInputs(Inputs):
         for key, most in self._shares.items():
             if totals[key] > most:
                 raise Misfit(f"the {key} is {totals[key]:,}, which is above {most:,}")
-        case = _Formatted(self._block, b"", size, text) if text else self._made(record.text, size)
-        case.record = record
-        return case
+        return self._made(text or self._printed(record.text), size, lambda: record)
 
-    def _with_smaller_gaps(self, case: _Formatted) -> Iterator[Record]:
+    def _with_smaller_gaps(self, record: Record, n: int) -> Iterator[Record]:
         """Lower large numbers all over the input at once, so that equal ones stay equal."""
-        parts = re.split(rb"(\b[1-9][0-9]{0,18}\b)", case.record.text)
+        parts = re.split(rb"(\b[1-9][0-9]{0,18}\b)", record.text)
         numbers = list(map(int, parts[1::2]))
-        steps = sorted({case.n, *(number for number in numbers if number > case.n)})
+        steps = sorted({n, *(number for number in numbers if number > n)})
         for below, step in itertools.pairwise(steps):
             gap = step - below - 1
             for halvings in range(gap.bit_length()):

@@ -38,9 +38,13 @@ def parse(text: str, sums: Mapping[str, int]) -> tuple[Block, list[Sum]]:
     return block, [parser.bounded_sum(*pair) for pair in sums.items()]
 
 
-def parse_number(text: str, source: str) -> int:
-    """Return the value of an expression that has no names."""
-    return _Parser(text[:MAX_LENGTH], source, ()).whole_expression({}).lowest
+def parse_sum(text: str) -> tuple[str, int]:
+    """Return the expression of one --sum, and its bound."""
+    name, sign, most = text.partition("=")
+    if not sign:
+        raise InvalidInput(f"--sum has {quoted(text)}; expected NAME=MOST, as in n=2e5 or n*m=2e5")
+    parser = _Parser(most[:MAX_LENGTH], f"--sum {name.strip()}", ())
+    return name.strip(), parser.whole_expression({}).lowest
 
 
 class _Parser:
