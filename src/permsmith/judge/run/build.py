@@ -8,7 +8,7 @@ import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from permsmith._core.errors import InvalidInput, quoted
@@ -16,8 +16,8 @@ from permsmith.judge.excerpts import section
 from permsmith.judge.run.messages import MIB, Ending, Limits, Program, Request, Verdict
 from permsmith.judge.run.runner import Runner
 
+_SOURCES = (".cpp", ".cc", ".cxx", ".c", ".rs", ".go", ".java", ".kt", ".py", ".js")
 _COMPILER_LIMITS = Limits(120, 4096)
-_C_FLAGS = ("-O2", "-DONLINE_JUDGE")
 # C++26 fills local variables with zeros, which hides a forgotten initialisation. Few contests do.
 _CPP_STANDARDS = {"C++23": "gnu++2b", "C++20": "gnu++2a", "C++17": "gnu++17", "C++14": "gnu++14"}
 _C_STANDARDS = {"C17": "gnu17", "C23": "gnu2x", "C89": "gnu89"}
@@ -59,11 +59,10 @@ def prepare(
     first, *arguments = split(words)
     if os.path.isdir(first) and not shutil.which(first):
         raise InvalidInput(f"cannot run {quoted(first, 200)}: it is a directory; name a file in it")
-    language = _LANGUAGES.get(os.path.splitext(first)[1].lower())
-    if language and not _runs_by_itself(first):
+    if os.path.splitext(first)[1].lower() in _SOURCES and not _runs_by_itself(first):
         _require_file(first)
         build = _Build(runner, first, int(memory), sanitize, fill)
-        command = (*language(build), *arguments)
+        command = (*_built(build), *arguments)
         program = Program(
             command, True, own_stack=build.own_stack, plain_build=build.plain, note=build.note
         )
@@ -244,12 +243,45 @@ def _versions_of(name: str) -> list[str]:
     return [f"{name}-{n}" for n in sorted(filter(str.isdecimal, numbers), key=int, reverse=True)]
 
 
-def _native(
-    build: _Build, compiler: list[str], standards: dict[str, str], variable: str
-) -> list[str]:
+def _built(build: _Build) -> list[str]:
+    """Build the source, and return the command that runs it."""
+    source, executable, suffix = build.source, build.executable, Path(build.source).suffix
+    match suffix if suffix == ".C" else suffix.lower():
+        case ".py":
+            python = build.tool("python3", sys.executable)
+            said = build.compile(python, "-I", "-c", _CHECK_SYNTAX, source)
+            # A wrapper such as pyenv's would take many times as long as a small run.
+            return [os.fsdecode(said.rpartition(b"\n")[2]) or python, "-B", os.path.abspath(source)]
+        case ".js":
+            build.compile(node := build.tool("node", "nodejs"), "--check", source)
+            # In KiB, and short of the whole stack so that node can still report an overflow.
+            return [node, f"--stack-size={build.memory * 900}", os.path.abspath(source)]
+        case ".java":
+            return _java(build)
+        case ".kt":
+            flags = ["-nowarn", "-include-runtime", "-d", f"{executable}.jar"]
+            build.compile(build.tool("kotlinc"), *flags, build.copy("Main.kt"))
+            return build.jvm("-jar", f"{executable}.jar")
+        case ".go":
+            build.compile(build.tool("go"), "build", "-o", executable, build.copy("main.go"))
+        case ".rs":
+            flags = ["-O", "-Awarnings", "--cfg=ONLINE_JUDGE", "--crate-name=program"]
+            stack = (f"-Clink-arg={flag}" for flag in build.stack_flags())
+            rustc = [build.tool("rustc"), *flags, *stack, "-o", executable, source]
+            build.compile_any((f"Rust {y}", [*rustc, f"--edition={y}"]) for y in _RUST_EDITIONS)
+        case ".c":
+            compiler = build.compiler("CC", "gcc", "clang", "cc")
+            _native(build, [*compiler, "-x", "c"], _C_STANDARDS, "CFLAGS")
+        case _:
+            compiler = build.compiler("CXX", "g++", "clang++", "c++")
+            _native(build, [*compiler, "-x", "c++"], _CPP_STANDARDS, "CXXFLAGS")
+    return [executable]
+
+
+def _native(build: _Build, compiler: list[str], standards: dict[str, str], variable: str) -> None:
     """The flags in the variable come last, so that they prevail."""
     # Warnings would push the first error out of sight.
-    flags = ["-w", *_C_FLAGS, *(_SANITIZE if build.sanitize else ()), *build.stack_flags()]
+    flags = ["-w", "-O2", "-DONLINE_JUDGE", *_SANITIZE * build.sanitize, *build.stack_flags()]
     if build.fill and build.accepts(*compiler, _FILL, "-E", os.devnull):
         flags.append(_FILL)
     flags += ["-o", build.executable, build.source, "-x", "none", "-lm", "-pthread"]
@@ -262,40 +294,6 @@ def _native(
     if _FILL in (command := build.compile_any(known)):
         plain = (word + "-plain" * (word == build.executable) for word in command if word != _FILL)
         build.plain = tuple(plain)
-    return [build.executable]
-
-
-def _cpp(build: _Build) -> list[str]:
-    compiler = [*build.compiler("CXX", "g++", "clang++", "c++"), "-x", "c++"]
-    return _native(build, compiler, _CPP_STANDARDS, "CXXFLAGS")
-
-
-def _c(build: _Build) -> list[str]:
-    if build.source.endswith(".C"):
-        return _cpp(build)
-    compiler = [*build.compiler("CC", "gcc", "clang", "cc"), "-x", "c"]
-    return _native(build, compiler, _C_STANDARDS, "CFLAGS")
-
-
-def _rust(build: _Build) -> list[str]:
-    flags = ("-O", "-Awarnings", "--cfg=ONLINE_JUDGE", "--crate-name=program")
-    stack = (f"-Clink-arg={flag}" for flag in build.stack_flags())
-    command = [build.tool("rustc"), *flags, *stack, "-o", build.executable, build.source]
-    build.compile_any((f"Rust {year}", [*command, f"--edition={year}"]) for year in _RUST_EDITIONS)
-    return [build.executable]
-
-
-def _go(build: _Build) -> list[str]:
-    build.compile(build.tool("go"), "build", "-o", build.executable, build.copy("main.go"))
-    return [build.executable]
-
-
-def _kotlin(build: _Build) -> list[str]:
-    jar = f"{build.executable}.jar"
-    build.compile(
-        build.tool("kotlinc"), "-nowarn", "-include-runtime", "-d", jar, build.copy("Main.kt")
-    )
-    return build.jvm("-jar", jar)
 
 
 def _java(build: _Build) -> list[str]:
@@ -338,30 +336,3 @@ def _java_preview(build: _Build, compiler: str) -> list[str]:
             "needs Java 21 or later, but javac is older"
         )
     return ["--enable-preview", "--release", str(version)] if version < 25 else []
-
-
-def _python(build: _Build) -> list[str]:
-    python = build.tool("python3", sys.executable)
-    said = build.compile(python, "-I", "-c", _CHECK_SYNTAX, build.source)
-    # A wrapper such as pyenv's would take many times as long as a small run.
-    python = os.fsdecode(said.rpartition(b"\n")[2]) or python
-    return [python, "-B", os.path.abspath(build.source)]
-
-
-def _javascript(build: _Build) -> list[str]:
-    node = build.tool("node", "nodejs")
-    build.compile(node, "--check", build.source)
-    # In KiB, and short of the whole stack so that node can still report an overflow.
-    return [node, f"--stack-size={build.memory * 900}", os.path.abspath(build.source)]
-
-
-_LANGUAGES: dict[str, Callable[[_Build], list[str]]] = {
-    **dict.fromkeys((".cpp", ".cc", ".cxx"), _cpp),
-    ".c": _c,
-    ".rs": _rust,
-    ".go": _go,
-    ".java": _java,
-    ".kt": _kotlin,
-    ".py": _python,
-    ".js": _javascript,
-}
