@@ -4,17 +4,8 @@ from permsmith._core import flaws
 from permsmith._core.buffers import narrowed
 from permsmith._core.errors import plural
 from permsmith._core.lexicographic import ONE_CYCLE, Placement, repair
-from permsmith.problems.integers import (
-    IntegerChecker,
-    IntegerProblem,
-    first_difference,
-    require_range,
-)
+from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers, first_difference
 from permsmith.problems.protocol import Inputs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from permsmith.problems.integers import Integers
 
 _STRANGER = "chair {place} has {value} in front of it; the chairs are numbered from 1 to {n}"
 _WORDING = {
@@ -23,19 +14,29 @@ _WORDING = {
 }
 
 
-class ClassroomChecker(IntegerChecker):
-    """The one right answer decides, and the rules explain."""
+class Classroom(IntegerProblem):
+    name = "classroom"
+    min_n, max_n = 1, 500_000
+    time_limit, memory_limit = 1.0, 256
+    shift = 1
 
-    def fault(self, answer: memoryview) -> str | None:
-        best = self.right_answer()
+    def solution(self, values: memoryview) -> memoryview:
+        n = len(values)
+        self.require_range(values, 1, n, f"a chair from 1 to {n}")
+        ring = narrowed(values, -1)
+        repair(ring, ONE_CYCLE)
+        return ring
+
+    def fault(self, check: IntegerChecker, answer: memoryview) -> str | None:
+        best = check.right_answer()
         chair = first_difference(best, answer)
-        if chair == self.n:
+        if chair == check.n:
             return None
-        if reason := self.stranger(answer, _STRANGER):
+        if reason := check.stranger(answer, _STRANGER):
             return reason
         if flaw := Placement(narrowed(answer, -1), ONE_CYCLE).flaw():
             return flaw.describe(1, _WORDING)
-        kept, longest = (first_difference(self._input, ring) for ring in (answer, best))
+        kept, longest = (first_difference(check.input, ring) for ring in (answer, best))
         if kept < longest:
             return (
                 f"a longer prefix exists: this ring keeps {plural(kept, 'value')} "
@@ -46,28 +47,13 @@ class ClassroomChecker(IntegerChecker):
             f"not {answer[chair]}, in front of chair {chair + 1}"
         )
 
-
-class Classroom(IntegerProblem):
-    name = "classroom"
-    min_n, max_n = 1, 500_000
-    time_limit, memory_limit = 1.0, 256
-    shift = 1
-    checker_type = ClassroomChecker
-
-    def solution(self, values: memoryview) -> memoryview:
-        n = len(values)
-        require_range(values, 1, n, f"a chair from 1 to {n}")
-        ring = narrowed(values, -1)
-        repair(ring, ONE_CYCLE)
-        return ring
-
     def inputs(self) -> Inputs:
         from permsmith.problems.contest_inputs import ClassroomInputs  # Loads NumPy.
 
         return ClassroomInputs(self)
 
 
-def solve_classroom(values: "Integers") -> list[int]:
+def solve_classroom(values: Integers) -> list[int]:
     """Return the single cycle that shares the longest prefix with the values, in O(n) time.
 
     values[i - 1] is the chair, from 1 to n, in front of chair i. Chairs may repeat. Of equally

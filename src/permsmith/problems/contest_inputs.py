@@ -15,7 +15,7 @@ from permsmith.families.hossas import Hossas
 from permsmith.families.permutations import Permutations
 from permsmith.families.single_cycles import SingleCycles
 from permsmith.problems.arrays import Rng, Values, buffer, joined, ranks, run, spliced, zigzag
-from permsmith.problems.integers import MAX_PRICE, IntegerProblem, input_text
+from permsmith.problems.integers import IntegerProblem, input_text
 from permsmith.problems.protocol import Case, Edit, Inputs
 
 _Change = Callable[[Values, int, int], Iterator[Values]]
@@ -26,11 +26,12 @@ class IntegerInputs(Inputs):
 
     usual_shapes, size_name = ("random",), "n"
     is_listable = lists_plainest_first = True
+    plainest = 0  # Of the values.
 
     def __init__(self, problem: IntegerProblem) -> None:
         super().__init__(range(problem.min_n, problem.max_n + 1))
         self.shapes = {shape: functools.partial(self._drawn, shape) for shape in self.meanings}
-        self._require_valid = problem.require_promises
+        self._require_valid, self._highest = problem.require_promises, problem.max_value
 
     def shaped(self, shape: str, n: int, rng: Rng) -> Values:
         """Return a valid input, for any n that the contest allows."""
@@ -46,7 +47,7 @@ class IntegerInputs(Inputs):
 
     def plainer(self, values: Values, start: int, stop: int) -> Iterator[Values]:
         """Yield inputs of the same size in which the part start..stop-1 is plainer."""
-        raise NotImplementedError
+        yield joined(values[:start], np.full(stop - start, self.plainest), values[stop:])
 
     def every(self, n: int) -> Iterator[Case]:
         return map(self._written, self.every_input(n))
@@ -124,11 +125,9 @@ class GiftsInputs(IntegerInputs):
         wishes[wishes == run(1, len(wishes))] = 0
         yield wishes
 
-    def plainer(self, values: Values, start: int, stop: int) -> Iterator[Values]:
-        yield _overwritten(values, start, stop, 0)
-
 
 class ClassroomInputs(IntegerInputs):
+    plainest = 1
     meanings: Mapping[str, str] = {
         "random": "each value is any chair",
         "smallest": "1 1 ... 1: slow if each chair searches from the start",
@@ -170,9 +169,6 @@ class ClassroomInputs(IntegerInputs):
         chairs[chairs == 0] = min(start + 1, len(chairs))  # The chair that moved into the gap.
         yield chairs
 
-    def plainer(self, values: Values, start: int, stop: int) -> Iterator[Values]:
-        yield _overwritten(values, start, stop, 1)
-
 
 class HossaInputs(IntegerInputs):
     """None is the falling sequence, which is last."""
@@ -195,9 +191,9 @@ class HossaInputs(IntegerInputs):
             case "smallest":
                 return run(1, n)
             case "sparse" | "extreme-prices":
-                prices: Values = np.sort(rng.choice(MAX_PRICE, n, replace=False, shuffle=False)) + 1
+                prices = joined(np.sort(rng.choice(self._highest, n, False, shuffle=False)) + 1)
                 if shape == "extreme-prices":
-                    prices[0], prices[-1] = 0, MAX_PRICE
+                    prices[0], prices[-1] = 0, self._highest
                 return prices[self.shaped("random", n, rng) - 1]
             case "next-to-last":
                 return joined(run(n, 3, -1), [1, 2])
@@ -212,12 +208,12 @@ class HossaInputs(IntegerInputs):
 
     def every_input(self, n: int) -> Iterator[Values]:
         plain = run(1, n)
-        highest = plain + (MAX_PRICE - n)
+        highest = plain + (self._highest - n)
         for prices in (
             plain,
             plain * 10,
             plain - 1,
-            joined(plain[:-1], [MAX_PRICE]),
+            joined(plain[:-1], [self._highest]),
             joined([0], highest[1:]),
         ):
             for hossa in itertools.takewhile(_rises, map(joined, Hossas(n))):
@@ -242,7 +238,3 @@ class HossaInputs(IntegerInputs):
 
 def _rises(prices: Values) -> bool:
     return bool((prices[1:] > prices[:-1]).any())
-
-
-def _overwritten(values: Values, start: int, stop: int, value: int) -> Values:
-    return joined(values[:start], np.full(stop - start, value), values[stop:])

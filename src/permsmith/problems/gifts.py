@@ -5,12 +5,8 @@ from permsmith._core.buffers import narrowed
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.lexicographic import NO_FIXED_POINT, Placement
 from permsmith._kernels import checking
-from permsmith.problems.integers import IntegerChecker, IntegerProblem, require_range
+from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers
 from permsmith.problems.protocol import Inputs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from permsmith.problems.integers import Integers
 
 _STRANGER = "friend {place} gives to {value}; the friends are numbered from 1 to {n}"
 _WORDING = {
@@ -20,34 +16,16 @@ _WORDING = {
 }
 
 
-class GiftsChecker(IntegerChecker):
-    has_one_answer = False  # So the rules alone decide.
-
-    def fault(self, answer: memoryview) -> str | None:
-        if reason := self.stranger(answer, _STRANGER):
-            return reason
-        if (giver := checking.first_overruled(self._input, answer)) >= 0:
-            self.blamed = giver
-            return (
-                f"friend {giver + 1} gives to friend {answer[giver]}, "
-                f"but has already chosen friend {self._input[giver]}"
-            )
-        if flaw := Placement(narrowed(answer, -1), NO_FIXED_POINT).flaw():
-            self.blamed = flaw.positions[-1]
-            return flaw.describe(1, _WORDING)
-        return None
-
-
 class Gifts(IntegerProblem):
     name = "gifts"
     min_n, max_n = 2, 200_000
     time_limit, memory_limit = 2.0, 256
     shift = 1
-    checker_type = GiftsChecker
+    has_one_answer = False
 
     def solution(self, values: memoryview) -> memoryview:
         n = len(values)
-        require_range(values, 0, n, f"a friend from 1 to {n}, or 0 for undecided")
+        self.require_range(values, 0, n, f"a friend from 1 to {n}, or 0 for undecided")
         placement = Placement(narrowed(values, -1), NO_FIXED_POINT)
         if flaw := placement.flaw():
             raise InvalidInput(flaw.describe(1, _WORDING))
@@ -60,13 +38,27 @@ class Gifts(IntegerProblem):
             found = "only one value is" if zeros else "no value is"
             raise InvalidInput(f"{found} 0; the contest promises at least two undecided friends")
 
+    def fault(self, check: IntegerChecker, answer: memoryview) -> str | None:
+        if reason := check.stranger(answer, _STRANGER):
+            return reason
+        if (giver := checking.first_overruled(check.input, answer)) >= 0:
+            check.blamed = giver
+            return (
+                f"friend {giver + 1} gives to friend {answer[giver]}, "
+                f"but has already chosen friend {check.input[giver]}"
+            )
+        if flaw := Placement(narrowed(answer, -1), NO_FIXED_POINT).flaw():
+            check.blamed = flaw.positions[-1]
+            return flaw.describe(1, _WORDING)
+        return None
+
     def inputs(self) -> Inputs:
         from permsmith.problems.contest_inputs import GiftsInputs  # Loads NumPy.
 
         return GiftsInputs(self)
 
 
-def solve_gifts(values: "Integers") -> list[int]:
+def solve_gifts(values: Integers) -> list[int]:
     """Fill in the zeros so that everybody receives one gift and nobody their own, in O(n) time.
 
     values[i - 1] is the friend, from 1, to whom friend i gives, or 0 if undecided. The answer is

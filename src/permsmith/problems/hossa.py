@@ -5,27 +5,32 @@ from permsmith._core.buffers import MAX_VALUE, int64s
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import DROP, REPEAT, Flaw
 from permsmith._kernels import checking
-from permsmith.problems.integers import (
-    MAX_PRICE,
-    IntegerChecker,
-    IntegerProblem,
-    first_difference,
-    require_range,
-)
+from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers, first_difference
 from permsmith.problems.protocol import Inputs
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from permsmith.problems.integers import Integers
 
+class Hossa(IntegerProblem):
+    name = "hossa"
+    min_n, max_n, max_value = 2, 1_000_000, 1_000_000
+    time_limit, memory_limit = 1.0, 128
+    shift = 0
 
-class HossaChecker(IntegerChecker):
-    """The one right answer decides, and the rules explain."""
+    def solution(self, values: memoryview) -> memoryview:
+        if values.itemsize == 8:  # The reader narrows nothing negative.
+            self.require_range(values, 0, MAX_VALUE, "a price from 0 up")
+        if flaw := hossas.flaw(values):
+            raise InvalidInput(_describe(flaw))
+        if not hossas.step(values, False):
+            raise Infeasible("there is no next hossa: the falling sequence is the last")
+        return values
 
-    def fault(self, answer: memoryview) -> str | None:
-        following = self.right_answer()
+    def require_own_promises(self, values: memoryview) -> None:
+        self.require_range(values, 0, self.max_value, f"a price from 0 to {self.max_value:,}")
+
+    def fault(self, check: IntegerChecker, answer: memoryview) -> str | None:
+        following = check.right_answer()
         position = first_difference(following, answer)
-        if position == self.n:
+        if position == check.n:
             return None
         if flaw := hossas.flaw(answer):
             return _describe(flaw)
@@ -33,7 +38,7 @@ class HossaChecker(IntegerChecker):
             return reason
         if checking.hossa_precedes(following, answer):
             mistake = "this hossa skips the next one"
-        elif first_difference(_previous(following), answer) == self.n:
+        elif first_difference(_previous(following), answer) == check.n:
             mistake = "this is the input again, not the next hossa"
         else:
             mistake = "this hossa comes before the input, not after it"
@@ -42,33 +47,13 @@ class HossaChecker(IntegerChecker):
             f"not {answer[position]}"
         )
 
-
-class Hossa(IntegerProblem):
-    name = "hossa"
-    min_n, max_n = 2, 1_000_000
-    time_limit, memory_limit = 1.0, 128
-    shift = 0
-    checker_type = HossaChecker
-
-    def solution(self, values: memoryview) -> memoryview:
-        if values.itemsize == 8:  # The reader narrows nothing negative.
-            require_range(values, 0, MAX_VALUE, "a price from 0 up")
-        if flaw := hossas.flaw(values):
-            raise InvalidInput(_describe(flaw))
-        if not hossas.step(values, False):
-            raise Infeasible("there is no next hossa: the falling sequence is the last")
-        return values
-
-    def require_own_promises(self, values: memoryview) -> None:
-        require_range(values, 0, MAX_PRICE, f"a price from 0 to {MAX_PRICE:,}")
-
     def inputs(self) -> Inputs:
         from permsmith.problems.contest_inputs import HossaInputs  # Loads NumPy.
 
         return HossaInputs(self)
 
 
-def solve_hossa(values: "Integers") -> list[int]:
+def solve_hossa(values: Integers) -> list[int]:
     """Return the next hossa of the same distinct prices, in O(n) time.
 
     A hossa is a sequence that never drops below a level from which it has risen. It splits at its

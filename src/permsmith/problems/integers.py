@@ -14,12 +14,11 @@ from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Checker, Proble
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import BinaryIO, SupportsIndex, TypeAlias
+    from collections.abc import Iterable  # noqa: F401
+    from typing import BinaryIO, SupportsIndex, TypeAlias  # noqa: F401
 
-    Integers: TypeAlias = Iterable[SupportsIndex]
+Integers: "TypeAlias" = "Iterable[SupportsIndex]"
 
-MAX_PRICE = 1_000_000  # In the contest's hossa.
 _MAX_MIB = 32  # Four times the longest valid input of any problem.
 _BLANKS = b" \t\r\n"  # As testlib has them.
 _NAMES = {
@@ -39,11 +38,19 @@ class IntegerProblem(Problem):
 
     min_n: int
     max_n: int
+    max_value = 0  # In the contest's inputs, unless that is n.
     shift: int  # 1 if a solution is an int32 permutation from 0; 0 if it is like the input.
-    checker_type: "type[IntegerChecker]"
+    has_one_answer = True  # Then that decides, and the rules only explain.
 
     def solution(self, values: memoryview) -> memoryview:
         """Return the answer before its `shift`, or raise `InvalidInput` or `Infeasible`."""
+        raise NotImplementedError
+
+    def fault(self, check: "IntegerChecker", answer: memoryview) -> str | None:
+        """Say why n int64 values are a wrong answer, or return None if they are right.
+
+        An input that `solve` refuses may raise here, and never gets None.
+        """
         raise NotImplementedError
 
     def require_own_promises(self, values: memoryview) -> None:
@@ -85,7 +92,7 @@ class IntegerProblem(Problem):
         self.require_promises(values)
 
     def checker(self, source: "BinaryIO") -> Checker:
-        return self.checker_type(read_counted(source), self.solution, self.shift)
+        return IntegerChecker(self, read_counted(source))
 
     def max_output(self, n: int) -> int:
         return (1 << 20) + 32 * n  # Four times what any answer needs.
@@ -94,6 +101,11 @@ class IntegerProblem(Problem):
         self._require_size(len(values))
         self.require_own_promises(values)
         self.solution(values)
+
+    def require_range(self, values: memoryview, lowest: int, highest: int, expected: str) -> None:
+        """Raise for the first int64 value outside lowest..highest."""
+        if (position := integers.first_outside(values, lowest, highest)) >= 0:
+            raise InvalidInput(f"value {position + 1:,} is {values[position]}; expected {expected}")
 
     def _require_size(self, n: int) -> None:
         if not self.min_n <= n <= self.max_n:
@@ -108,21 +120,9 @@ class IntegerChecker(Checker):
     An answer is n whole numbers with any white space around them, and nothing else.
     """
 
-    has_one_answer = True
-
-    def __init__(
-        self, values: memoryview, solve: "Callable[[memoryview], memoryview]", shift: int
-    ) -> None:
-        self.n = len(values)
-        self._input, self._solve, self._shift = values, solve, shift
+    def __init__(self, problem: IntegerProblem, values: memoryview) -> None:
+        self._problem, self._shift, self.input, self.n = problem, problem.shift, values, len(values)
         self._solved: memoryview | None = None
-
-    def fault(self, answer: memoryview) -> str | None:
-        """Say why n int64 values are a wrong answer, or return None if they are right.
-
-        An input that `solve` refuses may raise here, and never gets None.
-        """
-        raise NotImplementedError
 
     def right_answer(self) -> memoryview:
         """Return what `solve` prints, as int64."""
@@ -136,7 +136,9 @@ class IntegerChecker(Checker):
         return wording.format(place=position + 1, value=answer[position], n=self.n)
 
     def check(self, output: "BinaryIO") -> tuple[int, str]:
-        if self.has_one_answer and output.seekable():  # Writing ours is quicker than parsing it.
+        if (
+            self._problem.has_one_answer and output.seekable()
+        ):  # Writing ours is quicker than parsing it.
             start, matcher = output.tell(), _Matcher(output)
             write_rows(matcher, self._solution(), self.n, self._shift)  # type: ignore[arg-type]
             if matcher.is_same and not output.read(16).strip(_BLANKS) and not output.read(1):
@@ -147,7 +149,7 @@ class IntegerChecker(Checker):
         except InvalidInput as error:
             status, reason = MALFORMED, str(error)
         else:
-            if not (fault := self.fault(answer)):
+            if not (fault := self._problem.fault(self, answer)):
                 return RIGHT, ""
             status, reason = WRONG, fault
         self._solution()  # Blame no answer for a bad input.
@@ -155,14 +157,8 @@ class IntegerChecker(Checker):
 
     def _solution(self) -> memoryview:
         if self._solved is None:
-            self._solved = self._solve(self._input)
+            self._solved = self._problem.solution(self.input)
         return self._solved
-
-
-def require_range(values: memoryview, lowest: int, highest: int, expected: str) -> None:
-    """Raise for the first int64 value outside lowest..highest."""
-    if (position := integers.first_outside(values, lowest, highest)) >= 0:
-        raise InvalidInput(f"value {position + 1:,} is {values[position]}; expected {expected}")
 
 
 def first_difference(ours: memoryview, theirs: memoryview) -> int:
