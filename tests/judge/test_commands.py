@@ -127,7 +127,7 @@ def test_a_packages_arguments_are_no_file(files, cli, arguments):
 
 @pytest.mark.parametrize(("system", "end"), [("linux", b"\n"), ("win32", b"\r\n")])
 def test_lines_end_as_testlib_has_them_on_each_system(files, capfdbinary, monkeypatch, system, end):
-    monkeypatch.setattr("permsmith.judge.checks.sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr("permsmith.problems.protocol.sys", SimpleNamespace(platform=system))
     assert main(["judge", "generate", "gifts", "2"]) == 0
     assert capfdbinary.readouterr().out == b"2%b0 0%b" % (end, end)
     for first, second in itertools.product([b"\n", b"\r\n"], repeat=2):

@@ -5,13 +5,11 @@ import os
 import shlex
 import stat
 import sys
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable
 
 from permsmith._core.errors import InvalidInput, quoted
 from permsmith._core.files import refuse_existing, write_all
-from permsmith.judge.checks import testlib_line_end
-from permsmith.problems.protocol import Case, Problem
+from permsmith.problems.protocol import Case, Problem, testlib_line_end
 
 _SETTINGS = """\
 validation: custom
@@ -28,6 +26,8 @@ exec "$python" -P -m permsmith {words}
 """
 _SAMPLES = ("tiny", "random")  # The first test with each of these labels.
 
+Suite = dict[str, tuple[bytes, bytes]]  # Each input and its answer, by NUMBER-LABEL-SIZE.
+
 
 def generate(problem: Problem, shape: str, n: int, seed: int) -> Case:
     """Return one valid input."""
@@ -43,57 +43,40 @@ def generate(problem: Problem, shape: str, n: int, seed: int) -> Case:
     return inputs.generate(shape, n, seed)
 
 
-class Test(NamedTuple):
-    number: int
-    label: str
-    case: Case
-    answer: bytes
-
-    @property
-    def name(self) -> str:
-        return f"{self.number:02}-{self.label}-{self.case.n}"
-
-
-def suite(problem: Problem, seed: int, advance: Callable[[int], object]) -> list[Test]:
+def suite(problem: Problem, seed: int, advance: Callable[[int], object]) -> Suite:
     """Return tests with distinct inputs. Their names sort from small to large."""
-    tests: dict[bytes, Test] = {}
-    for label, case in _suite_inputs(problem, seed):
-        if case.text not in tests:
-            tests[case.text] = Test(len(tests) + 1, label, case, problem.answer(case.text))
+    inputs, largest = problem.inputs(), problem.inputs().sizes[-1]
+    tiny = (("tiny", case) for n in inputs.sizes[:2] for case in inputs.every(n))
+    sizes = sorted(n for n in {10, 1000, largest // 10, largest} if n in inputs.sizes)
+    shaped = ((shape, inputs.generate(shape, n, seed)) for n in sizes for shape in inputs.shapes)
+    tests: Suite = {}
+    for label, case in itertools.chain(tiny, shaped):
+        if all(case.text != text for text, _ in tests.values()):
+            tests[f"{len(tests) + 1:02}-{label}-{case.n}"] = case.text, problem.answer(case.text)
             advance(1)
-    return list(tests.values())
+    return tests
 
 
-def write_suite(tests: list[Test], directory: str, *, force: bool) -> None:
+def write_suite(tests: Suite, directory: str, *, force: bool) -> None:
     """Write NAME.in and NAME.out for each, all or none."""
     files = {}
-    for test in tests:
-        for suffix, text in ((".in", test.case.text), (".out", test.answer)):
-            files[test.name + suffix] = text.replace(b"\n", testlib_line_end())
+    for name, texts in tests.items():
+        for suffix, text in zip((".in", ".out"), texts, strict=True):
+            files[name + suffix] = text.replace(b"\n", testlib_line_end())
     write_all(directory, files, force=force)
 
 
-def _suite_inputs(problem: Problem, seed: int) -> Iterator[tuple[str, Case]]:
-    inputs = problem.inputs()
-    for n in inputs.sizes[:2]:
-        yield from zip(itertools.repeat("tiny"), inputs.every(n))
-    largest = inputs.sizes[-1]
-    for n in sorted(n for n in {10, 1000, largest // 10, largest} if n in inputs.sizes):
-        for shape in inputs.shapes:
-            yield shape, inputs.generate(shape, n, seed)
-
-
-def write_package(problem: Problem, tests: list[Test], directory: str, *, force: bool) -> None:
+def write_package(problem: Problem, tests: Suite, directory: str, *, force: bool) -> None:
     """Write the data, validators and problem.yaml of Kattis's `legacy` format, all or none."""
-    largest = max(test.case.n for test in tests)
-    settings = _SETTINGS.format(problem=problem, output=(problem.max_output(largest) >> 20) + 1)
+    most = problem.max_output(problem.inputs().sizes[-1])
+    settings = _SETTINGS.format(problem=problem, output=(most >> 20) + 1)
     scripts = _validator("input", f'check-input {problem.name} --kattis - "$@"')
     scripts |= _validator("output", f'check-answer {problem.name} --kattis "$@"')
     files = {"problem.yaml": settings.encode(), **scripts}
-    samples = [next(test for test in tests if test.label == label) for label in _SAMPLES]
-    for test in tests:
-        stem = f"data/{'sample' if test in samples else 'secret'}/{test.name}"
-        files[f"{stem}.in"], files[f"{stem}.ans"] = test.case.text, test.answer
+    samples = [next(name for name in tests if f"-{label}-" in name) for label in _SAMPLES]
+    for name, texts in tests.items():
+        stem = f"data/{'sample' if name in samples else 'secret'}/{name}"
+        files[f"{stem}.in"], files[f"{stem}.ans"] = texts
     if os.path.isfile(directory):
         raise InvalidInput(f"{directory} is a file; give the name of a directory")
     paths = {name: os.path.join(directory, name) for name in files}

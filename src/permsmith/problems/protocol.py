@@ -3,6 +3,8 @@
 These are plain classes because `typing` and `dataclasses` would double the start-up of `solve`.
 """
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
 RIGHT, WRONG, MALFORMED = 0, 1, 2  # As testlib numbers them.
 MIXED = "mixed"  # The shape in which each part of an input takes a shape of its own.
 SMALL_VALUES, SEVERAL_CASES, MANY_CASES = "small-values", "several-cases", "many-cases"
+
+
+def testlib_line_end() -> bytes:
+    """What testlib's validators demand here, and so what we must write for them."""
+    return b"\r\n" if sys.platform == "win32" else b"\n"
 
 
 class Checker:

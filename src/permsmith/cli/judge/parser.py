@@ -132,7 +132,7 @@ def build_parser() -> Parser:
     _add(parser, _STRESS_OPTIONS)
     _add(parser.add_argument_group("the inputs of the problem custom"), _CUSTOM_INPUTS)
     _add(parser.add_argument_group("the answers of the problem custom"), _CUSTOM_ANSWERS)
-    parser.set_defaults(budget=12.0, jobs=min(_cores(), _MAX_JOBS_BY_DEFAULT))
+    parser.set_defaults(budget=12.0, jobs=min(_cores(), _MAX_JOBS_BY_DEFAULT), generator=None)
 
     parser = command("generate", "print one valid input", "hossa 8 --shape sparse --seed 1")
     parser.add_argument("n", type=whole_number(1), metavar="N", help="the number of values")

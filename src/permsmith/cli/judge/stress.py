@@ -96,6 +96,7 @@ def _arguments(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
 
 def _description(arguments: argparse.Namespace, *, are_answered: bool) -> Description:
     options = {name: getattr(arguments, name) for name in Description.__annotations__}
+    options["generator"] = arguments.generator or []
     if arguments.problem != "custom":
         if given := [name for name, value in options.items() if value not in (None, False, [])]:
             flag = f"--{given[0].replace('_', '-')}"

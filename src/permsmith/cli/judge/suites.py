@@ -6,7 +6,8 @@ from permsmith import problems
 from permsmith._core.progress import progress_bar
 from permsmith.cli import DONE
 from permsmith.cli.judge.parser import build_parser
-from permsmith.judge import checks, suites
+from permsmith.judge import suites
+from permsmith.problems.protocol import testlib_line_end
 
 
 def main(words: list[str]) -> int:
@@ -14,7 +15,7 @@ def main(words: list[str]) -> int:
     problem = problems.load(arguments.problem)
     if arguments.command == "generate":
         case = suites.generate(problem, arguments.shape, arguments.n, arguments.seed)
-        sys.stdout.buffer.write(case.text.replace(b"\n", checks.testlib_line_end()))
+        sys.stdout.buffer.write(case.text.replace(b"\n", testlib_line_end()))
         return DONE
     with progress_bar("making tests", None, "tests") as advance:
         tests = suites.suite(problem, arguments.seed, advance)

@@ -91,7 +91,7 @@ class CustomProblem(Problem):
     def refusal(self, case: Case) -> str | None:
         if not self._validator:
             return None
-        ending, said = self._validator.run(stdin=case.text, joins_streams=True)
+        ending, said = self._validator.run(stdin=case.text)
         if ending.verdict == Verdict.PASSED or ending.status == _KATTIS_VALID:
             return None
         if ending.verdict != Verdict.CRASH:  # A failed `assert` is a refusal too.
@@ -180,7 +180,7 @@ class _ProgramChecker(Checker):
         for path, text in zip(paths, texts.values(), strict=True):
             with open(path, "wb") as file:
                 file.write(text)
-        ending, said = self._program.run(*paths, joins_streams=True)
+        ending, said = self._program.run(*paths)
         for path in paths:  # Truncating a file makes some file systems write it out first.
             os.unlink(path)
         if fault := _fault(ending, said):

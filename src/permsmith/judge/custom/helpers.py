@@ -4,13 +4,13 @@ import bisect
 import functools
 import itertools
 import random
+import re
 import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from permsmith._core.errors import InvalidInput
 from permsmith.judge.custom import FEW_CASES, MAX_CASES, Description
-from permsmith.judge.excerpts import printable, section
 from permsmith.judge.run.build import prepare
 from permsmith.judge.run.messages import MIB, Ending, Limits, Request, Verdict
 from permsmith.judge.run.runner import NoVerdict, Runner
@@ -33,20 +33,14 @@ class Helper:
             raise InvalidInput(f"--{role}: {error}") from None
 
     def run(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        joins_streams: bool = False,
-        filled: dict[str, str] | None = None,
-        seconds: float | None = None,
+        self, *arguments: str, stdin: bytes = b"", seconds: float = 0, **filled: int
     ) -> tuple[Ending, bytes]:
-        """`filled` gives the text for each placeholder in the command."""
-        command = self._program.command
-        for placeholder, text in (filled or {}).items():
-            command = tuple(word.replace(placeholder, text) for word in command)
+        """`filled` has the values of the placeholders."""
+        command = tuple(_filled(word, filled) for word in self._program.command)
         program = self._program._replace(command=(*command, *arguments))
         limits = self.limits._replace(seconds=seconds or self.limits.seconds)
-        request = Request(program, limits, MAX_OUTPUT, joins_streams=joins_streams)
+        is_judge = self._role in ("checker", "validator")  # These may speak on either stream.
+        request = Request(program, limits, MAX_OUTPUT, joins_streams=is_judge)
         try:
             ending, output = self._runner.run(request, stdin)
         except InvalidInput as error:
@@ -58,13 +52,7 @@ class Helper:
         return ending._replace(reason=ending.reason.replace("the program", "it", 1)), output
 
     def failure(self, cause: str, said: bytes, **texts: bytes) -> NoVerdict:
-        """Return the error to raise, which shows the `texts` and the end of what it `said`."""
-        lines = [f"the {self._role} failed: {printable(cause)}"]
-        for title, text in texts.items():
-            lines += section(title, text)
-        if said:
-            lines += section("it said", said, end=True)
-        return NoVerdict(lines, texts.get("input"))
+        return NoVerdict(f"the {self._role} failed: {cause}", said, **texts)
 
 
 class _Output(NamedTuple):
@@ -182,10 +170,8 @@ class Generator:
         return [self._output(seed, size).text for seed in _PROBING_SEEDS]
 
     def _output(self, seed: int, size: int) -> _Output:
-        if self._takes:
-            ending, text = self._generator.run(filled={"{seed}": str(seed), "{size}": str(size)})
-        else:
-            ending, text = self._generator.run(str(seed), str(size))
+        arguments = () if self._takes else (str(seed), str(size))
+        ending, text = self._generator.run(*arguments, seed=seed, size=size)
         if ending.verdict != Verdict.PASSED or not text.strip():
             cause = f"with SEED {seed} and SIZE {size}, {ending.reason or 'it printed nothing'}"
             raise self._generator.failure(cause, ending.stderr)
@@ -199,7 +185,7 @@ class Generator:
             case.text = b"%d\n%b" % (len(outputs), b"".join(lines))
         else:
             command = self._generator.text + ("" if self._takes else " {seed} {size}")
-            case.origin = command.replace("{seed}", str(seed)).replace("{size}", str(size))
+            case.origin = _filled(command, {"seed": seed, "size": size})
         case.generator, case.first = self, outputs[0]
         return case
 
@@ -211,3 +197,7 @@ class Generator:
             output = self._output(self._seeds.randrange(1, 2**31), size)
             if len(output.text) <= longest:
                 yield output
+
+
+def _filled(text: str, values: dict[str, int]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), text)

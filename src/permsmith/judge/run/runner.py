@@ -8,11 +8,12 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Self
 
 from permsmith._core.errors import Error, InvalidInput, quoted
 from permsmith._core.files import scratch_directory
+from permsmith.judge.excerpts import printable, section
 from permsmith.judge.run.messages import Ending, Request
 
 
@@ -23,9 +24,12 @@ class Cancelled(Exception):
 class NoVerdict(Error):
     """One of the user's other programs failed, so nothing can be said of the solution."""
 
-    def __init__(self, lines: Iterable[str], text: bytes | None) -> None:
-        super().__init__("\n".join(lines))
-        self.text = text  # The input on which it did, if there is one.
+    def __init__(self, cause: str, said: bytes = b"", **texts: bytes) -> None:
+        """The message shows the `texts`, and the end of what the program `said`."""
+        lines = [line for title, text in texts.items() for line in section(title, text)]
+        lines += section("it said", said, end=True) if said else []
+        super().__init__("\n".join([printable(cause), *lines]))
+        self.text = texts.get("input")  # On which it failed, if there is one.
 
 
 class Runner(contextlib.ExitStack):

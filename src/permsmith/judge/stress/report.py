@@ -18,44 +18,37 @@ _CLOSE = 0.5  # Of the time limit: a contest's machine may well be twice as slow
 
 def as_json(inputs: Inputs, findings: Findings) -> str:
     """Return one object on one line."""
-    failure = findings.failure
+    failure, slowest, example = findings.failure, findings.slowest, findings.example
     fields: dict[str, object] = {
-        "verdict": failure.verdict
-        if failure
-        else _UNDECIDED
-        if findings.undecided
-        else Verdict.PASSED,
+        "verdict": _UNDECIDED if findings.undecided else Verdict.PASSED,
         "runs": findings.runs,
         "compared": findings.compared,
         "exhaustive_n": findings.exhaustive_n,
+        **_if_any(exhaustive_among=inputs.caveat, reason=findings.undecided),
     }
-    if inputs.caveat:
-        fields["exhaustive_among"] = inputs.caveat
-    if not failure:
-        fields["compared_n"] = findings.compared_n
-    if findings.undecided:
-        fields["reason"] = findings.undecided
     if failure:
         fields |= {
+            "verdict": failure.verdict,
             "reason": _reason(failure),
-            "input": decoded(failure.case.text),
-            "output": decoded(failure.output),
+            **_exchange(failure),
             "stderr": decoded(failure.ending.stderr),
             "answer": None if findings.answer is None else decoded(findings.answer),
+            **(_usage(failure) if failure.verdict in LIMIT_VERDICTS else {}),
+            **_if_any(hint=failure.hint, flaky=bool(_passing_reruns(findings))),
         }
-        if failure.verdict in LIMIT_VERDICTS:
-            fields |= _usage(failure)
-        if failure.hint:
-            fields["hint"] = failure.hint
-        if _passing_reruns(findings):
-            fields["flaky"] = True
-    elif slowest := findings.slowest:
-        fields["slowest"] = {"shape": slowest.case.shape, "n": slowest.case.n, **_usage(slowest)}
-    if not failure and (example := findings.example):
-        fields["example"] = {"input": decoded(example.case.text), "output": decoded(example.output)}
-    if warnings := _warnings(findings):
-        fields["warnings"] = warnings
-    return json.dumps(fields)
+    else:
+        usage = slowest and {"shape": slowest.case.shape, "n": slowest.case.n, **_usage(slowest)}
+        fields["compared_n"] = findings.compared_n
+        fields |= _if_any(slowest=usage, example=example and _exchange(example))
+    return json.dumps(fields | _if_any(warnings=_warnings(findings)))
+
+
+def _if_any(**fields: object) -> dict[str, object]:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _exchange(trial: Trial) -> dict[str, str]:
+    return {"input": decoded(trial.case.text), "output": decoded(trial.output)}
 
 
 def error_as_json(error: Error) -> str:

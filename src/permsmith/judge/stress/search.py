@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._core.progress import progress_bar
-from permsmith.judge.excerpts import is_whole, printable, section
+from permsmith.judge.excerpts import is_whole, printable
 from permsmith.judge.run.messages import Limits, Program, Verdict
 from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.stress.shrink import Shrinker, widened
@@ -135,8 +135,7 @@ def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
         reruns = [t for t in reruns if t.is_compared or t.verdict != Verdict.PASSED]
         if any((t.verdict, t.output) == (Verdict.PASSED, failure.output) for t in reruns):
             cause = "the reference or checker contradicts itself: an output was wrong, then right"
-            shown = section("input", failure.case.text) + section("output", failure.output)
-            raise NoVerdict([cause, *shown], failure.case.text)
+            raise NoVerdict(cause, input=failure.case.text, output=failure.output)
     if stop != trials.limits:
         failure = next((trial for trial in reruns if trial.verdict == failure.verdict), failure)
     return failure, reruns
@@ -200,10 +199,8 @@ class _Search:
         return failure
 
     def _given(self) -> Trial | None:
-        with progress_bar("your inputs", len(self._files), "files") as advance:
-            failure = self._first_failure(
-                itertools.starmap(self._read, self._files.items()), advance
-            )
+        cases = itertools.starmap(self._read, self._files.items())
+        failure = self._first_failure(cases, "your inputs", len(self._files), "files")
         if refusal := self._trials.first_refusal:
             self._findings.warnings.append(
                 f"{refusal[0].file!r} was not used, as the validator said: {printable(refusal[1])}"
@@ -231,19 +228,18 @@ class _Search:
             has_just_begun = not self._findings.exhaustive_n and runs < _MIN_RUNS
             return runs < most and (has_just_begun or self._now() < deadline)
 
-        with progress_bar("every small input", None, "runs") as advance:
-            while self._open_sizes and (n := self._open_sizes[0]) < below and may_go_on():
-                self._rest = self._rest or self._trials.fresh(self._listed(n))
-                if failure := self._first_failure(_while(may_go_on, self._rest), advance):
-                    return failure
-                if n >= self._trials.compared_below or not self._open_sizes:
-                    break
-                if following := next(self._rest, None):
-                    self._rest = itertools.chain([following], self._rest)
-                    break
-                if self._open_sizes and 0 < self._trials.compared == self._trials.runs:
-                    self._findings.exhaustive_n = n
-                self._open_sizes, self._rest = self._open_sizes[1:], None
+        while self._open_sizes and (n := self._open_sizes[0]) < below and may_go_on():
+            self._rest = self._rest or self._trials.fresh(self._listed(n))
+            if failure := self._first_failure(_while(may_go_on, self._rest), "every small input"):
+                return failure
+            if n >= self._trials.compared_below or not self._open_sizes:
+                break
+            if following := next(self._rest, None):
+                self._rest = itertools.chain([following], self._rest)
+                break
+            if self._open_sizes and 0 < self._trials.compared == self._trials.runs:
+                self._findings.exhaustive_n = n
+            self._open_sizes, self._rest = self._open_sizes[1:], None
         return None
 
     def _small_values(self, deadline: float, most: int) -> Trial | None:
@@ -251,8 +247,7 @@ class _Search:
         values = self._values
         timely = _while(lambda: self._now() < deadline, values)
         cases = itertools.islice(itertools.chain(itertools.islice(values, _MIN_RUNS), timely), most)
-        with progress_bar("small values", None, "runs") as advance:
-            return self._first_failure(cases, advance)
+        return self._first_failure(cases, "small values")
 
     def _listed(self, n: int) -> Iterator[Case]:
         try:
@@ -275,8 +270,7 @@ class _Search:
             yield from itertools.islice(self._trials.fresh(timely, _MAX_REPEATS), most)
 
         shares = map(share, ranges, range(len(ranges), 0, -1))
-        with progress_bar("random inputs", None, "runs") as advance:
-            return self._first_failure(itertools.chain.from_iterable(shares), advance)
+        return self._first_failure(itertools.chain.from_iterable(shares), "random inputs")
 
     def _drawn(self, sizes: range, rng: random.Random) -> Iterator[Case]:
         shapes = list(self._inputs.shapes)
@@ -289,13 +283,13 @@ class _Search:
     def _full_size(self) -> Trial | None:
         shapes = self._inputs.shapes
         cases = (self._inputs.largest(shape, self._seed) for shape in shapes)
-        with progress_bar("full size", len(shapes), "shapes") as advance:
-            return self._first_failure(self._trials.fresh(cases), advance)
+        return self._first_failure(self._trials.fresh(cases), "full size", len(shapes), "shapes")
 
     def _first_failure(
-        self, cases: Iterable[Case], advance: Callable[[int], object]
+        self, cases: Iterable[Case], stage: str, total: int | None = None, unit: str = "runs"
     ) -> Trial | None:
-        with contextlib.closing(self._trials.each(cases)) as trials:
+        trials = self._trials.each(cases)
+        with progress_bar(stage, total, unit) as advance, contextlib.closing(trials):
             for trial in trials:
                 if trial.verdict == Verdict.TIME_LIMIT:  # A cold start or a busy moment can do it.
                     trial = self._trials.one(trial.case)
