@@ -19,7 +19,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +72,7 @@ class max_run(LabelRule):
     only: Only = None
     cyclic: bool = False
 
-    _usage: ClassVar = {"--max-run K COLUMN": "at most K neighbouring rows have the same label"}
+    _usage = "--max-run K COLUMN: at most K neighbouring rows have the same label"
     _scope = Scope.NEIGHBOURS
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
@@ -123,7 +123,7 @@ class min_gap(LabelRule):
     only: Only = None
     cyclic: bool = False
 
-    _usage: ClassVar = {"--min-gap K COLUMN": "at least K rows lie between two with the same label"}
+    _usage = "--min-gap K COLUMN: at least K rows lie between two with the same label"
     _scope = Scope.NEIGHBOURS
     _least = 0
 
@@ -174,9 +174,7 @@ class not_next(LabelRule):
     _: KW_ONLY
     cyclic: bool = False
 
-    _usage: ClassVar = {
-        "--not-next COLUMN A B": "no row with label B comes directly after one with label A"
-    }
+    _usage = "--not-next COLUMN A B: no row with label B comes directly after one with label A"
     _scope = Scope.NEIGHBOURS
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
@@ -215,9 +213,7 @@ class before(LabelRule):
     pairs: Pairs
     labels: AnyLabels = None
 
-    _usage: ClassVar = {
-        "--before COLUMN A B": "every row with label A comes before every row with label B"
-    }
+    _usage = "--before COLUMN A B: every row with label A comes before every row with label B"
     _scope = Scope.SEQUENCE
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
@@ -252,7 +248,7 @@ class together(LabelRule):
     _: KW_ONLY
     only: Only = None
 
-    _usage: ClassVar = {"--together COLUMN": "rows with the same label stay next to each other"}
+    _usage = "--together COLUMN: rows with the same label stay next to each other"
     _scope = Scope.GROUPS
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
@@ -286,10 +282,10 @@ class in_order(LabelRule):
     by: AnyLabels = None
     only: Only = None
 
-    _usage: ClassVar = {
-        "--in-order COLUMN": "rows with the same label keep their order",
-        "--in-order-by COLUMN KEY": "rows with the same label are sorted by the column KEY",
-    }
+    _usage = (
+        "--in-order COLUMN: rows with the same label keep their order\n"
+        "--in-order-by COLUMN KEY: rows with the same label are sorted by the column KEY"
+    )
     _scope = Scope.SEQUENCE
 
     def _read(self, entries: Entries, title: str) -> Labels:
@@ -350,7 +346,7 @@ class within(LabelRule):
 
     labels: AnyLabels
 
-    _usage: ClassVar = {"--within COLUMN": "rows trade places only with rows of the same label"}
+    _usage = "--within COLUMN: rows trade places only with rows of the same label"
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
         return machines.OwnLabel(labels, bound.labels, True)
@@ -377,7 +373,7 @@ class at(LabelRule):
     _: KW_ONLY
     only: Only
 
-    _usage: ClassVar = {"--at FIRST..LAST COLUMN=VALUE": "rows with this label stand only there"}
+    _usage = "--at FIRST..LAST COLUMN=VALUE: rows with this label stand only there"
 
     def _read(self, entries: Entries, title: str) -> Labels:
         """The machine sees one label for all of them."""
@@ -439,9 +435,7 @@ class balanced(LabelRule):
     size: int
     labels: AnyLabels = None
 
-    _usage: ClassVar = {
-        "--balanced SIZE COLUMN": "each block of SIZE rows has its share of each label"
-    }
+    _usage = "--balanced SIZE COLUMN: each block of SIZE rows has its share of each label"
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
         shares = Shares(bound.sizes, self.size)
@@ -494,9 +488,7 @@ class even_transitions(LabelRule):
     _: KW_ONLY
     repeats: bool = True
 
-    _usage: ClassVar = {
-        "--even-transitions COLUMN": "each label is followed by each label equally often"
-    }
+    _usage = "--even-transitions COLUMN: each label is followed by each label equally often"
 
     def _read(self, entries: Entries, title: str) -> Labels:
         labels = super()._read(entries, title)
@@ -618,5 +610,5 @@ def _all_alike(bound: Bound) -> NDArray[np.integer]:
 FLAGS = {
     usage.split()[0]: Flag(usage.split()[0], rule, tuple(usage.split()[1:]), meaning)
     for rule in LabelRule.__subclasses__()
-    for usage, meaning in rule._usage.items()
+    for usage, meaning in (line.split(": ", 1) for line in rule._usage.splitlines())
 }

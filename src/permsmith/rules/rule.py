@@ -56,7 +56,7 @@ class Flag(NamedTuple):
 class Rule:
     """A subclass is a dataclass of its arguments. Their names say how they are checked."""
 
-    _usage: ClassVar[dict[str, str]] = {}  # The help for each flag with its words.
+    _usage: ClassVar[str] = ""  # A line for each flag: its words, a colon and its help.
     _least: ClassVar[int] = 1  # The lowest `k` or `size`.
     _title = ""
 
