@@ -8,7 +8,8 @@ import atheris
 with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import fuzz
     from permsmith import problems
-    from permsmith.judge import excerpts, tokens
+    from permsmith.judge import excerpts
+    from permsmith.judge.custom.answers import TokenChecker
     from permsmith.judge.run import sanitizers
     from permsmith.problems.protocol import RIGHT
 
@@ -29,9 +30,9 @@ def target(data: bytes) -> None:
         assert "\n" not in sanitizers.summary(data[start:])
     output, _, answer = data.partition(b"|")
     found, expected = (re.findall(rb"\S+", text) for text in (output, answer))
-    checker = tokens.TokenChecker(answer)
+    checker = TokenChecker(answer)
     assert (checker.check(io.BytesIO(output))[0] == RIGHT) == (found == expected)
-    tokens.TokenChecker(answer, 1e-6, True).check(io.BytesIO(output))
+    TokenChecker(answer, 1e-6, True).check(io.BytesIO(output))
     place = checker.blamed or 0
     for line in excerpts.section("output", output) + excerpts.window("output", found, place):
         assert line.replace("\t", "").isprintable() and len(line) < 5000

@@ -17,7 +17,6 @@ from permsmith.judge.custom import answers
 from permsmith.judge.run.messages import Limits, Program
 from permsmith.judge.run.runner import Runner
 from permsmith.judge.stress.trials import Trials
-from permsmith.judge.tokens import TokenChecker
 from tests.sizes import slow
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits are tested on Linux")
@@ -29,7 +28,7 @@ THREAD = "import threading\nprint(1)\nthreading.Thread(target=lambda: 1 / 0).sta
 
 
 def mismatch(output, answer, *leniency):
-    status, reason = TokenChecker(answer, *leniency).check(io.BytesIO(output))
+    status, reason = answers.TokenChecker(answer, *leniency).check(io.BytesIO(output))
     assert bool(status) == bool(reason)
     return reason
 

@@ -5,7 +5,6 @@ from permsmith._core.buffers import narrowed
 from permsmith._core.errors import plural
 from permsmith._core.lexicographic import ONE_CYCLE, Placement, repair
 from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers, first_difference
-from permsmith.problems.protocol import Inputs
 
 _STRANGER = "chair {place} has {value} in front of it; the chairs are numbered from 1 to {n}"
 _WORDING = {
@@ -46,11 +45,6 @@ class Classroom(IntegerProblem):
             f"a smaller answer with as long a prefix exists: it has chair {best[chair]}, "
             f"not {answer[chair]}, in front of chair {chair + 1}"
         )
-
-    def inputs(self) -> Inputs:
-        from permsmith.problems.contest_inputs import ClassroomInputs  # Loads NumPy.
-
-        return ClassroomInputs(self)
 
 
 def solve_classroom(values: Integers) -> list[int]:

@@ -14,8 +14,8 @@ from permsmith.families.derangements import Derangements
 from permsmith.families.hossas import Hossas
 from permsmith.families.permutations import Permutations
 from permsmith.families.single_cycles import SingleCycles
-from permsmith.problems.arrays import Rng, Values, buffer, joined, ranks, run, spliced, zigzag
-from permsmith.problems.integers import IntegerProblem, input_text
+from permsmith.problems import arrays
+from permsmith.problems.arrays import Rng, Values, buffer, joined, ranks, run, spliced
 from permsmith.problems.protocol import Case, Edit, Inputs
 
 _Change = Callable[[Values, int, int], Iterator[Values]]
@@ -28,10 +28,10 @@ class IntegerInputs(Inputs):
     is_listable = lists_plainest_first = True
     plainest = 0  # Of the values.
 
-    def __init__(self, problem: IntegerProblem) -> None:
-        super().__init__(range(problem.min_n, problem.max_n + 1))
+    def __init__(self, sizes: range, highest: int, require: Callable[[memoryview], None]) -> None:
+        super().__init__(sizes)
         self.shapes = {shape: functools.partial(self._drawn, shape) for shape in self.meanings}
-        self._require_valid, self._highest = problem.require_promises, problem.max_value
+        self._require_valid, self._highest = require, highest
 
     def shaped(self, shape: str, n: int, rng: Rng) -> Values:
         """Return a valid input, for any n that the contest allows."""
@@ -71,7 +71,8 @@ class IntegerInputs(Inputs):
             yield Edit(("remove",), n, functools.partial(valid, self.without), removes=True)
             yield Edit(("plainer",), n, functools.partial(valid, self.plainer))
 
-        return Case(input_text(buffer(values)), n := len(values), edits)
+        n = len(values)
+        return Case(b"%d\n%b" % (n, arrays.in_lines(values[None])), n, edits)
 
 
 class GiftsInputs(IntegerInputs):
@@ -201,7 +202,7 @@ class HossaInputs(IntegerInputs):
                 left = n - 1 if shape == "peak-last" else int(rng.integers(1, n))
                 return joined(run(left, 1, -1), run(n, left + 1, -1))
             case "zigzag":
-                return zigzag(n)
+                return arrays.zigzag(n)
             case "valley":
                 return joined(run(n // 2, 1, -1), run(n // 2 + 1, n))
         return next(filter(_rises, (Hossas(n).sample(rng=rng) + 1 for _ in itertools.count())))
@@ -238,3 +239,6 @@ class HossaInputs(IntegerInputs):
 
 def _rises(prices: Values) -> bool:
     return bool((prices[1:] > prices[:-1]).any())
+
+
+BY_PROBLEM = {"gifts": GiftsInputs, "classroom": ClassroomInputs, "hossa": HossaInputs}

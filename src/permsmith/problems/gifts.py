@@ -6,7 +6,6 @@ from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.lexicographic import NO_FIXED_POINT, Placement
 from permsmith._kernels import checking
 from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers
-from permsmith.problems.protocol import Inputs
 
 _STRANGER = "friend {place} gives to {value}; the friends are numbered from 1 to {n}"
 _WORDING = {
@@ -51,11 +50,6 @@ class Gifts(IntegerProblem):
             check.blamed = flaw.positions[-1]
             return flaw.describe(1, _WORDING)
         return None
-
-    def inputs(self) -> Inputs:
-        from permsmith.problems.contest_inputs import GiftsInputs  # Loads NumPy.
-
-        return GiftsInputs(self)
 
 
 def solve_gifts(values: Integers) -> list[int]:

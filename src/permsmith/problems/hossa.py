@@ -6,7 +6,6 @@ from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import DROP, REPEAT, Flaw
 from permsmith._kernels import checking
 from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers, first_difference
-from permsmith.problems.protocol import Inputs
 
 
 class Hossa(IntegerProblem):
@@ -46,11 +45,6 @@ class Hossa(IntegerProblem):
             f"{mistake}; position {position + 1} should hold {following[position]}, "
             f"not {answer[position]}"
         )
-
-    def inputs(self) -> Inputs:
-        from permsmith.problems.contest_inputs import HossaInputs  # Loads NumPy.
-
-        return HossaInputs(self)
 
 
 def solve_hossa(values: Integers) -> list[int]:

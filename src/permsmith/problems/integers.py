@@ -10,7 +10,7 @@ from permsmith._core.buffers import widened
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.integer_text import read_counted, read_values, write_rows
 from permsmith._kernels import checking, integers
-from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Checker, Problem
+from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Checker, Inputs, Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,12 +87,19 @@ class IntegerProblem(Problem):
             self._require_size(int(words[0]))  # Before `read_counted` can name its wider limits.
         values = read_counted(io.BytesIO(text))
         # The numbers have just one right spelling, so any departure from it is the fault.
-        if text != (exact := input_text(values).replace(b"\n", line_end)):
+        write_rows(row := io.BytesIO(), values, len(values))
+        if text != (exact := (b"%d\n%b" % (len(values), row.getvalue())).replace(b"\n", line_end)):
             raise InvalidInput(_describe_departure(text, exact))
         self.require_promises(values)
 
     def checker(self, source: "BinaryIO") -> Checker:
         return IntegerChecker(self, read_counted(source))
+
+    def inputs(self) -> Inputs:
+        from permsmith.problems.contest_inputs import BY_PROBLEM  # Loads NumPy.
+
+        sizes = range(self.min_n, self.max_n + 1)
+        return BY_PROBLEM[self.name](sizes, self.max_value, self.require_promises)
 
     def max_output(self, n: int) -> int:
         return (1 << 20) + 32 * n  # Four times what any answer needs.
@@ -167,14 +174,6 @@ def first_difference(ours: memoryview, theirs: memoryview) -> int:
     if not n:
         return 0
     return checking.first_difference(ours[:n].cast("B"), theirs[:n].cast("B")) // ours.itemsize
-
-
-def input_text(values: memoryview) -> bytes:
-    """Return n on one line and the int64 values on the next."""
-    text = io.BytesIO()
-    text.write(b"%d\n" % len(values))
-    write_rows(text, values, len(values))
-    return text.getvalue()
 
 
 def _describe_departure(text: bytes, exact: bytes) -> str:

@@ -304,13 +304,12 @@ class Repeat(Sized[Any]):
     def _value(self, records: list[Record]) -> Any:
         return records
 
-    def _as_rows(self, value: Any) -> Any:
-        return as_texts(record.text for record in value)
-
     def _checked(self, value: Any) -> Any:
-        if self._is_distinct and len(set(self._hashes(self._as_rows(value)))) < len(value):
+        is_texts = isinstance(value, list) and (self._is_distinct or self._is_sorted)
+        rows = [record.text for record in value] if is_texts else value
+        if self._is_distinct and len(set(self._hashes(rows))) < len(rows):
             raise Misfit("two repetitions are equal, but they must be distinct")
-        firsts = self._first_values(self._as_rows(value)) if self._is_sorted else np.empty(0)
+        firsts = self._first_values(rows) if self._is_sorted else np.empty(0)
         if np.any(firsts[1:] < firsts[:-1]):
             raise Misfit("the repetitions are not sorted by their first value")
         return value
@@ -435,9 +434,6 @@ class Columns(Repeat):
     def _value(self, records: list[Record]) -> Values:
         rows = np.array([record.values for record in records], np.int64)
         return rows.reshape(-1, len(self.body.items))
-
-    def _as_rows(self, value: Values) -> Values:
-        return value
 
     def read(self, tokens: Tokens) -> Any:
         if not self.length.names.isdisjoint(tokens.open):
