@@ -512,3 +512,35 @@ def test_a_mistake_in_a_file_names_its_line_and_is_pointed_at():
 def test_formats_without_usable_inputs(text, sums, message):
     with pytest.raises(InvalidInput, match=message):
         FormatInputs(text, sums)
+
+
+def all_drawn(text):
+    inputs = FormatInputs(text, {})
+    pairs = itertools.product(inputs.shapes, range(4))
+    return [inputs.generate(shape, inputs.sizes[-1], seed, not seed) for shape, seed in pairs]
+
+
+def test_repetitions_that_differ_only_in_an_empty_array_are_not_distinct():
+    text = "n=1..5; n * distinct { (k=0..2) array(k, 1..1) (j=0..2) array(j, 1..1) }"
+    for case in all_drawn(text):
+        assert len(set(shown := case.text.splitlines()[1:])) == len(shown)
+
+
+@pytest.mark.parametrize(
+    ("body", "key"),
+    [
+        ("(s=1..2) string(s, 19a)", lambda word: word),
+        ("(s=1..2) string(s, 19)", lambda word: word),
+        ('x=1..200 | "a"', lambda word: 201 if word == b"a" else int(word)),
+    ],
+)
+def test_the_order_of_two_repetitions_does_not_depend_on_the_others(body, key):
+    for case in all_drawn(f't=1..4; t * {{ "case"; 3 * sorted {{ {body} }} }}'):
+        for words in map(bytes.split, case.text.split(b"case")[1:]):
+            assert words == sorted(words, key=key)
+        list(case.edits())  # It can be read back.
+
+
+def test_every_shape_fits_the_widest_range():
+    for case in all_drawn("n=1..6; array(n, -4e18..4e18); n * { x=-4e18..4e18 }"):
+        assert max(abs(int(word)) for word in case.text.split()) <= 4 * 10**18

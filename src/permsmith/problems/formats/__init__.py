@@ -5,6 +5,8 @@ one back, print it and edit it, and `inputs` offers all that to the judge. This 
 command line reads, loads no NumPy.
 """
 
+import re
+
 from permsmith.families import registry
 
 FAMILIES = tuple(entry.command for entry in registry.FAMILIES if entry.parameters == ["n"])
@@ -18,5 +20,9 @@ class Misfit(Exception):
     """No value fits here, or the one that was read does not. The argument says why."""
 
 
-def printed(text: bytes) -> bytes:
-    return b"".join(text.split(HIDDEN)[::2])
+def printed(whole: bytes, may_have_gaps: bool = True) -> bytes:
+    """Leave out the hidden values, and the spaces that empty arrays leave over."""
+    text = b"".join(whole.split(HIDDEN)[::2])
+    if may_have_gaps and (b"  " in text or b" \n" in text or b"\n " in b"\n" + text):
+        return re.sub(rb"(?m) +$|^ +| (?= )", b"", text)
+    return text

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import itertools
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,7 +16,7 @@ from permsmith.problems.formats import HIDDEN, Misfit, printed
 from permsmith.problems.formats.expressions import Expression, Names, constant
 from permsmith.problems.formats.item import Batch, Cut, Item, Listing, Sized, Tokens, nested
 from permsmith.problems.formats.shapes import COLUMNS, Recipe
-from permsmith.problems.formats.values import Integer
+from permsmith.problems.formats.values import Integer, String
 from permsmith.problems.protocol import MANY_CASES, MIXED, SEVERAL_CASES, Edit
 
 NUMBER = "#"  # The name of the innermost repetition's number.
@@ -285,17 +286,19 @@ class Repeat(Sized[Any]):
         return self.body.draw(batch, recipe)
 
     def _hashes(self, rows: Any) -> Any:
-        texts = map(printed, rows) if HIDDEN in b"".join(rows) else rows
-        return np.fromiter(map(hash, texts), np.int64, len(rows)).view(np.uint64)
+        return np.fromiter(map(hash, _as_printed(rows)), np.int64, len(rows)).view(np.uint64)
 
     def _first_values(self, rows: Any) -> Any:
-        """Numbers if all are, and else words."""
-        texts = map(printed, rows) if HIDDEN in b"".join(rows) else rows
-        words = [(text.split(None, 1) or [b""])[0] for text in texts]
+        """Strings rise by the alphabet, even if they are digits. Else numbers come before words."""
+        words = [(text.split(None, 1) or [b""])[0] for text in _as_printed(rows)]
+        shown = (item for item in self.body.walk() if not (item.is_hidden or item.bodies))
+        if isinstance(next(shown, None), String):
+            return np.array(words)
         try:
             return np.fromiter(map(int, words), np.int64, len(words))
         except (ValueError, OverflowError):
-            return np.array(words)
+            keys = ((0, int(w)) if re.fullmatch(rb"-?\d{1,19}", w) else (1, w) for w in words)
+            return np.fromiter(keys, object)
 
     def _joined(self, rows: Any, counts: Values) -> list[bytes]:
         texts, ends = rows.tolist(), counts.cumsum().tolist()
@@ -379,6 +382,12 @@ class Repeat(Sized[Any]):
         for place, record in enumerate(value):
             edits = self.body.edits(record, {**known, NUMBER: place + 1})
             yield from nested(place, edits, functools.partial(put, place))
+
+
+def _as_printed(rows: Any) -> Any:
+    """Rows that have no hidden values differ in print if they differ at all."""
+    whole = b"\1\n".join(rows)
+    return printed(whole).split(b"\1\n") if HIDDEN in whole else rows
 
 
 def _are_new(keys: Any, seen: Any) -> Any:

@@ -156,7 +156,11 @@ class FormatInputs(Inputs):
             size = max(int(batch.sizes[0]), self._smallest)
             # A drawn input is only text, until it has to be edited.
             record = functools.cache(lambda: self._block.read(Tokens(whole, is_ours=True)))
-            return self._made(self._printed(whole), size, record) if batch.fits[0] else None
+            return (
+                self._made(printed(whole, self._may_have_gaps), size, record)
+                if batch.fits[0]
+                else None
+            )
 
         def near(size: int) -> Case | None:
             sizes = (size, max(first, size - 1))
@@ -183,13 +187,6 @@ class FormatInputs(Inputs):
     def _made(self, text: bytes, n: int, record: Callable[[], Record]) -> Case:
         return Case(text, n, functools.partial(self._edits, text, n, record))
 
-    def _printed(self, whole: bytes) -> bytes:
-        """`whole` is a text with its hidden values."""
-        text = printed(whole)
-        if self._may_have_gaps and (b"  " in text or b" \n" in text or b"\n " in b"\n" + text):
-            text = re.sub(rb"(?m) +$|^ +| (?= )", b"", text)  # An empty array leaves a space over.
-        return text
-
     def _case(self, record: Record, text: bytes | None = None) -> Case:
         """Raise `Misfit` if a sum is above its bound."""
         totals: Counter[str] = Counter()
@@ -202,7 +199,7 @@ class FormatInputs(Inputs):
         for key, most in self._shares.items():
             if totals[key] > most:
                 raise Misfit(f"the {key} is {totals[key]:,}, which is above {most:,}")
-        return self._made(text or self._printed(record.text), size, lambda: record)
+        return self._made(text or printed(record.text, self._may_have_gaps), size, lambda: record)
 
     def _with_smaller_gaps(self, record: Record, n: int) -> Iterator[Record]:
         """Lower large numbers all over the input at once, so that equal ones stay equal."""

@@ -103,7 +103,8 @@ class Recipe:
             return rng.integers(first, last, size, endpoint=True)
 
         def around(centre: Any, reach: Any) -> Values:
-            return uniform(np.maximum(low, centre - reach), np.minimum(high, centre + reach))
+            below, above = np.minimum(reach, centre - low), np.minimum(reach, high - centre)
+            return uniform(centre - below, centre + above)  # `centre + reach` might overflow.
 
         values: Values
         match shape:
