@@ -9,7 +9,7 @@ import numpy as np
 
 from permsmith._core.errors import InvalidInput
 from permsmith.problems.arrays import Rng, Values, joined, run, zigzag
-from permsmith.problems.formats import MAX_INPUT_VALUES
+from permsmith.problems.formats import MAX_INPUT_VALUES, MAX_VALUE
 from permsmith.problems.protocol import MIXED, SMALL_VALUES
 
 Value = TypeVar("Value")
@@ -98,13 +98,13 @@ class Recipe:
 
     def _shaped(self, shape: str, size: tuple[int, int], low: Any, high: Any) -> Values:
         rng, width, count = self.rng, high - low, size[1]
+        span = np.minimum(width, MAX_VALUE)  # A longer reach from a centre might overflow.
 
         def uniform(first: Any, last: Any) -> Values:
             return rng.integers(first, last, size, endpoint=True)
 
         def around(centre: Any, reach: Any) -> Values:
-            below, above = np.minimum(reach, centre - low), np.minimum(reach, high - centre)
-            return uniform(centre - below, centre + above)  # `centre + reach` might overflow.
+            return uniform(np.maximum(low, centre - reach), np.minimum(high, centre + reach))
 
         values: Values
         match shape:
@@ -112,13 +112,13 @@ class Recipe:
                 reach = self.pick((self.size, self.magnitude(max(self.size, _SMALL))))
                 values = around(plainest(low, high), reach)
             case "magnitudes":
-                values = around(plainest(low, high), self.magnitude(width, size))
+                values = around(plainest(low, high), self.magnitude(span, size))
             case "clustered":  # The narrower the cluster, the more ties.
                 centre = self.pick((plainest(low, high), high, low + width // 3))
-                values = around(centre, self.magnitude(width))
+                values = around(centre, self.magnitude(span))
             case "near-ends":
                 end = self.pick((high, low + uniform(0, 1) * width))
-                values = around(end, self.magnitude(self.pick((3, width)), size))
+                values = around(end, self.magnitude(self.pick((3, span)), size))
             case "near-earlier":
                 other = self.pick(("random", "magnitudes", "near-ends"))
                 values = self._near(base := self._shaped(other, size, low, high))
