@@ -10,8 +10,8 @@ from permsmith.cli import main
 from permsmith.judge.excerpts import section
 from permsmith.judge.run.messages import Ending, Limits, Verdict
 from permsmith.judge.stress import report
-from permsmith.judge.stress.search import Findings
-from permsmith.judge.stress.trials import Trial
+from permsmith.judge.stress.search import Findings, _gaps
+from permsmith.judge.stress.trials import Trial, Trials
 from tests.judge.definitions import line
 from tests.judge.test_stress import PATIENT, SOLUTIONS
 
@@ -39,7 +39,7 @@ def test_a_section_shows_twelve_lines_and_counts_the_rest(count):
 def test_a_long_output_is_shown_around_its_first_difference():
     right = [2, 1, *range(3, 1001)]
     wrong = trial(Verdict.WRONG_ANSWER, line([*right[:499], 7, *right[500:]]).encode())
-    findings = Findings(Limits(1, 128), False, failure=wrong, answer=line(right).encode())
+    findings = Findings(failure=wrong, answer=line(right).encode())
     text = report.as_text(INPUTS, findings)
     assert "output, around value 500:\n  ... 495 496 497 498 499 [7] 501 502" in text
     assert text.count("499 [500] 501") == 2  # In the input and in the answer.
@@ -51,7 +51,8 @@ def test_a_long_output_is_shown_around_its_first_difference():
 
 @pytest.mark.parametrize(("seconds", "warns"), [(0.3, False), (0.8, True)])
 def test_a_pass_names_its_slowest_shape(seconds, warns):
-    findings = Findings(Limits(1, 128), False, slowest=trial(Verdict.PASSED, seconds=seconds))
+    findings = Findings(slowest=trial(Verdict.PASSED, seconds=seconds))
+    findings.warnings += _gaps(Trials(None, None, None, Limits(1, 128), 1), findings, INPUTS)
     text = report.as_text(INPUTS, findings)
     assert f"{seconds:.2f} s of CPU time and 40 MiB, on the shape smallest with n = 1,000" in text
     assert ("close to the limit: 80% of 1 s" in text) == warns

@@ -117,24 +117,18 @@ class Generator:
             if stop - start < len(outputs):
                 yield self._case([*outputs[:start], *outputs[stop:]])
 
-        def redrawn(place: int, size: int, longest: int) -> Iterator[Case]:
-            for new in self._others(size, longest):
-                yield self._case([*outputs[:place], new, *outputs[place + 1 :]])
-
-        def smaller(place: int, start: int, stop: int) -> Iterator[Case]:
+        def redrawn(place: int, removes: bool, start: int, stop: int) -> Iterator[Case]:
+            """Ask for a smaller size, or else for a shorter text of the same size."""
             old = outputs[place]
-            if not start and (size := max(old.size - stop, self._sizes[0])) < old.size:
-                yield from redrawn(place, size, len(old.text))
-
-        def shorter(place: int, start: int, stop: int) -> Iterator[Case]:
-            return redrawn(place, outputs[place].size, len(outputs[place].text) - 1)
+            size = max(old.size - stop * removes, self._sizes[0])
+            if not start and (size < old.size or not removes):
+                for new in self._others(size, len(old.text) - (not removes)):
+                    yield self._case([*outputs[:place], new, *outputs[place + 1 :]])
 
         yield Edit(("cases",), len(outputs), fewer, removes=True)
-        for place, output in enumerate(outputs):
-            yield Edit(
-                (place, "size"), output.size, functools.partial(smaller, place), removes=True
-            )
-            yield Edit((place, "text"), 1, functools.partial(shorter, place))
+        for place, (_, size, _) in enumerate(outputs):
+            yield Edit((place, "size"), size, functools.partial(redrawn, place, True), removes=True)
+            yield Edit((place, "text"), 1, functools.partial(redrawn, place, False))
 
     def warnings(self, failed: Case | None) -> Iterator[str]:
         """Many generators were written for other arguments, or for none."""

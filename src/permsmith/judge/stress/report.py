@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from permsmith._core.errors import Error, plural
 from permsmith.judge.excerpts import decoded, is_whole, printable, section, window
-from permsmith.judge.run.messages import LIMIT_VERDICTS, MIB, Verdict
+from permsmith.judge.run.messages import LIMIT_VERDICTS, Verdict
 from permsmith.judge.run.runner import NoVerdict
-from permsmith.judge.stress.search import SANITIZER_ALLOWANCE, Findings
+from permsmith.judge.stress.search import Findings
 from permsmith.judge.stress.trials import Trial
 from permsmith.problems.protocol import Case, Inputs
 
 _UNDECIDED = "undecided"
-_CLOSE = 0.5  # Of the time limit: a contest's machine may well be twice as slow.
 
 
 def as_json(inputs: Inputs, findings: Findings) -> str:
@@ -34,13 +33,13 @@ def as_json(inputs: Inputs, findings: Findings) -> str:
             "stderr": decoded(failure.ending.stderr),
             "answer": None if findings.answer is None else decoded(findings.answer),
             **(_usage(failure) if failure.verdict in LIMIT_VERDICTS else {}),
-            **_if_any(hint=failure.hint, flaky=bool(_passing_reruns(findings))),
+            **_if_any(hint=failure.hint, flaky=findings.is_flaky),
         }
     else:
         usage = slowest and {"shape": slowest.case.shape, "n": slowest.case.n, **_usage(slowest)}
         fields["compared_n"] = findings.compared_n
         fields |= _if_any(slowest=usage, example=example and _exchange(example))
-    return json.dumps(fields | _if_any(warnings=_warnings(findings)))
+    return json.dumps(fields | _if_any(warnings=findings.warnings))
 
 
 def _if_any(**fields: object) -> dict[str, object]:
@@ -79,7 +78,7 @@ def as_text(inputs: Inputs, findings: Findings) -> str:
             lines += ["", *section("one of the inputs", example.case.text)]
             lines += section("its accepted output", example.output)
         notes += _coverage(inputs, findings)
-    notes += [f"Warning: {printable(warning)}." for warning in _warnings(findings)]
+    notes += [f"Warning: {printable(warning)}." for warning in findings.warnings]
     return "\n".join([*lines, "", *notes] if notes else lines)
 
 
@@ -114,40 +113,6 @@ def _reason(failure: Trial) -> str:
         return failure.reason
     end = "was stopped after" if failure.ending.status is None else "took"
     return f"{failure.reason}; it {end} {_measured(failure)}"
-
-
-def _warnings(findings: Findings) -> list[str]:
-    warnings = list(findings.warnings)
-    if passed := _passing_reruns(findings):
-        warnings.append(
-            f"the failure comes and goes: this input passed {passed} of "
-            f"{plural(len(findings.reruns), 'more run')}. Look for uninitialised memory, "
-            "randomness, or a limit that is close"
-        )
-    if findings.is_sanitized and (not findings.failure or not findings.failure.ending.has_finding):
-        warnings.append(
-            f"the sanitizers were allowed {SANITIZER_ALLOWANCE} times the time and memory; "
-            "test the limits without sanitizers"
-        )
-    if failure := findings.failure:
-        if failure.verdict == Verdict.CRASH and (stack := failure.ending.short_stack):
-            warnings.append(
-                f"this system allowed only {stack // MIB} MiB of stack, where most contests allow "
-                "the whole memory limit. If the program recurses deeply, it may be right"
-            )
-        return warnings
-    limit = findings.limits.seconds
-    if findings.slowest and (share := findings.slowest.ending.seconds / limit) >= _CLOSE:
-        warnings.append(f"the slowest run is close to the limit: {share:.0%} of {limit:g} s")
-    if findings.lapses:
-        warnings.append(
-            f"{plural(findings.lapses, 'input')} broke the time limit, but passed a second run"
-        )
-    return warnings
-
-
-def _passing_reruns(findings: Findings) -> int:
-    return sum(trial.verdict == Verdict.PASSED for trial in findings.reruns)
 
 
 def _texts(failure: Trial, answer: bytes | None) -> list[str]:

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._core.progress import progress_bar
 from permsmith.judge.excerpts import is_whole, printable
-from permsmith.judge.run.messages import Limits, Program, Verdict
+from permsmith.judge.run.messages import MIB, Limits, Program, Verdict
 from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.stress.shrink import Shrinker, widened
 from permsmith.judge.stress.trials import Trial, Trials
 from permsmith.problems.protocol import Case, Inputs, Problem
 
-SANITIZER_ALLOWANCE = 4  # Both limits are multiplied by it for a sanitized program.
+_SANITIZER_ALLOWANCE = 4  # Both limits are multiplied by it for a sanitized program.
 
 # Shares of the budget. Random inputs also get whatever the others leave.
 _EXHAUSTIVE_SHARE, _PROBE_SHARE, _RANDOM_SHARE, _MINIMALITY_SHARE = 0.6, 0.15, 0.25, 0.05
@@ -31,6 +31,7 @@ _GENTLE_UP_TO = 64  # Sizes grow slowly this far, so a brute force runs out of t
 _MAX_REPEATS = 30  # In a row; then a range of sizes seems to have no other inputs.
 _MIN_SHRINKING_SECONDS = 10.0
 _EXAMPLE_SIZES = 3  # A pass shows an input of one of the first so many sizes.
+_CLOSE = 0.5  # Of the time limit: a contest's machine may well be twice as slow.
 _MAX_RERUNS, _RERUN_SECONDS = 10, 0.5
 _TIME_TO_MEASURE, _MEMORY_TO_MEASURE = 3, 1.5  # A rerun is stopped at these times the limit.
 
@@ -45,8 +46,6 @@ class Settings(NamedTuple):
 
 @dataclass
 class Findings:
-    limits: Limits
-    is_sanitized: bool
     runs: int = 0
     exhaustive_n: int = 0  # Every input up to this size passed; 0 if there is no such size.
     compared: int = 0  # The runs whose answer was checked.
@@ -57,11 +56,11 @@ class Findings:
     largest_n: int = 0  # The largest size that passed.
     files: int = 0  # How many of the user's own passed.
     longest: int = 0  # Bytes of the longest input that passed.
-    warnings: list[str] = field(default_factory=list)  # About the inputs and the answers.
+    warnings: list[str] = field(default_factory=list)
     lapses: int = 0  # Runs that broke the time limit, but not when repeated.
     first: Case | None = None  # The first input that failed.
     failure: Trial | None = None
-    reruns: list[Trial] = field(default_factory=list)
+    is_flaky: bool = False  # Its input passed when it was run again.
     answer: bytes | None = None
 
 
@@ -69,13 +68,13 @@ def stress(runner: Runner, problem: Problem, solution: Program, settings: Settin
     """Try the files, every small input, random ones of growing size, and then the largest."""
     limits = settings.limits
     if solution.is_sanitized:
-        limits = Limits(*(limit * SANITIZER_ALLOWANCE for limit in limits))
-    findings = Findings(limits, solution.is_sanitized)
+        limits = Limits(*(limit * _SANITIZER_ALLOWANCE for limit in limits))
+    findings = Findings()
     trials = Trials(runner, problem, solution, limits, settings.jobs)
     search = _Search(problem, trials, settings, findings)
     failure = search.smallest_failure()
     if failure:
-        findings.failure, findings.reruns = _rerun(trials, failure)
+        _rerun(trials, failure, findings)
         if failure.is_compared or failure.case.n < trials.compared_below:
             with contextlib.suppress(Undecided):
                 findings.answer = problem.answer(failure.case.text)
@@ -94,11 +93,21 @@ def stress(runner: Runner, problem: Problem, solution: Program, settings: Settin
         findings.warnings += _gaps(trials, findings, problem.inputs())
     findings.warnings += problem.warnings(failure.case if failure else None)
     findings.warnings += filter(None, [solution.note])
+    if solution.is_sanitized and not (failure and failure.ending.has_finding):
+        findings.warnings.append(
+            f"the sanitizers were allowed {_SANITIZER_ALLOWANCE} times the time and memory; "
+            "test the limits without sanitizers"
+        )
+    if failure and failure.verdict == Verdict.CRASH and (stack := failure.ending.short_stack):
+        findings.warnings.append(
+            f"this system allowed only {stack // MIB} MiB of stack, where most contests allow "
+            "the whole memory limit. If the program recurses deeply, it may be right"
+        )
     return findings
 
 
 def _gaps(trials: Trials, findings: Findings, inputs: Inputs) -> Iterator[str]:
-    """Say which inputs a pass tells nothing about."""
+    """Say which inputs a pass tells nothing about, and where it was close."""
     if trials.compared_below < math.inf and trials.compared:
         yield (
             f"answers were compared only up to {inputs.named(findings.compared_n)}. "
@@ -122,10 +131,15 @@ def _gaps(trials: Trials, findings: Findings, inputs: Inputs) -> Iterator[str]:
             f"the validator refused {plural(len(sizes), 'input')}, which were not used. "
             f"Of the first it said: {printable(trials.first_refusal[1])}"
         )
+    limit = trials.limits.seconds
+    if findings.slowest and (share := findings.slowest.ending.seconds / limit) >= _CLOSE:
+        yield f"the slowest run is close to the limit: {share:.0%} of {limit:g} s"
+    if findings.lapses:
+        yield f"{plural(findings.lapses, 'input')} broke the time limit, but passed a second run"
 
 
-def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
-    """Return the failure, better measured if it is about a limit, and the runs that repeated it."""
+def _rerun(trials: Trials, failure: Trial, findings: Findings) -> None:
+    """Note the failure, better measured if it is about a limit, and whether it repeats."""
     stop = widened(trials.limits, failure.verdict, _TIME_TO_MEASURE, _MEMORY_TO_MEASURE)
     deadline = time.monotonic() + _RERUN_SECONDS
     reruns = [trials.one(failure.case, stop)]
@@ -138,7 +152,14 @@ def _rerun(trials: Trials, failure: Trial) -> tuple[Trial, list[Trial]]:
             raise NoVerdict(cause, input=failure.case.text, output=failure.output)
     if stop != trials.limits:
         failure = next((trial for trial in reruns if trial.verdict == failure.verdict), failure)
-    return failure, reruns
+    passed = sum(trial.verdict == Verdict.PASSED for trial in reruns)
+    findings.failure, findings.is_flaky = failure, bool(passed)
+    if passed:
+        findings.warnings.append(
+            f"the failure comes and goes: this input passed {passed} of "
+            f"{plural(len(reruns), 'more run')}. Look for uninitialised memory, "
+            "randomness, or a limit that is close"
+        )
 
 
 class _Search:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core.errors import Error, Infeasible, quoted
+from permsmith._core.errors import Error, quoted
 from permsmith.families import registry
 from permsmith.problems.arrays import Texts, Values, as_texts, joined, ranks, spaced, spliced
 from permsmith.problems.formats import HIDDEN, MAX_INPUT_VALUES, Misfit
@@ -314,10 +314,7 @@ class Member(Sized[Masked]):
     def drawn(self, batch: Batch, recipe: Recipe, *lengths: int) -> list[bytes]:
         shape, rng, count = recipe.shape_among(self.shapes), recipe.rng, lengths[0]
         if shape == "random" or not count:
-            try:
-                rows = self._family(count).sample(batch.copies, rng=rng) + self._first
-            except Infeasible:
-                raise self._misfit(count) from None
+            rows = self._members(count).sample(batch.copies, rng=rng) + self._first
         else:
             member = self._repaired(ORDERS[shape](count, rng) - 1)
             rows = np.tile(member + self._first, (batch.copies, 1))
@@ -375,10 +372,9 @@ class Member(Sized[Masked]):
         yield Edit(("plainer",), len(value.values), plainer)
 
     def _repaired(self, values: Values) -> Values:
-        try:
-            return joined(self._family(len(values)).repair(values))
-        except Infeasible:
-            raise self._misfit(len(values)) from None
+        return joined(self._members(len(values)).repair(values))
 
-    def _misfit(self, count: int) -> Misfit:
-        return Misfit(f"there are no {self._entry.command} of length {count:,}")
+    def _members(self, count: int) -> Any:
+        if not (family := self._family(count)):
+            raise Misfit(f"there are no {self._entry.command} of length {count:,}")
+        return family
