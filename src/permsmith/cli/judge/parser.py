@@ -130,8 +130,8 @@ def build_parser() -> Parser:
     parser = command("stress", summary, "gifts -- solution.cpp", _STRESS)
     parser.usage = "%(prog)s PROBLEM [options] -- PROGRAM"
     _add(parser, _STRESS_OPTIONS)
-    _add(parser.add_argument_group("the inputs of the problem custom"), _CUSTOM_INPUTS)
-    _add(parser.add_argument_group("the answers of the problem custom"), _CUSTOM_ANSWERS)
+    _add(parser, _CUSTOM_INPUTS, "the inputs of the problem custom")
+    _add(parser, _CUSTOM_ANSWERS, "the answers of the problem custom")
     parser.set_defaults(budget=12.0, jobs=min(_cores(), _MAX_JOBS_BY_DEFAULT), generator=None)
 
     parser = command("generate", "print one valid input", "hossa 8 --shape sparse --seed 1")
@@ -151,7 +151,7 @@ def build_parser() -> Parser:
         "files", nargs="*", metavar="FILE", help="the input (default: standard input)"
     )
     _add(parser, _KATTIS)
-    _add(parser.add_argument_group("testlib's options"), _TESTLIB | _TESTLIB_INPUT)
+    _add(parser, _TESTLIB | _TESTLIB_INPUT, "testlib's options")
 
     summary = "accept any right answer, or say why one is wrong"
     parser = command("check-answer", summary, "gifts input.txt output.txt", _CHECK_ANSWER)
@@ -161,12 +161,11 @@ def build_parser() -> Parser:
     )
     parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
     _add(parser, _KATTIS)
-    _add(testlib := parser.add_argument_group("testlib's options"), _TESTLIB)
-    testlib.add_argument("-appes", "-APPES", action="store_true", help="write REPORT as XML")
+    _add(parser, _TESTLIB | {"-appes,-APPES": "write REPORT as XML"}, "testlib's options")
     return judge
 
 
-def _add(group: argparse._ActionsContainer, options: Mapping[str, str]) -> None:
+def _add(parser: Parser, options: Mapping[str, str], title: str = "") -> None:
     """Add options as the help shows them. The name of a value says how it is read."""
     values: dict[str, dict[str, Any]] = {
         "": {"action": "store_true"},
@@ -177,12 +176,13 @@ def _add(group: argparse._ActionsContainer, options: Mapping[str, str]) -> None:
         "LOW HIGH": {"nargs": 2, "metavar": ("LOW", "HIGH")},
         **{name: {"type": whole_number(1)} for name in ("N", "K", "MIB")},
     }
+    group = parser.add_argument_group(title) if title else parser
     for usage, meaning in options.items():
-        flag, _, value = usage.partition(" ")
+        flags, _, value = usage.partition(" ")
         settings: dict[str, Any] = ({"metavar": value} if value else {}) | values.get(value, {})
         if meaning.endswith("(repeatable)"):
             settings |= {"action": "append", "default": []}
-        group.add_argument(flag, help=meaning, **settings)
+        group.add_argument(*flags.split(","), help=meaning, **settings)
 
 
 def _help_with_shapes(parser: Parser) -> str:
