@@ -53,7 +53,6 @@ class Backtracker:
         n: cython.int = len(self.values)
         stop: cython.longlong = self.work + effort
         filled: cython.Py_ssize_t = 0
-        place: cython.int
         with cython.nogil:
             while filled < rows.shape[0] and self.work < stop and not self.is_done:
                 if self.candidate != n:

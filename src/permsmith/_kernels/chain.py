@@ -43,7 +43,6 @@ class Chain:
         stop: cython.longlong = self.work + effort
         every_place = np.arange(len(self.row))
         index_of: Ints = np.asarray(self.places).searchsorted(every_place).astype(np.int32)
-        _attempt: cython.int
         with cython.nogil:
             while self._list_faults() and self.work < stop:
                 count: cython.int = self.fault_count
@@ -146,7 +145,6 @@ class Chain:
     def _conjugate(self, one: cython.int, other: cython.int) -> None:
         """Swap two numbers both as entries and as places, unless such an entry is pinned."""
         found: cython.int = -1
-        index: cython.int
         for index in range(len(self.places)):
             place: cython.int = self.places[index]
             if self.row[place] in (one, other):

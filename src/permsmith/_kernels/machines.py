@@ -73,7 +73,6 @@ class Machine:
 
     def find_faults(self, rows: Rows, faults: Ints) -> None:
         """Give each row the first place at which this one rule fails, or the row's length."""
-        row: cython.Py_ssize_t
         with cython.nogil:
             for row in range(rows.shape[0]):
                 place: cython.int = 0
@@ -190,7 +189,6 @@ class MaxRun(Machine):
         return length <= self.reach or label == FREE
 
     def is_stuck(self, place: cython.int) -> cython.bint:
-        label: cython.int
         for label in range(1, len(self.left)):
             gaps: cython.longlong = self.n - place - self.left[label] + 1
             taken: cython.int = self.run[place] * (self.seen[place] == label)
@@ -216,7 +214,6 @@ class MinGap(Machine):
         stride: cython.longlong = self.reach + 1
         most: cython.int = 1
         ties: cython.int = 0
-        label: cython.int
         for label in range(1, len(self.left)):
             left: cython.int = self.left[label]
             start: cython.longlong = max(place, self.last[label] + stride)
@@ -310,7 +307,6 @@ class Balanced(Machine):
             return False
         later: cython.int = (self.last_start - 1 - place) // self.size
         room: cython.int = self.room[0] - self.extras[place]
-        label: cython.int
         for label in range(1, len(self.left)):
             held: cython.int = self.remember(place, label)
             total: cython.int = held + self.left[label]
@@ -338,7 +334,6 @@ class Balanced(Machine):
 
     def recall(self, place: cython.int) -> None:
         block: cython.int = place >= self.last_start
-        label: cython.int
         self.extras[place] = 0
         for label in range(len(self.left)):
             self.held[label], self.last[label] = self.own[label], place - 1
@@ -373,8 +368,6 @@ class Transitions(Machine):
 
     def is_stuck(self, place: cython.int) -> cython.bint:
         """Each label that is left must be within reach, and be enough for the lows still owed."""
-        label: cython.int
-        other: cython.int
         for label in range(len(self.left)):
             owed: cython.int = 0
             for other in range(len(self.left)):
@@ -404,14 +397,11 @@ class Transitions(Machine):
 
     def remember(self, place: cython.int, label: cython.int) -> cython.ulonglong:
         memory: cython.ulonglong = 0
-        other: cython.int
         for other in range(len(self.left) - 1, 0, -1):
             memory = memory << self.bits | self.tallies[label, other]
         return memory
 
     def recall(self, place: cython.int) -> None:
-        label: cython.int
-        other: cython.int
         for label in range(len(self.left)):
             self.room[label] = self.all_room[label]
             for other in range(1, len(self.left)):
@@ -486,7 +476,6 @@ class Avoids(Machine):
     def allows(self, place: cython.int, label: cython.int) -> cython.bint:
         # Look for the pattern's 1, 2 and 3 in turn, in rising order of the entries.
         wanted: cython.int = 1
-        entry: cython.int
         for entry in range(self.n):
             role: cython.int = 1 if entry == label else 2 * self.left[entry]
             wanted += self.pattern[role] == wanted

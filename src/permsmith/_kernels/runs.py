@@ -28,8 +28,6 @@ class Insertion:
 
     def tabulate(self, m: cython.int, after: Reals, weights: Reals, ways: Rows) -> None:
         """Work out the states of the next table that have m runs."""
-        bad: cython.int
-        index: cython.Py_ssize_t
         steps: cython.longlong = 0
         with cython.nogil:
             for bad in range(min(len(after), m)):
@@ -53,9 +51,6 @@ class Insertion:
     ) -> cython.Py_ssize_t:
         highest: cython.int = self.lowest + len(self.before) // self.width - 1
         count: cython.Py_ssize_t = 0
-        runs: cython.int
-        old: cython.int
-        groups: cython.int
         for runs in range(max(1, m - highest), min(len(self.log_splits), m - self.lowest + 1)):
             start: cython.Py_ssize_t = (m - runs - self.lowest) * self.width
             for old in range(max(0, bad - runs + 1), min(self.width, bad + runs + 1)):

@@ -40,8 +40,6 @@ class Dealer:
         tops: Ints = np.array(self.starts)
         is_ordered: Bytes = np.zeros(len(tops), np.uint8)
         filled: cython.Py_ssize_t = 0
-        row: cython.Py_ssize_t
-        place: cython.int
         with cython.nogil:
             for row in range(rows.shape[0]):
                 if not self._fits(rows, row):
@@ -70,7 +68,6 @@ class Dealer:
         return filled
 
     def _fits(self, rows: Rows, row: cython.Py_ssize_t) -> cython.bint:
-        index: cython.int
         for index in range(len(self.pinned_places)):
             place: cython.int = self.pinned_places[index]
             if rows[row, place] != self.labels[self.pins[place]]:
@@ -219,7 +216,6 @@ def _walk(it: ColumnWalk, strides: Ints, state: Words) -> cython.bint:
     last: cython.int = len(it.turns) - 1
     start: cython.int = len(it.marks) - it.width
     lacking: cython.ulonglong = it.goal
-    turn: cython.int
     for turn in range(last):
         word: cython.ulonglong = next_word(state)
         slot: cython.int = word & (it.width - 1)
@@ -261,8 +257,6 @@ def _join(
     length: cython.int = it.labels.shape[1]
     place: cython.int = n - len(it.turns) * length
     radix: cython.int = it.count if turns_before else 0
-    turn: cython.int
-    index: cython.int
     for index in range(len(left)):
         left[index] = it.sizes[index]
     for turn in range(len(it.turns)):
@@ -301,8 +295,6 @@ def _make_aliases(tables: WordRows) -> None:
     unit: cython.ulonglong = cython.cast(cython.ulonglong, 1) << 32
     width: cython.int = tables.shape[1]
     aliases: Ints = np.empty(width, np.int32)
-    row: cython.Py_ssize_t
-    slot: cython.int
     for row in range(tables.shape[0]):
         large: cython.int = 0
         for slot in range(width):

@@ -17,7 +17,7 @@ if not cython.compiled:
     from permsmith._kernels.sampling import next_word
 
 _ONE = cython.declare(cython.ulonglong, 1)
-_LARGEST = cython.declare(cython.longlong, 0x7FFFFFFFFFFFFFFF)
+_MAX_WORD = cython.declare(cython.longlong, 0x7FFFFFFFFFFFFFFF)
 _MIXER = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 
 
@@ -39,8 +39,6 @@ class StateSet:
         keys = np.empty((capacity, width), np.uint64)
         keys[: self.size] = np.asarray(self.keys)[: self.size]
         self.keys, self.slots = keys, np.full(2 * capacity, -1, np.int32)
-        state: cython.int
-        word: cython.Py_ssize_t
         with cython.nogil:
             for state in range(self.size):
                 mixed: cython.ulonglong = 0
@@ -85,7 +83,6 @@ class Prefix:
 
     def next_states(self, place: int, states: StateSet, by_kind: Ints) -> None:
         """Put in the state that each kind leads to, for those that may come next."""
-        child: cython.int
         for child in range(_expand(self, place, states, False)):
             by_kind[self.children[child]] = self.targets[child]
 
@@ -103,8 +100,6 @@ class Prefix:
         New targets are added to `after`, which has room. Returns the number of edges.
         """
         count: cython.Py_ssize_t = 0
-        state: cython.int
-        child: cython.int
         with cython.nogil:
             for state in range(start, stop):
                 _decode(self, place, states, state)
@@ -123,7 +118,6 @@ class Prefix:
 def _home(states: StateSet, it: Prefix, key: cython.int) -> cython.Py_ssize_t:
     """The first slot in which to look for one of the prefix's keys."""
     mixed: cython.ulonglong = 0
-    word: cython.Py_ssize_t
     for word in range(it.keys.shape[1]):
         mixed = _mixed(mixed, it.keys[key, word])
     return mixed & (len(states.slots) - 1)
@@ -167,7 +161,6 @@ def _expand(it: Prefix, place: cython.int, after: StateSet, adding: cython.bint)
     """List the kinds that may come next in `children`, and their states in `targets`."""
     pinned: cython.int = it.kind_of[it.pins[place]] if it.pins[place] >= 0 else -1
     count: cython.int = 0
-    kind: cython.int
     for kind in range(len(it.left)):
         entry: cython.int = it.example[kind]
         is_free: cython.bint = it.left[kind] > 0 and not it.is_pinned[kind]
@@ -181,7 +174,6 @@ def _expand(it: Prefix, place: cython.int, after: StateSet, adding: cython.bint)
             count += 1
         retreat(it, place, entry)
     # The look-ups come last, so that they wait for memory together.
-    child: cython.int
     for child in range(count):
         state: cython.int = after.slots[_home(after, it, child)]
         prefetch(cython.address(after.keys[max(state, 0), 0]))
@@ -203,7 +195,6 @@ def _choices(it: Prefix, child: cython.int) -> cython.int:
 def encode(it: Prefix, place: cython.int, key: cython.int) -> None:
     """Fill in a key. Kinds that are now alike are merged, and those that can swap are sorted."""
     kinds: cython.int = len(it.left)
-    kind: cython.int
     for kind in range(kinds):
         it.records[kind] = it.left[kind]
     for kind in range(kinds if place < it.merged.shape[0] else 0):
@@ -229,7 +220,6 @@ def encode(it: Prefix, place: cython.int, key: cython.int) -> None:
 @cython.returns(cython.void)
 def _decode(it: Prefix, place: cython.int, states: StateSet, state: cython.int) -> None:
     """Give the machines a history that has this state."""
-    kind: cython.int
     for kind in range(len(it.left)):
         word: cython.ulonglong = states.keys[state, it.word_of[kind]] >> it.shift_of[kind]
         it.records[kind] = word & (_ONE << it.widths[kind]) - 1
@@ -256,7 +246,6 @@ def _write_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
     """Append to each record how lately its label came and, in a ring, how early. 0 is neither."""
     bits: cython.int = _bit_length(machine.reach)
     window: cython.int = 1 if machine.counts_runs else machine.reach
-    kind: cython.int
     for kind in range(len(it.left) if bits else 0):
         label: cython.int = machine.labels[it.example[kind]]
         matters: cython.bint = (label != FREE) & (machine.outlasts | (machine.left[label] > 0))
@@ -284,7 +273,6 @@ def _read_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
         _read_memories(it, machine.following, place)
     bits: cython.int = _bit_length(machine.reach)
     mask: cython.ulonglong = (_ONE << bits) - 1
-    kind: cython.int
     label: cython.int
     for label in range(len(machine.left)):
         machine.left[label] = 0
@@ -333,7 +321,6 @@ class Walk:
 
     def set_bounds(self, place: cython.int, start: cython.int, stop: cython.int) -> None:
         """Work out the bounds of these states from those of the next place."""
-        state: cython.int
         with cython.nogil:
             for state in range(start, stop):
                 _decode(self.prefix, place, self.states, state)
@@ -353,7 +340,6 @@ class Walk:
         """
         filled: cython.Py_ssize_t = 0
         tried: cython.longlong = 0
-        _attempt: cython.Py_ssize_t
         with cython.nogil:
             for _attempt in range(rows.shape[0]):
                 place: cython.int = 0
@@ -402,7 +388,6 @@ class Walk:
         """Work out `scale` and `shares`, and return the sum over all entries."""
         count: cython.int = _expand(self.prefix, place, self.states, False)
         total: cython.longlong = 0
-        child: cython.int
         self.scale = 0
         for child in range(count):
             self.scale = max(self.scale, self.exponents[self.prefix.targets[child]])
@@ -435,5 +420,5 @@ def _below(random: Words, bound: cython.longlong) -> cython.longlong:
     while True:
         word: cython.longlong = next_word(random) >> 1
         rest: cython.longlong = word % bound
-        if word - rest <= _LARGEST - (bound - 1):
+        if word - rest <= _MAX_WORD - (bound - 1):
             return rest
