@@ -221,7 +221,7 @@ def test_csv_with_one_column_keeps_a_cell_of_two_lines_whole():
 
 def test_the_command_gives_the_same_result(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "my list.csv").write_text(TRIALS)
+    (tmp_path / "my list.csv").write_bytes(TRIALS.encode())
     more = {"keep": ["-2..-1"], "repeat": 2, "seed": "-a b", "header": True, "accept": ["rows"]}
     found = job(TRIALS, "--max-run 2 word", cyclic=True, **more)
     assert main(shlex.split(found.request.command("my list.csv", "out.csv"))[1:]) == 0

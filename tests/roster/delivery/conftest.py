@@ -1,6 +1,7 @@
 import email
 import email.policy
 import re
+import signal
 import socket
 import ssl
 from pathlib import Path
@@ -150,3 +151,4 @@ def serve(authority, tmp_path, monkeypatch):
     yield serve
     for controller in controllers:
         controller.stop()
+    signal.set_wakeup_fd(-1)  # On Windows, the server's loop leaves its closed socket there.
