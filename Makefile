@@ -113,11 +113,11 @@ clean:
 
 .venv/created:
 	$(PYTHON) -m venv .venv
-	$(PIP) install --constraint constraints.txt pip
+	$(PIP) install --no-compile --constraint constraints.txt pip
 	touch $@
 
 .venv/built: .venv/created pyproject.toml constraints.txt setup.py $(KERNELS)
-	$(INSTALL) --editable .
+	$(INSTALL) --no-compile --editable .
 	touch $@
 
 # pip finds permsmith installed, so it adds the extras and does not compile again.

@@ -91,7 +91,7 @@ def peer_rows() -> list[list[str]]:
     return [
         compare(
             "list a multiset of 12 (3 + 3 + 2 + 2 + 1 + 1)",
-            lambda: drain(MultisetPermutations(multiset).batches()),
+            lambda: drain(MultisetPermutations(multiset).batches(dtype=np.int32)),
             "more-itertools",
             lambda: drain(more_itertools.distinct_permutations(multiset)),
             1 / 50,

@@ -17,6 +17,7 @@ StartSampler: TypeAlias = Callable[[State], rejection.Sampler]
 MAX_SCALINGS = 200
 SETTLED = 1e-3  # The sum of the squared changes in the logarithms of the weights.
 
+_FEWEST_TRIALS = 8  # To make a sampler can cost as much as one trial.
 _PILOT_STEPS = 8e7
 _PILOT_TRIALS = 2, 200
 
@@ -25,7 +26,7 @@ def as_method(start: StartSampler, n: int, trial_steps: float) -> Rejection:
     """Each batch has a new sampler, so that threads share nothing."""
 
     def propose(most: int, effort: float, state: State) -> tuple[Array, float]:
-        trials = int(effort // trial_steps) + 1
+        trials = int(effort // trial_steps) + _FEWEST_TRIALS
         rows = empty_rows(min(most, trials), n)
         filled, trials = start(state).draw_rows(rows, trials)
         return rows[:filled], trials * trial_steps

@@ -27,7 +27,7 @@ _FIRST_ALLOWANCE = 1e5
 _TRIALS_SHARE = 8  # One part in so many of an allowance goes to a method's trials.
 _ENOUGH_FINDS = 16
 _SMALLEST_CHUNK, _CHUNK = 2000, 500_000  # Steps between two chances for Ctrl-C.
-_WORTH_THREADS = 16 * _CHUNK
+_WORTH_THREADS, _FEW_ROWS = 16 * _CHUNK, 3  # Threads run ahead, and waste what is not needed.
 _OVERRUN = 20  # Times a row's price. That stops a wrong estimate, and hardly ever a right one.
 
 _Work = TypeVar("_Work")
@@ -124,7 +124,8 @@ class Rejection:
         def propose(state: State, wanted: int) -> tuple[Array, float]:
             return self._propose(wanted, min(price * (wanted + 1), _CHUNK), state)
 
-        if price * len(rows) < _WORTH_THREADS or self._try_steps > _WORTH_THREADS / 2:
+        is_long = len(rows) > _FEW_ROWS and price * len(rows) > _WORTH_THREADS
+        if not is_long or self._try_steps > _WORTH_THREADS / 2:
             batches = (propose(state, len(rows) - filled) for _ in itertools.count())
         else:
             key = state.tolist()
