@@ -117,7 +117,7 @@ clean:
 	touch $@
 
 .venv/built: .venv/created pyproject.toml constraints.txt setup.py $(KERNELS)
-	$(INSTALL) --no-compile --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 # pip finds permsmith installed, so it adds the extras and does not compile again.
