@@ -116,8 +116,10 @@ clean:
 	$(PIP) install --no-compile --constraint constraints.txt pip
 	touch $@
 
+# The import compiles the modules that are used, which is quicker than compiling all of NumPy.
 .venv/built: .venv/created pyproject.toml constraints.txt setup.py $(KERNELS)
-	$(INSTALL) --editable .
+	$(INSTALL) --no-compile --editable .
+	$(BIN)/python -c 'import permsmith.shuffling.job, permsmith.roster.jobs'
 	touch $@
 
 # pip finds permsmith installed, so it adds the extras and does not compile again.
