@@ -113,8 +113,9 @@ def test_every_rejection_loop_gives_up(monkeypatch, few_clashes, sizes):
         "_log_weight",
         lambda _, rows: -999.0 * (rows.sum(-1) >= 0) * (rows.ndim > 1),
     )
+    # A loop gives up at its first empty batch, and so many rows are sure to meet one.
     with pytest.raises(Undecided, match="would take too long"):
-        LabelDerangements(of_sizes(*sizes)).sample(50, rng=1)
+        LabelDerangements(of_sizes(*sizes)).sample(5000, rng=1)
 
 
 @pytest.mark.parametrize("seed", range(20))
