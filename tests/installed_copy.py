@@ -30,7 +30,7 @@ def check_kernels_are_typed(package):
         (integers.widen, ([0], 0, [0])),
         (lexicographic.Placement, ([0], 0, [0], [0], [0])),
         (ranking.smaller_later, ([0],)),
-        (sampling.draw_below, ([1, 2, 3, 4], 5)),
+        (sampling.below, ([1, 2, 3, 4], 5)),
     ]:
         try:
             kernel(*arguments)

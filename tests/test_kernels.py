@@ -1,43 +1,23 @@
+import importlib
 import os
-import shutil
-import subprocess
-import sys
 from array import array
-from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
 
 import pytest
 
-import permsmith
 from permsmith._core.buffers import zeroed
-from permsmith._kernels import checking, integers, refuse_stale_build
+from permsmith._kernels import checking, integers
 
 
-def test_a_stale_or_missing_build_is_refused(tmp_path):
-    def touch(name, time):
-        (tmp_path / name).touch()
-        os.utime(tmp_path / name, (time, time))
-
-    touch("loops.py", 10)
-    (tmp_path / "fast").mkdir()
-    touch("fast/pointers.pxd", 10)
-    for time, edited in enumerate(["loops.py", "loops.pxd", "_views.pxd", "fast/pointers.pxd"], 1):
-        touch(edited, 10 * time)
-        with pytest.raises(ImportError, match="make build"):
-            refuse_stale_build(tmp_path)
-        touch("loops.cpython-311.so", 10 * time + 1)
-        refuse_stale_build(tmp_path)
-
-
-def test_only_a_checkout_is_held_to_its_times(tmp_path):
-    copy = tmp_path / "vendor" / "permsmith"
-    shutil.copytree(permsmith.__path__[0], copy, ignore=shutil.ignore_patterns("*.pxd", "*.pyc"))
-    (tmp_path / "setup.py").touch()
-    for built in copy.glob(f"_kernels/*{EXTENSION_SUFFIXES[0]}"):
-        os.utime(built, (1, 1))
-    command = [sys.executable, "-c", "import permsmith._kernels"]
-    assert subprocess.run(command, cwd=copy.parent).returncode == 0
-    (copy / "_kernels" / "_views.pxd").touch()
-    assert b"stale" in subprocess.run(command, cwd=copy.parent, capture_output=True).stderr
+def test_no_kernel_was_edited_since_it_was_built():
+    folder = Path(checking.__file__).parent
+    if not (folder / "_views.pxd").exists():
+        pytest.skip("an installer writes files in any order")
+    shared = [*folder.glob("_*.pxd"), *folder.glob("fast/*.pxd")]
+    for source in folder.glob("[a-z]*.py"):
+        built = Path(importlib.import_module(f"permsmith._kernels.{source.stem}").__file__)
+        edited = max(p.stat().st_mtime for p in (source, source.with_suffix(".pxd"), *shared))
+        assert built != source and built.stat().st_mtime >= edited, "run `make build`"
 
 
 @pytest.mark.skipif(os.environ.get("PERMSMITH_BUILD") != "checked", reason="needs bounds checks")

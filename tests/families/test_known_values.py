@@ -117,14 +117,14 @@ def test_large_round_trips(family):
 def test_the_generator_is_sfc64():
     oracle = np.random.SFC64(random.Random(1).getrandbits(64))
     state = oracle.state["state"]["state"].copy()
-    drawn = [sampling.draw_below(state, 2**31) for _ in range(100)]
+    drawn = [sampling.below(state, 2**31) for _ in range(100)]
     assert drawn == (oracle.random_raw(100) >> 33).tolist()
 
 
 def test_bounded_draws_reject_the_biased_products():
     # Without rejection, multiples of 3 would come half the time.
     state = np.random.SFC64(1).state["state"]["state"].copy()
-    share = np.mean([sampling.draw_below(state, 3 * 2**30) % 3 == 0 for _ in range(20_000)])
+    share = np.mean([sampling.below(state, 3 * 2**30) % 3 == 0 for _ in range(20_000)])
     assert share == pytest.approx(1 / 3, abs=0.015)
 
 

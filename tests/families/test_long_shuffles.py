@@ -17,7 +17,7 @@ def test_drawing_ahead_gives_the_plain_shuffle(make, extra):
     n, may_stay, state = CACHED + extra, make is Permutations, generator_state(extra)
     expected = list(range(n))
     for position in range(1 - may_stay, n):
-        partner = sampling.draw_below(state, position + may_stay)
+        partner = sampling.below(state, position + may_stay)
         expected[position], expected[partner] = expected[partner], position
     assert make(n).sample(rng=extra).tolist() == expected
 

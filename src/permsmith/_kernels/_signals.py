@@ -7,6 +7,6 @@ def heed_signals(steps: int) -> int:
     A loop calls `steps = heed_signals(steps + work)`, with or without the GIL. The compiled twin in
     _signals.pxd calls this one only after some millions of steps. Entering any Python function is
     enough: there the interpreter runs signal handlers, and raises what another thread has sent.
-    A `cfunc` that calls this needs `exceptval(-1)`, so that KeyboardInterrupt can leave it.
+    A C function that calls this needs `except -1`, so that KeyboardInterrupt can leave it.
     """
     return 0

@@ -23,7 +23,7 @@ Bytes = _Vector  # uint8
 Ints = _Vector  # int32
 Longs = _Vector  # int64
 Words = _Vector  # uint64
-Integers = _Vector  # Ints or Longs: a `cfunc` that takes it is compiled for each.
+Integers = _Vector  # Ints or Longs: a C function that takes it is compiled for each.
 
 
 class Reals(Protocol):

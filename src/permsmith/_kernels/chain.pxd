@@ -28,4 +28,4 @@ cdef class Chain:
     cdef void _conjugate(self, int one, int other) noexcept nogil
     cdef long long _faults(self, Machine it, long long most) noexcept nogil
     cdef long long _replay(self, Machine it, int low, int stop, long long most) noexcept nogil
-    cdef int _list_faults(self) noexcept nogil
+    cdef int _list_faults(self, Machine it) noexcept nogil

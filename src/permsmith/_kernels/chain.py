@@ -44,8 +44,11 @@ class Chain:
         every_place = np.arange(len(self.row))
         index_of: Ints = np.asarray(self.places).searchsorted(every_place).astype(np.int32)
         with cython.nogil:
-            while self._list_faults() and self.work < stop:
-                count: cython.int = self.fault_count
+            while True:
+                self.fault_count, self.move, self.work = 0, -1, self.work + 1
+                count: cython.int = self._list_faults(self.machine)
+                if not count or self.work >= stop:
+                    break
                 for _attempt in range(count + len(self.row) // 16):
                     anchor: cython.int = index_of[self.faulty[below(self.state, count)]]
                     if self.work < stop and self._choose(anchor - below(self.state, 2)):
@@ -207,19 +210,7 @@ class Chain:
         self.work += (stop - start) // 2 * it.reads_left
         return faults
 
-    def _list_faults(self) -> cython.int:
-        """Put the places of the faults into `faulty`. They are noted while there is no move."""
-        self.fault_count, self.move = 0, -1
-        self.work += 1
-        _replay_whole(self, self.machine)
-        return self.fault_count
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
-def _replay_whole(chain: Chain, it: Machine) -> None:
-    chain._replay(it, 0, len(chain.row), len(chain.row))
-    if it.following is not None:
-        _replay_whole(chain, it.following)
+    def _list_faults(self, it: Machine) -> cython.int:
+        """Add the places of the faults to `faulty`. They are noted while there is no move."""
+        self._replay(it, 0, len(self.row), len(self.row))
+        return self.fault_count if it.following is None else self._list_faults(it.following)

@@ -34,9 +34,6 @@ def first_overruled(wishes: Buffer, choices: Buffer) -> int:
     return -1
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _is_stray(text: Text, at: cython.Py_ssize_t) -> cython.uchar:
     byte: cython.uchar = text[at]
     is_digit: cython.uchar = cython.cast(cython.uchar, byte - 48) < 10
@@ -59,35 +56,3 @@ def first_stray(source: Buffer) -> int:
     while not _is_stray(text, at):
         at += 1
     return at
-
-
-def sort_hossa(hossa: Buffer, result: Buffer) -> None:
-    """Sort a hossa through one stack, which lives in the unfilled end of the result."""
-    prices: Longs = as_longs(hossa)
-    rising: Longs = as_longs(result)
-    n: cython.Py_ssize_t = len(hossa)
-    filled: cython.Py_ssize_t = 0
-    top: cython.Py_ssize_t = n
-    for index in range(n):
-        while top < n and rising[top] < prices[index]:
-            rising[filled] = rising[top]
-            filled += 1
-            top += 1
-        top -= 1
-        rising[top] = prices[index]
-
-
-def hossa_precedes(one: Buffer, other: Buffer) -> bool:
-    """Whether one hossa comes before another of the same prices.
-
-    The highest price that moved decides: the further left it stands, the longer its P.
-    """
-    first: Longs = as_longs(one)
-    second: Longs = as_longs(other)
-    highest: cython.longlong = -1
-    precedes: cython.bint = False
-    for index in range(len(one)):
-        if first[index] != second[index] and max(first[index], second[index]) > highest:
-            highest = max(first[index], second[index])
-            precedes = second[index] == highest
-    return precedes

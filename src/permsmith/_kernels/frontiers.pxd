@@ -10,3 +10,10 @@ cdef class Step:
     cdef Ints free  # The free slots, rising,
     cdef Longs targets  # and the next state if each is taken, or -1.
     cdef inline void _branch(self, int size) noexcept nogil
+
+cdef inline void _add(
+    WordRows sums, Py_ssize_t row, WordRows terms, Py_ssize_t term, bint minus
+) noexcept nogil
+cdef inline bint _is_below(
+    WordRows ranks, Py_ssize_t row, WordRows counts, Py_ssize_t count
+) noexcept nogil

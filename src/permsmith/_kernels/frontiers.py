@@ -126,11 +126,6 @@ class Step:
                 total += self.binomials[index, onward]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
 def _add(
     sums: WordRows,
     row: cython.Py_ssize_t,
@@ -149,10 +144,6 @@ def _add(
         carry = (word < carry) | (sums[row, limb] < word)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _is_below(
     ranks: WordRows, row: cython.Py_ssize_t, counts: WordRows, count: cython.Py_ssize_t
 ) -> cython.bint:

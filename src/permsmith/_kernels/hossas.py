@@ -11,7 +11,6 @@ if not cython.compiled:
     from permsmith._kernels._views import Buffer, Integers, Ints, as_ints, as_longs
 
 
-@cython.cfunc
 def _witness(prices: Integers, n: cython.Py_ssize_t, stack: Integers) -> tuple[int, ...]:
     """Sort by a stack, up to the first price that fails to pass an earlier one, the `floor`.
 
@@ -59,11 +58,6 @@ def witness(prices: Buffer, stack: Buffer) -> tuple[int, ...]:
     return _witness(as_longs(prices), len(prices), as_longs(stack))
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
 def _reverse(prices: Integers, start: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> None:
     stop -= 1
     while start < stop:
@@ -72,10 +66,6 @@ def _reverse(prices: Integers, start: cython.Py_ssize_t, stop: cython.Py_ssize_t
         stop -= 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _advance(prices: Integers, n: cython.Py_ssize_t) -> cython.bint:
     """Find the first peak whose L and P both fall, and move one price from its L to its P.
 
@@ -103,10 +93,6 @@ def _advance(prices: Integers, n: cython.Py_ssize_t) -> cython.bint:
         peak = end
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _retreat(prices: Integers, n: cython.Py_ssize_t) -> cython.bint:
     """Find the first peak whose L and P both rise, and move one price from its P to its L."""
     left: cython.Py_ssize_t = 0

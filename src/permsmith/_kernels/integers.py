@@ -24,9 +24,6 @@ LINE_END = cython.declare(cython.int, 3)
 BRACKET = cython.declare(cython.int, 4)
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _load(text: Text, at: cython.Py_ssize_t) -> cython.ulonglong:
     """Eight bytes, the first lowest. Through a pointer, C compilers make this one load."""
     cython.address(text[at + 7])  # Lets a checked build cover all eight.
@@ -43,9 +40,6 @@ def _load(text: Text, at: cython.Py_ssize_t) -> cython.ulonglong:
     )
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _join_digits(digits: cython.ulonglong) -> cython.ulonglong:
     """The number whose eight digits are these bytes: merge pairs, then fours, then all."""
     pairs: cython.ulonglong = 0x00FF00FF00FF00FF
@@ -55,18 +49,12 @@ def _join_digits(digits: cython.ulonglong) -> cython.ulonglong:
     return cython.cast(cython.uint, digits * 10000 + (digits >> 32))
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _flag_non_digits(digits: cython.ulonglong) -> cython.ulonglong:
     """Set the top bit of each byte over 9. One over 137 may also set that of the next."""
     ones: cython.ulonglong = 0x0101010101010101
     return ((digits + ones * 0x76) | digits) & ones * 0x80
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _read_alike(
     text: Text, at: cython.Py_ssize_t, length: cython.int, values: Longs, start: cython.Py_ssize_t
 ) -> cython.Py_ssize_t:
@@ -87,9 +75,6 @@ def _read_alike(
     return count - start
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _read_plain(
     text: Text,
     at: cython.Py_ssize_t,
@@ -195,9 +180,6 @@ def list_quads(table: Buffer) -> None:
         quads[q] = q // 1000 | q // 100 % 10 << 8 | q // 10 % 10 << 16 | q % 10 << 24
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _spell(quads: Ints, group: cython.uint) -> cython.ulonglong:
     """The eight digits of a number below 10^8, one to a byte, the first lowest."""
     high: cython.uint = group // cython.cast(cython.uint, 10000)
@@ -205,9 +187,6 @@ def _spell(quads: Ints, group: cython.uint) -> cython.ulonglong:
     return digits << 32 | cython.cast(cython.uint, quads[high])
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _put(
     text: Bytes, at: cython.Py_ssize_t, digits: cython.ulonglong, leading: cython.bint
 ) -> cython.Py_ssize_t:
@@ -228,9 +207,6 @@ def _put(
     return at + 8 - zeros
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _put_small(text: Bytes, at: cython.Py_ssize_t, digits: cython.ulonglong) -> cython.Py_ssize_t:
     """Write a whole number and a space. Return their end."""
     at = _put(text, at, digits, True)
@@ -238,9 +214,6 @@ def _put_small(text: Bytes, at: cython.Py_ssize_t, digits: cython.ulonglong) -> 
     return at + 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _format(
     values: Integers,
     count: cython.Py_ssize_t,
@@ -304,9 +277,6 @@ def format_rows(
     return _format(as_longs(values), len(values), shift, width, column, quads, text)
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _first_outside(
     values: Integers, n: cython.Py_ssize_t, lowest: cython.ulonglong, highest: cython.ulonglong
 ) -> cython.Py_ssize_t:
@@ -327,9 +297,6 @@ def first_outside(values: Buffer, lowest: cython.longlong, highest: cython.longl
     return _first_outside(as_longs(values), len(values), lowest, highest)
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
 def _narrow(
     values: Integers, n: cython.Py_ssize_t, shift: cython.int, narrowed: Ints
 ) -> cython.bint:

@@ -1,6 +1,6 @@
 from permsmith._kernels._views cimport Ints, Longs, Rows, Words
 from permsmith._kernels.listing cimport Lister
-from permsmith._kernels.sampling cimport below, next_word
+from permsmith._kernels.sampling cimport below, below_wide
 from permsmith._kernels.small_ranks cimport Ranker
 
 cdef class Involution(Lister):
@@ -13,3 +13,5 @@ cdef class InvolutionRanker(Ranker):
     cdef Longs counts
     cdef long long _rank(self) noexcept
     cdef void _unrank(self, long long rank) noexcept
+
+cdef int _draw_swaps(long long n, Words state) noexcept nogil

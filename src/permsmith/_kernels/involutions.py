@@ -10,7 +10,7 @@ import numpy as np
 if not cython.compiled:
     from permsmith._kernels._views import Ints, Longs, Rows, Words
     from permsmith._kernels.listing import Lister
-    from permsmith._kernels.sampling import below, next_word
+    from permsmith._kernels.sampling import below, below_wide
     from permsmith._kernels.small_ranks import Ranker
 
 
@@ -75,20 +75,6 @@ class Involution(Lister):
         return False
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _has_luck(state: Words, cases: cython.ulonglong, out_of: cython.ulonglong) -> cython.bint:
-    """True with exactly that probability."""
-    while True:
-        word: cython.ulonglong = next_word(state)
-        if word >= (0 - out_of) % out_of:
-            return word % out_of < cases
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def _draw_swaps(n: cython.longlong, state: Words) -> cython.int:
     """How many 2-cycles a uniform involution has.
 
@@ -101,9 +87,9 @@ def _draw_swaps(n: cython.longlong, state: Words) -> cython.int:
     while True:
         swaps: cython.longlong = below(state, n // 2 + 1)
         k: cython.longlong = swaps
-        while k > mode and _has_luck(state, (n - 2 * k + 2) * (n - 2 * k + 1), 2 * k):
+        while k > mode and below_wide(state, 2 * k) < (n - 2 * k + 2) * (n - 2 * k + 1):
             k -= 1
-        while k < mode and _has_luck(state, 2 * k + 2, (n - 2 * k) * (n - 2 * k - 1)):
+        while k < mode and below_wide(state, (n - 2 * k) * (n - 2 * k - 1)) < 2 * k + 2:
             k += 1
         if k == mode:
             return swaps

@@ -7,7 +7,7 @@ cdef enum:
 
 cdef class Machine:
     cdef readonly Machine following
-    cdef readonly int reach, span, own_bits, cost, stuck_cost
+    cdef readonly int reach, reach_bits, span, own_bits, cost, stuck_cost
     cdef readonly bint cyclic, is_local, forgets
     cdef bint counts_runs, outlasts, reads_left
     cdef int n, opening

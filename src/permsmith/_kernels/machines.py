@@ -43,7 +43,7 @@ class Machine:
         self.last = np.full(len(self.left), -FAR, np.int32)
         self.seen, self.run, self.earlier = np.zeros((3, self.n + 1), np.int32)
         self.counts_runs = self.outlasts = self.is_local = self.forgets = False
-        self.span, self.reads_left = reach, False
+        self.span, self.reach_bits, self.reads_left = reach, int(reach).bit_length(), False
         self.opening, self.own_bits, self.cost, self.stuck_cost = 0, 0, 1, 0
         self.following: Machine | None = None
         self.own: Words = np.zeros(len(self.left), np.uint64)

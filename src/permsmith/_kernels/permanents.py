@@ -78,10 +78,6 @@ def sum_terms(
     return (words[0] - words[1] << 64) + words[2] - words[3]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _product(low_shares: ShortRows, low: cython.int, high_shares: Shorts) -> Wide:
     """No factor exceeds 36 in size, so two fit in 16 bits and twelve in 64."""
     pairs = cython.declare(cython.short[18])
@@ -97,10 +93,6 @@ def _product(low_shares: ShortRows, low: cython.int, high_shares: Shorts) -> Wid
     return _times(_times(Wide(signed, -(signed < 0)), abs(b)), abs(c))
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _times(number: Wide, factor: cython.ulonglong) -> Wide:
     """Multiply in halves of 32 bits, since not every compiler has wider integers."""
     a: cython.ulonglong = number.low >> 32

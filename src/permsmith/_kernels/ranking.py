@@ -18,9 +18,6 @@ def all_free(n: int) -> NDArray[np.int32]:
     return np.bitwise_and(index, -index, out=index)
 
 
-@cython.ccall
-@cython.nogil
-@cython.exceptval(check=False)
 def free_below(tree: Ints, value: cython.int) -> cython.int:
     """How many free values are smaller."""
     count: cython.int = 0

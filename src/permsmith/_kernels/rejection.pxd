@@ -44,3 +44,5 @@ cdef class LabelHuberLaw(HuberLaw):
     cdef void _write(self, Rows rows, Py_ssize_t row) noexcept nogil
     cdef inline void _open_all(self) noexcept nogil
     cdef inline int _give(self, int label, double mass, double heaviest) noexcept nogil
+
+cpdef inline double h(double r) noexcept nogil

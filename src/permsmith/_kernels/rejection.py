@@ -22,10 +22,6 @@ if not cython.compiled:
     from permsmith._kernels.sampling import below, next_word
 
 
-@cython.ccall
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def h(r: cython.double) -> cython.double:
     """Huber and Law's function of a row sum."""
     e: cython.double = 2.718281828459045

@@ -10,5 +10,5 @@ cdef class Insertion:
     cdef Reals before
     cdef int lowest, width
     cdef Reals log_splits, log_factorials
-    cdef Py_ssize_t _list_ways(self, int m, int bad, Reals weights, Rows ways) noexcept nogil
+    cpdef Py_ssize_t list_ways(self, int m, int bad, Reals weights, Rows ways) noexcept nogil
     cdef double _log_binomial(self, int n, int k) noexcept nogil

@@ -31,7 +31,7 @@ class Insertion:
         steps: cython.longlong = 0
         with cython.nogil:
             for bad in range(min(len(after), m)):
-                count: cython.Py_ssize_t = self._list_ways(m, bad, weights, ways)
+                count: cython.Py_ssize_t = self.list_ways(m, bad, weights, ways)
                 largest: cython.double = -INFINITY
                 total: cython.double = 0
                 for index in range(count):
@@ -42,13 +42,10 @@ class Insertion:
                 after[bad] = largest + log(total) if count else -INFINITY
                 steps = heed_signals(steps + count + len(self.log_splits))
 
-    def list_ways(self, m: int, bad: int, weights: Reals, ways: Rows) -> int:
-        """List each way into a state as (runs, groups, bad gaps before). Return how many."""
-        return self._list_ways(m, bad, weights, ways)
-
-    def _list_ways(
+    def list_ways(
         self, m: cython.int, bad: cython.int, weights: Reals, ways: Rows
     ) -> cython.Py_ssize_t:
+        """List each way into a state as (runs, groups, bad gaps before). Return how many."""
         highest: cython.int = self.lowest + len(self.before) // self.width - 1
         count: cython.Py_ssize_t = 0
         for runs in range(max(1, m - highest), min(len(self.log_splits), m - self.lowest + 1)):

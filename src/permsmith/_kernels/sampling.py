@@ -13,11 +13,7 @@ if not cython.compiled:
 _CACHED_ENTRIES = cython.declare(cython.int, 1 << 16)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _next_word(state: Words) -> cython.ulonglong:
+def next_word(state: Words) -> cython.ulonglong:
     a: cython.ulonglong = state[0]
     b: cython.ulonglong = state[1]
     c: cython.ulonglong = state[2]
@@ -29,27 +25,21 @@ def _next_word(state: Words) -> cython.ulonglong:
     return word
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _below(state: Words, bound: cython.uint) -> cython.uint:
+def below(state: Words, bound: cython.uint) -> cython.uint:
     """Uniform on 0..bound-1: multiply, and reject the few products that would bias it."""
     while True:
-        product: cython.ulonglong = (_next_word(state) >> 32) * bound
+        product: cython.ulonglong = (next_word(state) >> 32) * bound
         low: cython.uint = cython.cast(cython.uint, product)
         if low >= bound or low >= cython.cast(cython.uint, 0 - bound) % bound:
             return product >> 32
 
 
-def next_word(state: Words) -> cython.ulonglong:
-    """For other kernels, into which `_next_word` cannot be inlined."""
-    return _next_word(state)
-
-
-def below(state: Words, bound: cython.uint) -> cython.uint:
-    """For other kernels, into which `_below` cannot be inlined."""
-    return _below(state, bound)
+def below_wide(state: Words, bound: cython.ulonglong) -> cython.ulonglong:
+    """The same for a bound of 64 bits."""
+    while True:
+        word: cython.ulonglong = next_word(state)
+        if word >= bound or word >= (0 - bound) % bound:
+            return word % bound
 
 
 def seed(state: Words) -> None:
@@ -59,16 +49,6 @@ def seed(state: Words) -> None:
     state[3] = 1
 
 
-def draw_below(state: Words, bound: cython.uint) -> int:
-    """One bounded draw, so that tests can hold the generator against NumPy's."""
-    return _below(state, bound)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
 def _shuffle(
     rows: Rows,
     row: cython.Py_ssize_t,
@@ -87,14 +67,14 @@ def _shuffle(
     if not may_stay:
         rows[row, start] = start
     for position in range(start + 1 - may_stay, near):
-        partner: cython.int = start + _below(state, position - start + may_stay)
+        partner: cython.int = start + below(state, position - start + may_stay)
         rows[row, position], rows[row, partner] = rows[row, partner], position
     for position in range(near, stop + 64 if near < stop else stop):
         if position >= near + 64:
             partner = ahead[position & 63]
             rows[row, position - 64], rows[row, partner] = rows[row, partner], position - 64
         if position < stop:
-            ahead[position & 63] = start + _below(state, position - start + may_stay)
+            ahead[position & 63] = start + below(state, position - start + may_stay)
             prefetch(cython.address(rows[row, ahead[position & 63]]))
 
 
@@ -131,7 +111,7 @@ def shuffle_rows(rows: Rows, guarded: cython.int, state: Words) -> None:
                 rows[row, position] = position
             position = 0
             while position < n:
-                other: cython.int = position + _below(state, n - position)
+                other: cython.int = position + below(state, n - position)
                 value: cython.int = rows[row, other]
                 if value == position and position < guarded:
                     position = 0
@@ -155,7 +135,7 @@ def derange_rows(rows: Rows, state: Words) -> None:
             cycles: cython.int = 0
             start: cython.int = 0
             while start < n:
-                length: cython.int = 1 + _below(state, n - start)
+                length: cython.int = 1 + below(state, n - start)
                 if length == 1:
                     cycles = start = 0
                     continue
@@ -181,17 +161,10 @@ def cycle_rows(rows: Rows, state: Words) -> None:
             _shuffle(rows, row, 0, rows.shape[1], False, state)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _bit(bits: Words, index: cython.int) -> cython.int:
     return bits[index >> 6] >> (index & 63) & 1
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def _draw_walk(bits: Words, n: cython.int, state: Words) -> cython.int:
     """Set a uniform n of the first 2n + 1 bits, and return the step of their first lowest point.
 
@@ -201,12 +174,12 @@ def _draw_walk(bits: Words, n: cython.int, state: Words) -> cython.int:
     length: cython.int = 2 * n + 1
     surplus: cython.int = -n
     for index in range((length >> 6) + 1):
-        bits[index] = _next_word(state)
+        bits[index] = next_word(state)
         if index == length >> 6:
             bits[index] >>= 64 - (length & 63)  # An odd length is no multiple of 64.
         surplus += count_ones(bits[index])
     while surplus:
-        index = _below(state, length)
+        index = below(state, length)
         if _bit(bits, index) == (surplus > 0):
             bits[index >> 6] ^= cython.cast(cython.ulonglong, 1) << (index & 63)
             surplus += -1 if surplus > 0 else 1

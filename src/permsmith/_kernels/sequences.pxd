@@ -17,3 +17,11 @@ cdef class ColumnWalk:
     cdef WordRows shares, aliases
     cdef int count, width, last_shift
     cdef unsigned long long goal
+
+cdef bint _round_up(
+    int label, unsigned int count, Rows lows, Rows highs, Ints by_size, Rows extras, Words state
+) noexcept nogil
+cdef bint _walk(ColumnWalk it, Ints strides, Words state) noexcept nogil
+cdef long long _join(
+    ColumnWalk it, Rows rows, WordRows shares, Py_ssize_t row, int turns_before, Ints strides, Ints left, Words state
+) noexcept nogil

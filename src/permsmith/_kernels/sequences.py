@@ -131,9 +131,6 @@ def draw_tours(
     return filled, steps
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def _round_up(
     label: cython.int,
     count: cython.uint,
@@ -208,9 +205,6 @@ class ColumnWalk:
         return filled, steps
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def _walk(it: ColumnWalk, strides: Ints, state: Words) -> cython.bint:
     """Try one walk. The last stride is drawn only among those that would end it well."""
     last: cython.int = len(it.turns) - 1
@@ -239,9 +233,6 @@ def _walk(it: ColumnWalk, strides: Ints, state: Words) -> cython.bint:
     return False
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def _join(
     it: ColumnWalk,
     rows: Rows,

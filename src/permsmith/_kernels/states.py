@@ -14,10 +14,9 @@ if not cython.compiled:
     from permsmith._kernels._intrinsics import prefetch
     from permsmith._kernels._views import Ints, Longs, Rows, WordRows, Words
     from permsmith._kernels.machines import FAR, FREE, Machine, accepts, any_stuck, pop, push
-    from permsmith._kernels.sampling import next_word
+    from permsmith._kernels.sampling import below_wide, next_word
 
 _ONE = cython.declare(cython.ulonglong, 1)
-_MAX_WORD = cython.declare(cython.longlong, 0x7FFFFFFFFFFFFFFF)
 _MIXER = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 
 
@@ -50,10 +49,6 @@ class StateSet:
         return True
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _mixed(so_far: cython.ulonglong, word: cython.ulonglong) -> cython.ulonglong:
     mixed: cython.ulonglong = (so_far ^ word ^ word >> 31) * _MIXER
     return mixed ^ mixed >> 32
@@ -77,9 +72,6 @@ class Prefix:
         """Add the empty prefix."""
         encode(self, 0, 0)
         look_up(states, self, 0, True)
-
-    def take(self, place: int, entry: int) -> None:
-        advance(self, place, entry)
 
     def next_states(self, place: int, states: StateSet, by_kind: Ints) -> None:
         """Put in the state that each kind leads to, for those that may come next."""
@@ -111,10 +103,6 @@ class Prefix:
         return count
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _home(states: StateSet, it: Prefix, key: cython.int) -> cython.Py_ssize_t:
     """The first slot in which to look for one of the prefix's keys."""
     mixed: cython.ulonglong = 0
@@ -154,9 +142,6 @@ def retreat(it: Prefix, place: cython.int, entry: cython.int) -> None:
     it.left[it.kind_of[entry]] += 1
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def _expand(it: Prefix, place: cython.int, after: StateSet, adding: cython.bint) -> cython.int:
     """List the kinds that may come next in `children`, and their states in `targets`."""
     pinned: cython.int = it.kind_of[it.pins[place]] if it.pins[place] >= 0 else -1
@@ -182,10 +167,6 @@ def _expand(it: Prefix, place: cython.int, after: StateSet, adding: cython.bint)
     return count
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _choices(it: Prefix, child: cython.int) -> cython.int:
     """The number of entries that lead to a child."""
     kind: cython.int = it.children[child]
@@ -214,10 +195,6 @@ def encode(it: Prefix, place: cython.int, key: cython.int) -> None:
         it.keys[key, it.word_of[kind]] = word
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
 def _decode(it: Prefix, place: cython.int, states: StateSet, state: cython.int) -> None:
     """Give the machines a history that has this state."""
     for kind in range(len(it.left)):
@@ -227,24 +204,9 @@ def _decode(it: Prefix, place: cython.int, states: StateSet, state: cython.int) 
     _read_memories(it, it.machine, place)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _bit_length(number: cython.ulonglong) -> cython.int:
-    length: cython.int = 0
-    while number >> length:
-        length += 1
-    return length
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
 def _write_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
     """Append to each record how lately its label came and, in a ring, how early. 0 is neither."""
-    bits: cython.int = _bit_length(machine.reach)
+    bits: cython.int = machine.reach_bits
     window: cython.int = 1 if machine.counts_runs else machine.reach
     for kind in range(len(it.left) if bits else 0):
         label: cython.int = machine.labels[it.example[kind]]
@@ -263,15 +225,11 @@ def _write_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
         _write_memories(it, machine.following, place)
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.returns(cython.void)
 def _read_memories(it: Prefix, machine: Machine, place: cython.int) -> None:
     """The inverse of `_write_memories`, which takes them off the records."""
     if machine.following is not None:
         _read_memories(it, machine.following, place)
-    bits: cython.int = _bit_length(machine.reach)
+    bits: cython.int = machine.reach_bits
     mask: cython.ulonglong = (_ONE << bits) - 1
     label: cython.int
     for label in range(len(machine.left)):
@@ -372,7 +330,7 @@ class Walk:
         """Draw the next `state`, `kind` and `index`. Return False if the path must start again."""
         total: cython.longlong = self._share_out(place)
         whole: cython.longlong = self.mantissas[self.state]
-        rest: cython.longlong = _below(random, whole << self._excess(self.state))
+        rest: cython.longlong = below_wide(random, whole << self._excess(self.state))
         if rest >= total:
             return False
         child: cython.int = 0
@@ -409,16 +367,5 @@ class Walk:
                 return False
             shift -= 1
         unit: cython.longlong = _ONE << shift
-        return _below(random, unit) <= (self.mantissas[state] - 1) & (unit - 1)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _below(random: Words, bound: cython.longlong) -> cython.longlong:
-    """Uniform on 0..bound-1, for a bound of up to 62 bits."""
-    while True:
-        word: cython.longlong = next_word(random) >> 1
-        rest: cython.longlong = word % bound
-        if word - rest <= _MAX_WORD - (bound - 1):
-            return rest
+        drawn: cython.longlong = below_wide(random, unit)
+        return drawn <= (self.mantissas[state] - 1) & (unit - 1)

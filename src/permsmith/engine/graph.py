@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.errors import Undecided
 from permsmith._core.progress import progress
-from permsmith._kernels.states import Prefix, StateSet, Walk
+from permsmith._kernels.states import Prefix, StateSet, Walk, advance
 from permsmith.engine.arrays import Array, State
 from permsmith.engine.constraints import Constraint, linked
 from permsmith.engine.kinds import Kinds
@@ -66,7 +66,7 @@ class Graph:
         forecast = _Forecast(self._n, self.kinds.step_cost + self._big_steps())
         prefix, layer = self.kinds.prefix(), self._first_layer()
         ways: Counts = np.ones(1, np.int64)
-        with progress("counting", self._n, "places") as advance:
+        with progress("counting", self._n, "places") as report:
             for place in range(self._n):
                 forecast.before(layer)
                 if forecast.steps > budget or _bytes_of(len(ways), ways) > _MAX_BYTES / 2:
@@ -79,7 +79,7 @@ class Graph:
                     edges += len(sources)
                 forecast.after(layer, edges)
                 layer, ways = _Layer(place + 1, after, 0, after.size), sums
-                advance(1)
+                report(1)
         return int(ways.sum())
 
     def grow(self, budget: float) -> bool:
@@ -91,7 +91,7 @@ class Graph:
             return False
         layers = self._layers = self._layers or [self._first_layer()]
         prefix = self.kinds.prefix()
-        with progress("preparing", self._n + 1 - len(layers), "places") as advance:
+        with progress("preparing", self._n + 1 - len(layers), "places") as report:
             while len(layers) <= self._n:
                 place, states, _, stop = layer = layers[-1]
                 self._forecast.before(layer)
@@ -104,7 +104,7 @@ class Graph:
                     return False
                 self._forecast.after(layer, edges)
                 layers.append(_Layer(place + 1, states, stop, states.size))
-                advance(1)
+                report(1)
         return True
 
     @property
@@ -229,7 +229,7 @@ class _Descent:
         """Go on with this entry's value, and return the number of orders that are passed over."""
         copies = np.flatnonzero(self._is_unused & (self._values == self._values[entry]))
         passed: int = totals[copies[0]] // self.repeats
-        self._prefix.take(self._place, int(copies[0]))
+        advance(self._prefix, self._place, int(copies[0]))
         self._is_unused[copies[0]] = False
         self._place, self.repeats = self._place + 1, self.repeats // len(copies)
         return passed

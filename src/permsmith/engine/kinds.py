@@ -40,7 +40,7 @@ class Kinds:
 
         machines = [constraint.machine() for constraint in constraints]
         self.memory_bits = sum(
-            each.reach.bit_length() * (1 + each.cyclic) + each.own_bits for each in machines
+            each.reach_bits * (1 + each.cyclic) + each.own_bits for each in machines
         )
         self.has_states = (
             n <= _MAX_ENTRIES

@@ -136,7 +136,7 @@ class Listing:
 
     def draw(self, rows: Array, state: State) -> None:
         members = self._batches[0]
-        rows[:] = members[[sampling.draw_below(state, len(members)) for _ in rows]]
+        rows[:] = members[[sampling.below(state, len(members)) for _ in rows]]
 
     def rank(self, order: Array, values: Array) -> int:
         wanted = self._entries.copies_in_turn(values[order]).astype(self._type)

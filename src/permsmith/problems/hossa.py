@@ -4,7 +4,6 @@ from permsmith._core import hossas
 from permsmith._core.buffers import MAX_VALUE, int64s
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import DROP, REPEAT, Flaw
-from permsmith._kernels import checking
 from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers, first_difference
 
 
@@ -35,7 +34,10 @@ class Hossa(IntegerProblem):
             return _describe(flaw)
         if reason := _changed_price(following, answer):
             return reason
-        if checking.hossa_precedes(following, answer):
+        # The highest price that moved decides: the further left it stands, the longer its P.
+        moved = (pair for pair in zip(following, answer, strict=True) if pair[0] != pair[1])
+        ours, theirs = max(moved, key=max)
+        if theirs > ours:
             mistake = "this hossa skips the next one"
         elif first_difference(_previous(following), answer) == check.n:
             mistake = "this is the input again, not the next hossa"
@@ -70,15 +72,11 @@ def _describe(flaw: Flaw) -> str:
 
 
 def _changed_price(following: memoryview, answer: memoryview) -> str | None:
-    ours, theirs = int64s(len(answer)), int64s(len(answer))
-    checking.sort_hossa(following, ours)
-    checking.sort_hossa(answer, theirs)
-    rank = first_difference(ours, theirs)
-    if rank == len(answer):
+    if not (changed := {*following} ^ {*answer}):
         return None
-    if theirs[rank] < ours[rank]:
-        return f"the price {theirs[rank]} is not in the input; the answer reorders the same prices"
-    return f"the input's price {ours[rank]} is missing; the answer reorders the same prices"
+    if (price := min(changed)) in answer:
+        return f"the price {price} is not in the input; the answer reorders the same prices"
+    return f"the input's price {price} is missing; the answer reorders the same prices"
 
 
 def _previous(hossa: memoryview) -> memoryview:

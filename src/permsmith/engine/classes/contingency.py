@@ -99,9 +99,7 @@ class _ContingencyTables:
 
     def draw(self, count: int, state: State) -> tuple[Counts, int]:
         """Try for about `count` tables. Return at most so many, and the steps that were taken."""
-        rng = np.random.Generator(
-            np.random.SFC64([sampling.draw_below(state, 2**31) for _ in range(6)])
-        )
+        rng = np.random.Generator(np.random.SFC64([sampling.below(state, 2**31) for _ in range(6)]))
         others = np.where(np.arange(len(self._positions)) == self._last, 0, self._positions)
         trials = int(np.clip(count * self.expected_trials, *_TRIALS_AT_ONCE))
         tables = rng.multinomial(others, self._shares, (trials, len(others)))
