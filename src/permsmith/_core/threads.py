@@ -19,18 +19,18 @@ _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def thread_count() -> int:
     """Return the cores that this process may use, or PERMSMITH_THREADS if that is fewer."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    limit = os.environ.get("PERMSMITH_THREADS", "").strip()
-    if not limit:
-        return cores
+    limit = os.environ.get("PERMSMITH_THREADS", "").strip() or str(cores())
     if not limit.isdecimal() or int(limit) < 1:
         raise InvalidInput(
             f"PERMSMITH_THREADS is {quoted(limit)}; it must be a whole number of at least 1"
         )
-    return min(cores, int(limit))
+    return min(cores(), int(limit))
 
 
 def map_chunks(work: Callable[[int], _Result], chunks: int) -> Generator[_Result, None, None]:

@@ -1,15 +1,21 @@
 """The argparse conventions that every command group shares."""
 
 import argparse
+import contextlib
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeAlias
 
+from permsmith._core.doubts import KINDS
 from permsmith._core.errors import quoted
 from permsmith.cli import BAD_INPUT
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+
+ACCEPT = {"--accept KIND ...": "go on as permsmith guessed in doubts of this kind, or of all kinds"}
+FORCE = {"--force": "replace existing files"}
+SEED = {"--seed S": "the same seed gives the same result (default: a fresh one each time)"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -67,55 +73,41 @@ def add_command(commands: Commands, name: str, summary: str, example: str = "") 
     return commands.add_parser(name, help=summary, description=description, example=example)
 
 
-def add_seed(parser: Parser, default: int | None = None) -> None:
-    """Add --seed. With no default, the system's entropy is meant."""
-    fallback = "a fresh one each time" if default is None else default
-    parser.add_argument(
-        "--seed",
-        type=whole_number(0),
-        default=default,
-        metavar="S",
-        help=f"the same seed gives the same result (default: {fallback})",
-    )
+def add_flags(
+    parser: "argparse._ActionsContainer", flags: Mapping[str, str], **settings: Any
+) -> None:
+    """Add flags as the help shows them, such as "-o,--output FILE". Three dots make one repeatable.
+
+    The name of a value says how it is read. `settings` are further arguments of `add_argument`.
+    """
+    kinds: dict[str, dict[str, Any]] = {
+        "": {"action": "store_true"},
+        "SECONDS": {"type": _number(float, math.ulp(0), "a number of seconds above 0")},
+        "EPS": {"type": _number(float, 0, "a number from 0 up, such as 1e-6")},
+        "S": {"type": whole_number(0)},
+        "KIND": {"choices": [*KINDS, "all"]},
+        **{name: {"type": whole_number(1)} for name in ("N", "K", "MIB")},
+    }
+    for usage, meaning in flags.items():
+        names, *values = usage.removesuffix(" ...").split()
+        own = {"help": meaning, **kinds.get(" ".join(values), {})}
+        if values:
+            own |= {"metavar": (*values,), "nargs": 2} if values[1:] else {"metavar": values[0]}
+        if usage.endswith("..."):
+            own |= {"action": "append", "default": [], "help": f"{meaning} (repeatable)"}
+        parser.add_argument(*names.split(","), **own | settings)
 
 
-def add_repeatable(parser: Parser, flag: str, metavar: str, meaning: str) -> None:
-    """Add a flag that may be given many times. Two words in `metavar` make it take two."""
-    names = tuple(metavar.split())
-    parser.add_argument(
-        flag,
-        action="append",
-        default=[],
-        nargs=2 if len(names) == 2 else None,
-        metavar=names if len(names) == 2 else metavar,
-        help=f"{meaning} (repeatable)",
-    )
-
-
-def add_force(parser: Parser) -> None:
-    """Add --force."""
-    parser.add_argument("--force", action="store_true", help="replace existing files")
-
-
-def whole_number(lowest: int) -> Callable[[str], int]:
+def whole_number(lowest: int) -> Callable[[str], float]:
     """Return an argparse type for whole numbers from `lowest` up."""
+    return _number(int, lowest, f"a whole number from {lowest} up")
 
-    def convert(text: str) -> int:
-        try:
-            if (number := int(text)) >= lowest:
+
+def _number(kind: Callable[[str], float], lowest: float, wanted: str) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        with contextlib.suppress(ValueError):
+            if lowest <= (number := kind(text)) < math.inf:
                 return number
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(f"{quoted(text)} is not a whole number from {lowest} up")
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is not {wanted}")
 
     return convert
-
-
-def seconds(text: str) -> float:
-    """An argparse type for a positive, finite time."""
-    try:
-        if 0 < (time := float(text)) < math.inf:
-            return time
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{quoted(text)} is not a number of seconds above 0")

@@ -10,8 +10,8 @@ from permsmith._core.errors import InvalidInput
 from permsmith._core.files import refuse_existing, write_all, write_whole
 from permsmith._core.spelling import listing
 from permsmith.cli import DONE, NO
-from permsmith.cli.parsing import Parser, add_force, whole_number
-from permsmith.cli.summary import add_accept, conversation, say
+from permsmith.cli.parsing import ACCEPT, FORCE, Parser, add_flags
+from permsmith.cli.summary import conversation, say
 from permsmith.rules import FLAGS
 from permsmith.shuffling.design import Request
 from permsmith.shuffling.job import Job
@@ -29,6 +29,33 @@ permsmith shuffle trials.xlsx --keep phase=practice --counterbalance task --list
 permsmith shuffle answers.txt --no-header --keep -1"""
 
 
+_CYCLIC = listing([flag.name for flag in FLAGS.values() if flag.takes("cyclic")])
+_RULES = {
+    "--keep ROWS ...": "these rows stay in their places: one row, FIRST..LAST or COLUMN=VALUE",
+    "--cyclic": f"the first row follows the last, for {_CYCLIC}",
+    "--repeat K": "use each row K times",
+    "--counterbalance COLUMN": "keep each label's rows together, and balance the order of the "
+    "labels over --lists",
+}
+_HEADER = {"--header": "whether the table has a header, which stays on top; a plain list has none"}
+_READING = {
+    "--sheet SHEET": "the sheet of a workbook",
+    "--encoding ENCODING": "the encoding of a text file (default: detected)",
+}
+_RESULT = {
+    "-o,--output PATH": "the file to write, as text or as .xlsx; with --lists, a directory "
+    "(default: standard output)",
+    "--xlsx": "write workbooks, also with --lists",
+    "--seed TEXT": "any text, such as a participant's ID; the same text gives the same order",
+    "--exact": "end with status 3 if the order cannot be drawn exactly uniformly",
+}
+_INSTEAD = {
+    "--lists K": "write K different orders, as 1.csv, 2.csv, ... in the directory -o",
+    "--count": "print how many different tables obey the rules",
+    "--check": "shuffle nothing; end with status 1 if the file's own order breaks a rule",
+}
+
+
 class _AddRule(argparse.Action):
     def __call__(self, _: Any, options: Any, words: Any, flag: str | None = None) -> None:
         options.rules = [*options.rules, [flag, *words]]
@@ -40,43 +67,20 @@ def build_parser() -> Parser:
     kinds = "a CSV file, a plain list, or an xlsx, xls or ods workbook (default: standard input)"
     parser.add_argument("file", metavar="FILE", nargs="?", default="-", help=kinds)
 
-    add = parser.add_argument_group("rules").add_argument
+    rules = parser.add_argument_group("rules")
     for flag in FLAGS.values():
         words: dict[str, Any] = {"nargs": len(flag.words), "metavar": flag.words}
         only = flag.takes("only") and "COLUMN" in flag.words
         meaning = flag.help + "; write COLUMN=VALUE for one label only" * only
-        add(flag.name, action=_AddRule, dest="rules", default=[], help=meaning, **words)
-    meaning = "these rows stay in their places: one row, FIRST..LAST or COLUMN=VALUE"
-    add("--keep", action="append", default=[], metavar="ROWS", help=meaning)
-    flags = listing([flag.name for flag in FLAGS.values() if flag.takes("cyclic")])
-    add("--cyclic", action="store_true", help=f"the first row follows the last, for {flags}")
-    add("--repeat", type=whole_number(1), default=1, metavar="K", help="use each row K times")
-    meaning = "keep each label's rows together, and balance the order of the labels over --lists"
-    add("--counterbalance", metavar="COLUMN", help=meaning)
-
-    add = parser.add_argument_group("reading the file").add_argument
-    meaning = "whether the table has a header, which stays on top; a plain list has none"
-    add("--header", action=argparse.BooleanOptionalAction, help=meaning)
-    add("--sheet", metavar="SHEET", help="the sheet of a workbook")
-    add("--encoding", metavar="ENCODING", help="the encoding of a text file (default: detected)")
-
-    result = parser.add_argument_group("the result")
-    add = result.add_argument
-    meaning = "the file to write, as text or as .xlsx; with --lists, a directory"
-    add("-o", "--output", metavar="PATH", help=f"{meaning} (default: standard output)")
-    add("--xlsx", action="store_true", help="write workbooks, also with --lists")
-    meaning = "any text, such as a participant's ID; the same text gives the same order"
-    add("--seed", metavar="TEXT", help=meaning)
-    meaning = "end with status 3 if the order cannot be drawn exactly uniformly"
-    add("--exact", action="store_true", help=meaning)
-    add = result.add_mutually_exclusive_group().add_argument
-    meaning = "write K different orders, as 1.csv, 2.csv, ... in the directory -o"
-    add("--lists", type=whole_number(1), metavar="K", help=meaning)
-    add("--count", action="store_true", help="print how many different tables obey the rules")
-    meaning = "shuffle nothing; end with status 1 if the file's own order breaks a rule"
-    add("--check", action="store_true", help=meaning)
-    add_accept(parser)
-    add_force(parser)
+        rules.add_argument(flag.name, action=_AddRule, dest="rules", help=meaning, **words)
+    add_flags(rules, _RULES)
+    reading = parser.add_argument_group("reading the file")
+    add_flags(reading, _HEADER, action=argparse.BooleanOptionalAction)
+    add_flags(reading, _READING)
+    add_flags(result := parser.add_argument_group("the result"), _RESULT)
+    add_flags(result.add_mutually_exclusive_group(), _INSTEAD)
+    add_flags(parser, ACCEPT | FORCE)
+    parser.set_defaults(rules=[], repeat=1)
     return parser
 
 

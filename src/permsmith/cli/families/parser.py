@@ -3,8 +3,7 @@
 import argparse
 
 from permsmith.cli.families.parameters import PARAMETERS
-from permsmith.cli.parsing import Parser, add_command, add_force, add_seed, whole_number
-from permsmith.cli.summary import add_accept
+from permsmith.cli.parsing import ACCEPT, FORCE, SEED, Parser, add_command, add_flags, whole_number
 from permsmith.families.registry import Entry
 
 SIZED = {
@@ -26,12 +25,27 @@ _VALUED = {
 }
 
 
+_GIVEN = {
+    "--given VALUE": "keep some entries fixed. Give one value for each position, and _ or ? for an "
+    "open position, where any value will do. @FILE reads them from a file, and - from "
+    "standard input"
+}
+_OUTPUT = {"-o,--output FILE": "write text, or an array if FILE ends in .npy"}
+_PICTURE = {"-o,--output FILE": "write a .png or .svg picture"}
+
+
 def build_parser(entry: Entry) -> Parser:
     prog, examples = f"permsmith {entry.command}", _examples(entry)
     description = f"{entry.rule[0].upper()}{entry.rule[1:]}. Each of them is called a member."
     parser = Parser(prog, description, f"{examples['sample']}\n{examples['check']}")
     parser.set_defaults(output=None, force=False, given=None, accept=[])
-    _add_shared_options(parser, entry, is_operation=False)
+    # These may come before or after the operation, which then must not reset them.
+    shared = {"--zero-based": "number positions and values from 0, not from 1"} | {
+        f"--{name} {PARAMETERS[name].metavar}": f"required: {PARAMETERS[name].help}"
+        for name in entry.parameters
+        if name != "n"
+    }
+    add_flags(parser, shared)
     commands = parser.add_commands("OPERATION")
     for operation, summary in (SIZED | _VALUED).items():
         command = add_command(commands, operation, summary, examples[operation])
@@ -47,10 +61,12 @@ def build_parser(entry: Entry) -> Parser:
                 "n", type=whole_number(0), metavar="N", help="the length of each member"
             )
         _add_options(command, operation)
-        _add_shared_options(command, entry, is_operation=True)
-        _add_output(command, operation)
-        if "labels" in entry.parameters:
-            add_accept(command)
+        add_flags(command, shared, default=argparse.SUPPRESS)
+        if operation == "plot":
+            add_flags(command, _PICTURE, required=True)
+        if operation not in ("count", "check", "rank"):
+            add_flags(command, FORCE if operation == "plot" else _OUTPUT | FORCE)
+        add_flags(command, ACCEPT if "labels" in entry.parameters else {})
     return parser
 
 
@@ -73,58 +89,15 @@ def _examples(entry: Entry) -> dict[str, str]:
     }
 
 
-def _add_shared_options(parser: Parser, entry: Entry, *, is_operation: bool) -> None:
-    """These may come before or after the operation, which then must not reset them."""
-    parser.add_argument(
-        "--zero-based",
-        action="store_true",
-        default=argparse.SUPPRESS if is_operation else False,
-        help="number positions and values from 0, not from 1",
-    )
-    for name in entry.parameters:
-        if name != "n":
-            parser.add_argument(
-                f"--{name}",
-                default=argparse.SUPPRESS if is_operation else None,
-                metavar=PARAMETERS[name].metavar,
-                help=f"required: {PARAMETERS[name].help}",
-            )
-
-
 def _add_options(command: Parser, operation: str) -> None:
     if operation in ("count", "sample"):
-        command.add_argument(
-            "--given",
-            nargs="+",
-            metavar="VALUE",
-            help="keep some entries fixed. Give one value for each position, and _ or ? for an "
-            "open position, where any value will do. @FILE reads them from a file, and - from "
-            "standard input",
-        )
+        add_flags(command, _GIVEN, nargs="+")
     if operation == "unrank":
-        command.add_argument(
-            "rank", metavar="RANK", help="a number from 0, or - to read it from standard input"
-        )
+        meaning = "a number from 0, or - to read it from standard input"
+        command.add_argument("rank", metavar="RANK", help=meaning)
     if operation == "list":
-        command.add_argument(
-            "--start", default="0", metavar="RANK", help="skip this many members first"
-        )
-        command.add_argument(
-            "--stop", metavar="RANK", help="stop just before the member with this rank"
-        )
+        add_flags(command, {"--start RANK": "skip this many members first"}, default="0")
+        add_flags(command, {"--stop RANK": "stop just before the member with this rank"})
     if operation == "sample":
-        command.add_argument(
-            "--size", type=whole_number(0), metavar="K", help="how many to draw (default: one)"
-        )
-        command.add_argument("--no-replace", action="store_true", help="draw no member twice")
-        add_seed(command)
-
-
-def _add_output(command: Parser, operation: str) -> None:
-    if operation not in ("count", "check", "rank"):
-        is_plot = operation == "plot"
-        kinds = "a .png or .svg picture" if is_plot else "text, or an array if FILE ends in .npy"
-        command.add_argument(
-            "-o", "--output", required=is_plot, metavar="FILE", help=f"write {kinds}"
-        )
-        add_force(command)
+        add_flags(command, {"--size K": "how many to draw (default: one)"}, type=whole_number(0))
+        add_flags(command, {"--no-replace": "draw no member twice"} | SEED)

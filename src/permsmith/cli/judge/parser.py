@@ -2,14 +2,10 @@
 
 import argparse
 import functools
-import math
-import os
-from collections.abc import Mapping
-from typing import Any
 
 from permsmith import problems
-from permsmith._core.errors import quoted
-from permsmith.cli.parsing import Parser, add_command, seconds, whole_number
+from permsmith._core.threads import cores
+from permsmith.cli.parsing import FORCE, Parser, add_command, add_flags, whole_number
 from permsmith.problems.formats import FAMILIES
 
 _MAX_JOBS_BY_DEFAULT = 8
@@ -68,23 +64,27 @@ _STRESS_OPTIONS = {
     "--seed S": "fixes the random inputs of each size; how many of them are tried depends on the "
     "machine's speed, so the result can differ (default: 0)",
     "--save FILE": "keep the failing input",
-    "--force": "replace existing files",
+    **FORCE,
     "--json": "print the findings as one JSON object",
     "--sanitize": "build C and C++ with checks that find a bad index or an overflow",
-    "--try FILE": "an input to run first, or a directory of .in files. For custom, a .ans or .out "
-    "file beside it is its answer (repeatable)",
+    "--try FILE ...": "an input to run first, or a directory of .in files. For custom, a .ans or "
+    ".out file beside it is its answer",
 }
 _CUSTOM_INPUTS = {
     "--format TEXT": "what a valid input is, as above; @FILE reads it from a file",
-    "--sum NAME=MOST": "the most that a name, or an expression such as n*m, may add up to over all "
-    "cases (repeatable)",
-    "--generator PROGRAM": "prints one input. It is given the arguments SEED SIZE, unless its "
-    "command has {seed} or {size} (repeatable)",
+    "--sum NAME=MOST ...": "the most that a name, or an expression such as n*m, may add up to over "
+    "all cases",
+    "--generator PROGRAM ...": "prints one input. It is given the arguments SEED SIZE, unless its "
+    "command has {seed} or {size}",
     "--validator PROGRAM": "reads an input and exits with 0 if it is valid; other inputs are never "
     "used",
     "--min-n N": "the smallest size to try (default: the format's, or 1)",
     "--max-n N": "the largest size to try (default: the format's, or 1000)",
-    "--inputs KIND": f"instead of --format: n, and then a line of n values: {', '.join(_KINDS)}",
+}
+_SHORTHAND = {
+    "--inputs KIND": f"instead of --format: n, and then a line of n values: {', '.join(_KINDS)}"
+}
+_SHORTHAND_OPTIONS = {
     "--values LOW HIGH": "the range for --inputs arrays; HIGH may be n",
     "--multitest": "with --inputs or --generator: an input begins with its number of cases, and a "
     "generator prints one case",
@@ -103,10 +103,11 @@ _GENERATE_OPTIONS = {
 _TESTS_OPTIONS = {
     "--kattis": "write an ICPC problem package, with validators",
     "--seed S": "the same seed gives the same tests (default: 0)",
-    "--force": "replace existing files",
+    **FORCE,
 }
 _KATTIS = {"--kattis": "follow the ICPC problem package format, not testlib"}
 _TESTLIB = {"--testset NAME": "ignored", "--group NAME": "ignored"}
+_TESTLIB_ANSWER = {"-appes,-APPES": "write REPORT as XML"}
 _TESTLIB_INPUT = {
     "--testOverviewLogFileName FILE": "write an empty file here",
     **dict.fromkeys(("--testMarkupFileName X", "--testCase X", "--testCaseFileName X"), "ignored"),
@@ -129,20 +130,27 @@ def build_parser() -> Parser:
     summary = "find a small input on which a program fails, and say why"
     parser = command("stress", summary, "gifts -- solution.cpp", _STRESS)
     parser.usage = "%(prog)s PROBLEM [options] -- PROGRAM"
-    _add(parser, _STRESS_OPTIONS)
-    _add(parser, _CUSTOM_INPUTS, "the inputs of the problem custom")
-    _add(parser, _CUSTOM_ANSWERS, "the answers of the problem custom")
-    parser.set_defaults(budget=12.0, jobs=min(_cores(), _MAX_JOBS_BY_DEFAULT), generator=None)
+    add_flags(parser, _STRESS_OPTIONS)
+    add_flags(
+        inputs := parser.add_argument_group("the inputs of the problem custom"), _CUSTOM_INPUTS
+    )
+    add_flags(inputs, _SHORTHAND, choices=_KINDS)
+    add_flags(inputs, _SHORTHAND_OPTIONS)
+    add_flags(parser.add_argument_group("the answers of the problem custom"), _CUSTOM_ANSWERS)
+    parser.set_defaults(
+        budget=12.0, jobs=min(cores(), _MAX_JOBS_BY_DEFAULT), seed=0, generator=None
+    )
 
     parser = command("generate", "print one valid input", "hossa 8 --shape sparse --seed 1")
     parser.add_argument("n", type=whole_number(1), metavar="N", help="the number of values")
-    _add(parser, _GENERATE_OPTIONS)
-    parser.set_defaults(shape="random")
+    add_flags(parser, _GENERATE_OPTIONS)
+    parser.set_defaults(shape="random", seed=0)
     parser.format_help = functools.partial(_help_with_shapes, parser)  # type: ignore[method-assign]
 
     parser = command("tests", "write a test suite as NAME.in and NAME.out", "gifts test")
     parser.add_argument("directory", metavar="DIR", help="the directory, which is made if needed")
-    _add(parser, _TESTS_OPTIONS)
+    add_flags(parser, _TESTS_OPTIONS)
+    parser.set_defaults(seed=0)
 
     summary = "check an input's exact format and the contest's promises"
     parser = command("check-input", summary, "gifts input.txt", _CHECK_INPUT)
@@ -150,8 +158,8 @@ def build_parser() -> Parser:
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="the input (default: standard input)"
     )
-    _add(parser, _KATTIS)
-    _add(parser, _TESTLIB | _TESTLIB_INPUT, "testlib's options")
+    add_flags(parser, _KATTIS)
+    add_flags(parser.add_argument_group("testlib's options"), _TESTLIB | _TESTLIB_INPUT)
 
     summary = "accept any right answer, or say why one is wrong"
     parser = command("check-answer", summary, "gifts input.txt output.txt", _CHECK_ANSWER)
@@ -160,29 +168,9 @@ def build_parser() -> Parser:
         "       %(prog)s --kattis PROBLEM INPUT ANSWER FEEDBACK_DIR < OUTPUT"
     )
     parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
-    _add(parser, _KATTIS)
-    _add(parser, _TESTLIB | {"-appes,-APPES": "write REPORT as XML"}, "testlib's options")
+    add_flags(parser, _KATTIS)
+    add_flags(parser.add_argument_group("testlib's options"), _TESTLIB | _TESTLIB_ANSWER)
     return judge
-
-
-def _add(parser: Parser, options: Mapping[str, str], title: str = "") -> None:
-    """Add options as the help shows them. The name of a value says how it is read."""
-    values: dict[str, dict[str, Any]] = {
-        "": {"action": "store_true"},
-        "SECONDS": {"type": seconds},
-        "EPS": {"type": _tolerance},
-        "S": {"type": whole_number(0), "default": 0},
-        "KIND": {"choices": _KINDS},
-        "LOW HIGH": {"nargs": 2, "metavar": ("LOW", "HIGH")},
-        **{name: {"type": whole_number(1)} for name in ("N", "K", "MIB")},
-    }
-    group = parser.add_argument_group(title) if title else parser
-    for usage, meaning in options.items():
-        flags, _, value = usage.partition(" ")
-        settings: dict[str, Any] = ({"metavar": value} if value else {}) | values.get(value, {})
-        if meaning.endswith("(repeatable)"):
-            settings |= {"action": "append", "default": []}
-        group.add_argument(*flags.split(","), help=meaning, **settings)
 
 
 def _help_with_shapes(parser: Parser) -> str:
@@ -194,16 +182,3 @@ def _help_with_shapes(parser: Parser) -> str:
         lines += (f"  {name:<15}{meaning}" for name, meaning in shapes.items())
     parser.description = "\n".join(lines)
     return Parser.format_help(parser)
-
-
-def _tolerance(text: str) -> float:
-    try:
-        if 0 <= (tolerance := float(text)) < math.inf:
-            return tolerance
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{quoted(text)} is not a number from 0 up, such as 1e-6")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,7 +1,7 @@
 """`permsmith roster`: its flags. The commands load NumPy, so they are imported only to run."""
 
 from permsmith.cli import PASSWORD, parsing
-from permsmith.cli.summary import add_accept
+from permsmith.cli.parsing import ACCEPT, FORCE, SEED, add_flags
 
 _PEOPLE = "a CSV file, an xlsx, xls or ods workbook, or a plain list of names"
 _COMMANDS = {
@@ -26,7 +26,10 @@ _COMMANDS = {
     "verify": ("check that pairs made in another way obey the rules", "people.csv pairs.csv"),
 }
 
-# Each flag as the help shows it. Three dots make it repeatable.
+_EACH = {
+    "--each K": "everybody gives and receives K times, or reviews K people or teams (default: 1)"
+}
+_TIME_LIMIT = {"--time-limit SECONDS": "how long a hard search may take (default: 60)"}
 _RULES = {
     "--group COLUMN ...": "nobody gives to somebody with the same value in this column; by "
     "default, a column headed Household, Family, Group or Team",
@@ -113,35 +116,12 @@ def build_parser() -> parsing.Parser:
     pairs = "a table with a giver and a receiver in each row"
     verify.add_argument("pairs", metavar="PAIRS.csv", nargs="?", default="-", help=pairs)
     for command in draw, verify:
-        each = "everybody gives and receives K times, or reviews K people or teams (default: 1)"
-        command.add_argument(
-            "--each", type=parsing.whole_number(1), default=1, metavar="K", help=each
-        )
-        _add_flags(command, _RULES | _READING)
-    _add_flags(amend, _CHANGES | _READING)
-    _add_flags(slips, _SLIPS)
-    _add_flags(mail, _SENDING | _SLIPS)
+        add_flags(command, _EACH, default=1)
+        add_flags(command, _RULES | _READING | ACCEPT)
+    add_flags(amend, _CHANGES | _READING | ACCEPT)
+    add_flags(slips, _SLIPS | ACCEPT | FORCE)
+    add_flags(mail, _SENDING | _SLIPS | ACCEPT | FORCE)
     for command in draw, amend:
-        parsing.add_seed(command)
-        command.add_argument(
-            "--time-limit",
-            type=parsing.seconds,
-            default=60.0,
-            metavar="SECONDS",
-            help="how long a hard search may take (default: 60)",
-        )
-    for command in draw, amend, slips, mail:
-        parsing.add_force(command)
+        add_flags(command, SEED | _TIME_LIMIT | FORCE)
+        command.set_defaults(time_limit=60.0)
     return parser
-
-
-def _add_flags(parser: parsing.Parser, flags: dict[str, str]) -> None:
-    for usage, meaning in flags.items():
-        flag, _, values = usage.partition(" ")
-        if values.endswith("..."):
-            parsing.add_repeatable(parser, flag, values.removesuffix(" ..."), meaning)
-        elif values:
-            parser.add_argument(flag, metavar=values, help=meaning)
-        else:
-            parser.add_argument(flag, action="store_true", help=meaning)
-    add_accept(parser)
