@@ -9,7 +9,7 @@ with atheris.instrument_imports(include=["permsmith"]):
 
     from fuzz.harness import SAMPLES, fuzz
     from permsmith.roster import store
-    from permsmith.roster.delivery import messages, pages, sent, smtp
+    from permsmith.roster.delivery import mail, pages, sent, smtp
     from permsmith.roster.delivery.slips import Slips
 
 RECORD = store.decode((SAMPLES / "draw-v1.json").read_bytes(), "draw.json")
@@ -28,8 +28,8 @@ SEEDS = [
 def message(data: bytes) -> None:
     slips = Slips(RECORD, message=io.BytesIO(data))
     slip = slips.all[0]
-    content = messages.Composer(slips, "a@example.org", None).compose(slip, "b@example.org")
-    page = messages.page_in(content)
+    content = mail.Composer(slips, "a@example.org", None).compose(slip, "b@example.org")
+    page = mail.page_in(content)
     assert set(pages.names_on(page)) == {slip.giver.name, slip.receivers[0].name}
     body = page.partition("<body>")[2]
     assert body.count("<") == len(TAG.findall(body))
@@ -39,7 +39,7 @@ def message(data: bytes) -> None:
 def headers(data: bytes) -> None:
     sender, _, subject = data.decode(errors="surrogateescape").partition("\n")
     slips = Slips(RECORD)
-    composer = messages.Composer(slips, sender, subject)
+    composer = mail.Composer(slips, sender, subject)
     content = composer.compose(slips.all[0], "b@example.org")
     assert email.message_from_bytes(content).keys() == FIELDS
     assert max(map(len, content.split(b"\r\n"))) <= 998

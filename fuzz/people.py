@@ -9,7 +9,7 @@ with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith import Error
     from permsmith.roster import read_people
-    from permsmith.roster.read import plan_of, read_export
+    from permsmith.roster.read import read_export
     from permsmith.roster.safe_csv import to_csv
     from permsmith.tables.workbooks import is_workbook
 
@@ -22,7 +22,7 @@ def target(data: bytes) -> None:
     with contextlib.suppress(Error):
         read_people(BytesIO(FAMILY), review="Team", avoid=[BytesIO(data)], apart=[BytesIO(data)])
     with contextlib.suppress(Error):
-        read_export(plan_of(read_people(BytesIO(FAMILY))), BytesIO(data), None, None, None, None)
+        read_export(read_people(BytesIO(FAMILY))._plan, BytesIO(data), None, None, None, None)
     with contextlib.suppress(Error):
         read_people(BytesIO(data), columns={"2": "apart"}, review="3")
     people = read_people(BytesIO(data), accept="all")

@@ -6,7 +6,7 @@ import sys
 import pytest
 from hypothesis import settings
 
-from permsmith._core.extras import HAS_ORTOOLS_WHEEL
+from permsmith._core.errors import HAS_ORTOOLS_WHEEL
 from tests import commands
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

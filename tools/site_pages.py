@@ -13,7 +13,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
-from permsmith.cli.families.parser import build_parser
+from permsmith.cli.families.parameters import build_parser
 from permsmith.families.family import Family
 from permsmith.families.registry import FAMILIES
 

@@ -60,7 +60,7 @@ def test_operations(run, command, expected):
         ),
         ("hossas check --zero-based 1 2", 1, "leave out --zero-based"),
         ("hossas next 2 1", 1, "this is the last"),
-        ("hossas complete 2 3 _", 1, "rise from 2 to 3, so the unused 1"),
+        ("hossas complete 2 3 _", 1, "hold 2 and 3, so the unused 1"),
         ("derangements complete 2 1 _", 1, "position 3 is the only open one"),
         ("derangements sample 1", 1, "no members"),
         ("hossas complete 2 _ 1", 1, "positions 1 and 3 hold 2 and 1, so to avoid 231"),

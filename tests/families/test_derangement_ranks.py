@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 
 from permsmith import Derangements
-from permsmith.families import derangement_ranks
-from permsmith.families.derangement_ranks import Estimate
+from permsmith.families import derangements
+from permsmith.families.derangements import Estimate
 
 
 @pytest.fixture(params=[16, 200])
 def shortcuts_everywhere(request, monkeypatch):
-    monkeypatch.setattr(derangement_ranks, "_FEW_STEPS", 2)
-    monkeypatch.setattr(derangement_ranks, "_MANY_STEPS", 3)
-    monkeypatch.setattr(derangement_ranks, "_FEW_BITS", request.param)
-    monkeypatch.setattr(derangement_ranks, "_MANY_BITS", 4)
+    monkeypatch.setattr(derangements, "_FEW_STEPS", 2)
+    monkeypatch.setattr(derangements, "_MANY_STEPS", 3)
+    monkeypatch.setattr(derangements, "_FEW_BITS", request.param)
+    monkeypatch.setattr(derangements, "_MANY_BITS", 4)
 
 
 @functools.cache
@@ -58,8 +58,8 @@ def awkward_members(n, seed):
 def test_every_small_derangement(shortcuts_everywhere, n):
     members = (p for p in itertools.permutations(range(n)) if all(map(int.__ne__, p, range(n))))
     for rank, member in enumerate(members):
-        assert derangement_ranks.rank(np.array(member, np.int32)) == rank
-        assert tuple(derangement_ranks.unrank(n, rank)) == member
+        assert derangements._rank(np.array(member, np.int32)) == rank
+        assert tuple(derangements._unrank(n, rank)) == member
 
 
 @pytest.mark.parametrize("n", [40, 201])
@@ -67,17 +67,17 @@ def test_near_ties_and_both_ends(shortcuts_everywhere, n):
     family = Derangements(n)
     for member in family.first(), family.last(), *itertools.islice(awkward_members(n, 1), 40):
         rank = rank_by_counting(member.tolist())
-        assert derangement_ranks.rank(member.astype(np.int32)) == rank
+        assert derangements._rank(member.astype(np.int32)) == rank
         for step, expected in (-1, family.previous(member)), (0, member), (1, family.next(member)):
             if expected is not None:
-                assert np.array_equal(derangement_ranks.unrank(n, rank + step), expected)
+                assert np.array_equal(derangements._unrank(n, rank + step), expected)
 
 
 def test_both_ends_at_a_size_that_needs_estimates():
     family = Derangements(9001)
     for rank, member in (0, family.first()), (family.count() - 1, family.last()):
-        assert derangement_ranks.rank(member.astype(np.int32)) == rank
-        assert np.array_equal(derangement_ranks.unrank(family.n, rank), member)
+        assert derangements._rank(member.astype(np.int32)) == rank
+        assert np.array_equal(derangements._unrank(family.n, rank), member)
 
 
 def test_an_estimate_bounds_its_errors():

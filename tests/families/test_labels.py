@@ -24,7 +24,7 @@ from permsmith import (
 )
 from permsmith.engine import methods
 from permsmith.engine.arrays import generator_state
-from permsmith.engine.classes import contingency, rook_counts, samplers
+from permsmith.engine.classes import rook_counts, samplers
 from permsmith.families import classes
 from tests.definitions import completions
 from tests.families.frequencies import assert_mean, assert_uniform
@@ -70,8 +70,8 @@ def test_each_method_of_drawing_is_uniform(monkeypatch, labels, in_table):
         largest = np.argsort(-positions * values)[:in_table]
         return largest[(positions + values)[largest] > 0] if in_table else None
 
-    monkeypatch.setattr(samplers, "_FEW_CLASHES", -1)
-    monkeypatch.setattr(contingency, "large_classes", large_classes)
+    monkeypatch.setattr(samplers, "_FEW_TO_SHUFFLE", -1)
+    monkeypatch.setattr(samplers, "large_classes", large_classes)
     agreeing = completions("LabelDerangements", tuple(labels))
     roomy = [given for given, members in agreeing.items() if len(members) > 3]
     for given in [(-1,) * len(labels), *random.Random(1).sample(roomy, 12)]:
@@ -95,21 +95,20 @@ def test_clashes_foretell_the_share_of_shuffles_that_are_members(seed):
     positions, values = rng.multinomial(300, rng.dirichlet([0.3] * 6, 2))
     if (positions + values).max() < 300:
         count = rook_counts.count(positions, values, np.ones(1, int))
-        assert (
-            math.lgamma(301) - math.log(count) <= 1.2 * contingency.clashes(positions, values).sum()
-        )
+        foretold = samplers._clashes(positions, values).sum()
+        assert math.lgamma(301) - math.log(count) <= 1.2 * foretold
 
 
 @pytest.mark.parametrize("few_clashes", [-1, math.inf])
 @pytest.mark.parametrize("sizes", [(40, 40, 40), (10,) * 12])
 def test_every_rejection_loop_gives_up(monkeypatch, few_clashes, sizes):
-    monkeypatch.setattr(samplers, "_FEW_CLASHES", few_clashes)
+    monkeypatch.setattr(samplers, "_FEW_TO_SHUFFLE", few_clashes)
     monkeypatch.setattr(methods, "_OVERRUN", 0)
     monkeypatch.setattr(methods, "MAX_STEPS", 0)
     monkeypatch.setattr(methods, "_CHUNK", 1)
     # No table is ever kept.
     monkeypatch.setattr(
-        contingency._ContingencyTables,
+        samplers._ContingencyTables,
         "_log_weight",
         lambda _, rows: -999.0 * (rows.sum(-1) >= 0) * (rows.ndim > 1),
     )
@@ -131,8 +130,8 @@ def test_no_proposal_is_kept_with_more_than_certainty(monkeypatch, seed):
     for module, name, value in [
         (samplers, "expected_steps", record),
         (classes, "MAX_SURE_STEPS", 1),
-        (samplers, "_FEW_CLASHES", -1),
-        (contingency, "large_classes", lambda *_: None),
+        (samplers, "_FEW_TO_SHUFFLE", -1),
+        (samplers, "large_classes", lambda *_: None),
     ]:
         monkeypatch.setattr(module, name, value)
     rng = np.random.default_rng(seed)

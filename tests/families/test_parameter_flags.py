@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from permsmith import InvalidInput, Restricted
-from permsmith.cli.families.parameters import PARAMETERS
-from permsmith.cli.families.parser import _examples
+from permsmith.cli.families.parameters import PARAMETERS, _examples
 from permsmith.families.registry import FAMILIES
 
 BOARD = [[1, 1, 0], [0, 1, 1], [1, 0, 1]]

@@ -16,9 +16,10 @@ from scipy.linalg import circulant
 from permsmith import Restricted, Undecided
 from permsmith._core.progress import display
 from permsmith._kernels import permanents as kernel
-from permsmith.engine.boards.permanent import MAX_SMALL, Permanent, count_small
+from permsmith.engine.boards.permanent import Permanent
 from permsmith.engine.boards.table import FrontierTable
 from permsmith.engine.methods import MAX_SURE_STEPS
+from permsmith.families.restricted import _MAX_SMALL
 
 
 def random_board(n, density, seed=1):
@@ -42,16 +43,16 @@ def test_against_the_table(n, density):
     assert Permanent(board).count() == FrontierTable(board).count()
 
 
-@pytest.mark.parametrize("n", range(MAX_SMALL + 1))
+@pytest.mark.parametrize("n", range(_MAX_SMALL + 1))
 def test_small_boards(n):
-    assert count_small(np.ones((n, n), bool)) == math.factorial(n)
-    assert count_small(~np.eye(n, dtype=bool)) == sympy.subfactorial(n)
+    assert Restricted(np.ones((n, n), bool)).count() == math.factorial(n)
+    assert Restricted(~np.eye(n, dtype=bool)).count() == sympy.subfactorial(n)
     for density in (0.2, 0.5, 0.9) if n else ():
         board = random_board(n, density)
-        assert count_small(board) == FrontierTable(board).count()
+        assert Restricted(board).count() == FrontierTable(board).count()
         if n <= 7:
             board = np.random.default_rng(n).random((n, n)) < density
-            assert count_small(board) == sympy.Matrix(board.astype(int)).per()
+            assert Restricted(board).count() == sympy.Matrix(board.astype(int)).per()
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])

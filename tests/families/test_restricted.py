@@ -13,7 +13,7 @@ from scipy.sparse import csgraph
 from permsmith import Derangements, Infeasible, InvalidInput, Restricted, Undecided
 from permsmith.engine.arrays import generator_state
 from permsmith.engine.boards import methods, table
-from permsmith.engine.boards.matching import BipartiteGraph, block_numbers
+from permsmith.engine.boards.methods import BipartiteGraph, block_numbers
 from permsmith.engine.methods import MAX_STEPS
 from tests.definitions import instances, members
 from tests.families.frequencies import assert_mean, assert_uniform

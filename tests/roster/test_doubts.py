@@ -13,7 +13,7 @@ import pytest
 
 from permsmith import InvalidInput, roster
 from permsmith._core.doubts import Ambiguous
-from permsmith.roster.read import plan_of, preview_of, read_export
+from permsmith.roster.read import preview_of, read_export
 
 HERE = Path(__file__).parent
 
@@ -44,7 +44,7 @@ def test_an_ordinary_list_is_read_rightly_with_no_doubt(text, first, counts):
             read(text)
         return
     people = read(text)
-    addresses = sum(bool(person.email) for person in plan_of(people).people)
+    addresses = sum(bool(person.email) for person in people._plan.people)
     assert next(iter(people)) == first
     assert f"{len(people)} people, {addresses} addresses, {len(bans(people))} bans" == counts
 
@@ -85,7 +85,7 @@ def test_cases(run, case):
 @pytest.mark.parametrize("header", ["Name,Got a present from", "Qui,Tiré par", "Wer,Beschenkt von"])
 def test_a_column_that_ends_in_from_holds_the_givers(header):
     people = read(f"Ada\nBen\nCy\n--- avoid\n{header}\nAda,Ben\nBen,Cy\n")
-    assert [rule.people for rule in plan_of(people).rules] == [("Ben", "Ada"), ("Cy", "Ben")]
+    assert [rule.people for rule in people._plan.rules] == [("Ben", "Ada"), ("Cy", "Ben")]
 
 
 @pytest.mark.parametrize("singles", ["", "Kai,,22\nJan,,50\n"])
@@ -151,8 +151,8 @@ def test_somebody_can_sit_out_of_a_new_export():
     text = b"Name,Plays\nAda,yes\nBen,no\nCy,yes\nDi,yes\nEli,yes\nFay,no\n"
     arguments = None, None, None, None
     with pytest.raises(Ambiguous):
-        read_export(plan_of(first), io.BytesIO(text), *arguments)
-    export = read_export(plan_of(first), io.BytesIO(text), *arguments, sit_out=["Plays=no"])
+        read_export(first._plan, io.BytesIO(text), *arguments)
+    export = read_export(first._plan, io.BytesIO(text), *arguments, sit_out=["Plays=no"])
     later = roster.draw(first).amend(people=export)
     assert later.people == ["Ada", "Cy", "Di", "Eli"] and not roster.verify(export, later.pairs)
 

@@ -15,7 +15,6 @@ from odf import opendocument, table, text
 
 from permsmith import InvalidInput, roster
 from permsmith.roster.model import Person, Plan
-from permsmith.roster.read import plan_of
 from permsmith.roster.read.pairs import PairFile
 from permsmith.roster.read.summary import Summary
 from permsmith.roster.safe_csv import to_csv
@@ -36,7 +35,7 @@ def names(content, **options):
 
 
 def persons(content, **options):
-    return plan_of(read(content, **options)).people
+    return read(content, **options)._plan.people
 
 
 def pairs_in(content):

@@ -12,7 +12,6 @@ import pytest
 
 from permsmith import roster
 from permsmith.roster import store
-from permsmith.roster.read import plan_of
 
 HERE = Path(__file__).parent
 CASES = [
@@ -167,7 +166,7 @@ def test_notes_above_the_header(heading, separator):
 def test_an_address_before_the_name(header, line):
     expected = [("Ida Vik", "i@x.org"), ("Olaf", "o@x.org"), ("Pia", "p@x.org")]
     people = read(header + "\n".join(line.format(*person) for person in expected))
-    assert [person[:2] for person in plan_of(people).people] == expected and not people.warnings
+    assert [person[:2] for person in people._plan.people] == expected and not people.warnings
 
 
 @pytest.mark.parametrize("text", ["ida;olaf\nrolf\ntove;ulla\n", "Ida Vik,Bo Vik\nRolf Ek,Al Ek\n"])

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import listing
+from permsmith._core.errors import InvalidInput, listing, option
 
 KINDS = {
     "encoding": "which letters the bytes of a file stand for",

@@ -74,7 +74,7 @@ def write_all(
     inputs: Inputs = (),
     remove: Iterable[str] = (),
 ) -> None:
-    """Write files, by name, into a directory that is made if need be, and `remove` others.
+    """Write files, by name, into folders that are made if need be, and `remove` others.
 
     All of that happens or none, whether a clash, a full disk or a signal comes between.
     """
@@ -84,7 +84,8 @@ def write_all(
     stale, inputs = [os.path.join(directory, name) for name in remove], list(inputs)
     for path in paths + stale:
         refuse_existing(path, force=force, inputs=inputs)
-    os.makedirs(directory, exist_ok=True)
+    for folder in {directory, *map(os.path.dirname, paths)}:
+        os.makedirs(folder, exist_ok=True)
     temporaries: dict[str, str] = {}
     with signals.cleaning_up(lambda: _discard(temporaries.values())):
         for path, content in zip(paths, contents.values(), strict=True):

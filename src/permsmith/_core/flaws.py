@@ -25,10 +25,6 @@ DROP = Kind(
     "positions {p[0]}, {p[1]} and {p[2]} hold {v[0]}, {v[1]} and {v[2]}: "
     "after rising from {v[0]}, a hossa never drops below it",
 )
-SHUT_OUT = Kind(
-    "positions {p[0]} and {p[1]} rise from {v[0]} to {v[1]}, "
-    "so the unused {v[2]} can never follow them in a hossa",
-)
 
 
 class Flaw(str):

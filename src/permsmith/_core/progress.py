@@ -1,7 +1,5 @@
 """How long work reports its progress. Nothing is shown unless a program sets `display`."""
 
-import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -35,23 +33,7 @@ def tracked(items: Iterable[_Item], label: str, total: int, unit: str) -> Iterat
 @contextmanager
 def progress_bar(label: str, total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
     """The display for a terminal. The bar appears after half a second."""
-    if not sys.stderr.isatty():
-        yield lambda _steps: None
-        return
-    due, done, bar = time.monotonic() + 0.5, 0, None
+    from tqdm import tqdm  # A run in a pipe need not pay for the import.
 
-    def advance(steps: int) -> None:
-        nonlocal done, bar
-        done += steps
-        if bar is not None:
-            bar.update(steps)
-        elif time.monotonic() >= due:  # Short work does not even pay for the import.
-            from tqdm import tqdm
-
-            bar = tqdm(desc=label, total=total, initial=done, unit=f" {unit}", leave=False)
-
-    try:
-        yield advance
-    finally:
-        if bar is not None:
-            bar.close()
+    with tqdm(desc=label, total=total, unit=f" {unit}", leave=False, delay=0.5) as bar:
+        yield bar.update

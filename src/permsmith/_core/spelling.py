@@ -1,14 +1,14 @@
-"""A user's text: when two spellings mean the same, and how it appears in a message."""
+"""A user's text: when two spellings mean the same, and how to show it safely."""
 
 import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import filterfalse
 from os.path import commonprefix
 
-from permsmith._core.errors import plural, quoted
+from permsmith._core.errors import plural
 
 # Soft hyphens, zero-width spaces, direction marks and byte-order marks arrive by copy and paste.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -55,11 +55,6 @@ def is_slip(word: str, other: str) -> bool:
     return b[1:] in (a, a[1:]) or b in (a[1:], a[1::-1] + a[2:])
 
 
-def shown(text: str) -> str:
-    """Quote a name or a cell for a message."""
-    return quoted(text, 60)
-
-
 def printable(text: str) -> str:
     """Escape whatever a terminal would act on rather than show, line feeds apart."""
     return re.sub(
@@ -67,17 +62,6 @@ def printable(text: str) -> str:
         lambda match: ascii(match[0])[1:-1],
         text,
     )
-
-
-def listing(items: Sequence[str], most: int = 8, last: str = "and") -> str:
-    """Return "A, B and C", cut short after `most` items."""
-    if len(items) > most + 1:
-        items = [*items[:most], f"{len(items) - most:,} more"]
-    if len(items) < 2:
-        return "".join(items)
-    if any("," in item for item in items[:-1]):
-        return f"{'; '.join(items[:-1])}; {last} {items[-1]}"
-    return f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
 def nearest(text: str, choices: Iterable[str]) -> list[str]:

@@ -1,8 +1,9 @@
-"""Buffer types as type checkers see them. The compiler has _views.pxd and */pointers.pxd.
+"""The names of _views.pxd, */pointers.pxd and _intrinsics.pxd, as type checkers see them.
 
 mypy rejects `cython.int[::1]`, and an alias for it compiles untyped without a warning.
 """
 
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
 Buffer: TypeAlias = Any  # A contiguous memoryview or array.
@@ -54,3 +55,26 @@ def _as_pointer(buffer: Buffer) -> _Vector:
 
 
 as_text = as_bytes = as_ints = as_longs = _as_pointer
+
+
+@dataclass
+class Wide:
+    """An integer modulo 2^128, in two words."""
+
+    low: int
+    high: int
+
+
+def count_ones(word: int) -> int:
+    """The number of bits that are set."""
+    raise NotImplementedError
+
+
+def trailing_zeros(word: int) -> int:
+    """The place of the lowest bit that is set. The word is not 0."""
+    raise NotImplementedError
+
+
+def prefetch(address: object) -> None:
+    """Hint that this memory will soon be needed."""
+    raise NotImplementedError

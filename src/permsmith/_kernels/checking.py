@@ -6,24 +6,6 @@ if not cython.compiled:
     from permsmith._kernels._views import Buffer, Longs, Text, as_longs, as_text
 
 
-def first_difference(one: Buffer, other: Buffer) -> int:
-    """The first position where the bytes differ, or their length."""
-    ours: Text = as_text(one)
-    theirs: Text = as_text(other)
-    size: cython.Py_ssize_t = len(one)
-    at: cython.Py_ssize_t = 0
-    while at + 256 <= size:  # With no branch inside a block, C compilers vectorize it.
-        differing: cython.uchar = 0
-        for offset in range(256):
-            differing |= ours[at + offset] ^ theirs[at + offset]
-        if differing:
-            break
-        at += 256
-    while at < size and ours[at] == theirs[at]:
-        at += 1
-    return at
-
-
 def first_overruled(wishes: Buffer, choices: Buffer) -> int:
     """The first position where the wish is not 0 and the choice differs from it, or -1."""
     given: Longs = as_longs(wishes)

@@ -3,7 +3,6 @@
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._intrinsics import trailing_zeros
     from permsmith._kernels._views import (
         Buffer,
         Bytes,
@@ -15,6 +14,7 @@ if not cython.compiled:
         as_ints,
         as_longs,
         as_text,
+        trailing_zeros,
     )
 
 # What `parse` finds in its table of byte classes. Any other byte is 0.

@@ -5,9 +5,6 @@ rule only says which values each position may take, the first ending decides all
 So each run is stepped through once, and after that copied.
 """
 
-# mypy does not know C arrays.
-# mypy: disable-error-code="misc, valid-type"
-
 import cython
 import numpy as np
 

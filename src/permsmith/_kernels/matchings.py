@@ -5,9 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 if not cython.compiled:
-    from permsmith._kernels._intrinsics import trailing_zeros
     from permsmith._kernels._signals import heed_signals
-    from permsmith._kernels._views import Flags, Ints, Rows, WordRows
+    from permsmith._kernels._views import Flags, Ints, Rows, WordRows, trailing_zeros
     from permsmith._kernels.listing import Lister
 
 

@@ -1,13 +1,9 @@
 """Permanents: Glynn's sum for small matrices, and Ryser's as `boards/permanent.py` explains it."""
 
-# mypy does not know C arrays.
-# mypy: disable-error-code="misc, valid-type"
-
 import cython
 
 if not cython.compiled:
-    from permsmith._kernels._intrinsics import Wide, count_ones, trailing_zeros
-    from permsmith._kernels._views import Flags, WordRows
+    from permsmith._kernels._views import Flags, Wide, WordRows, count_ones, trailing_zeros
     from permsmith._kernels._views import Ints as Shorts
     from permsmith._kernels._views import Rows as ShortRows
 

@@ -1,14 +1,10 @@
 """Exactly uniform samplers. `state` is the four words of an SFC64 generator."""
 
-# mypy does not know C arrays.
-# mypy: disable-error-code="misc, valid-type"
-
 import cython
 import numpy as np
 
 if not cython.compiled:
-    from permsmith._kernels._intrinsics import count_ones, prefetch
-    from permsmith._kernels._views import Ints, Rows, Words
+    from permsmith._kernels._views import Ints, Rows, Words, count_ones, prefetch
 
 _CACHED_ENTRIES = cython.declare(cython.int, 1 << 16)
 

@@ -11,8 +11,7 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from permsmith._kernels._intrinsics import prefetch
-    from permsmith._kernels._views import Ints, Longs, Rows, WordRows, Words
+    from permsmith._kernels._views import Ints, Longs, Rows, WordRows, Words, prefetch
     from permsmith._kernels.machines import FAR, FREE, Machine, accepts, any_stuck, pop, push
     from permsmith._kernels.sampling import below_wide, next_word
 
@@ -55,7 +54,7 @@ def _mixed(so_far: cython.ulonglong, word: cython.ulonglong) -> cython.ulonglong
 
 
 class Prefix:
-    """A prefix as the machines see it, at first empty. See `engine/kinds.py`."""
+    """A prefix as the machines see it, at first empty. See `Kinds` in engine/graph.py."""
 
     def __init__(self, machine: Machine, pins: Ints, kinds: Any) -> None:
         self.machine, self.pins, self.kind_of = machine, pins, kinds.kind_of

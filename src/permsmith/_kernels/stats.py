@@ -1,16 +1,12 @@
 """Statistics of permutations, each a row of 0..n-1."""
 
-# mypy does not know C arrays.
-# mypy: disable-error-code="index, misc, type-arg, valid-type"
-
 import cython
 import numpy as np
 from numpy.typing import NDArray
 
 if not cython.compiled:
-    from permsmith._kernels._intrinsics import count_ones
     from permsmith._kernels._signals import heed_signals
-    from permsmith._kernels._views import Bytes, Ints, Longs, Rows, Words
+    from permsmith._kernels._views import Bytes, Ints, Longs, Rows, Words, count_ones
     from permsmith._kernels._views import Text as ConstLongs
 
 

@@ -21,8 +21,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
 from permsmith._core.errors import Error, plural
-from permsmith.app.draws import Change, Mail, Overview, Slips
-from permsmith.app.people import NewDraw
+from permsmith.app.draws import Change, Mail, NewDraw, Overview, Slips
 from permsmith.app.screen import MAX_UPLOAD, WORDS, saved_draws
 from permsmith.app.shuffle import Shuffle
 from permsmith.app.work import Visit
@@ -117,7 +116,7 @@ class Page(flask.Flask):
     def _show(self, kind: str, key: str) -> str | Response:
         visit = self._visit(kind, key)
         if visit.work:
-            return redirect(url_for("work", kind=kind, key=key), 303)
+            return self._onward(visit, kind, key)
         return render_template(f"{kind}.html", s=visit.screen, ticket=visit.ticket, key=key)
 
     def _submit(self, kind: str, key: str) -> Response:

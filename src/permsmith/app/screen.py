@@ -14,8 +14,7 @@ from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from permsmith._core.doubts import Ambiguous, Answer, Doubt, ask
-from permsmith._core.errors import Error, Infeasible, InvalidInput, Undecided
-from permsmith._core.spelling import shown
+from permsmith._core.errors import Error, Infeasible, InvalidInput, Undecided, shown
 from permsmith.roster import jobs
 from permsmith.tables import MIB
 

@@ -11,6 +11,7 @@ from permsmith._core.doubts import Doubt, settle
 from permsmith._core.errors import InvalidInput
 from permsmith.app.screen import Screen, Upload, zipped
 from permsmith.rules import FLAGS
+from permsmith.rules.rule import Flag, Rule
 from permsmith.shuffling.design import Request
 from permsmith.shuffling.job import Job, Lists
 from permsmith.tables.table import columns_headed
@@ -19,20 +20,11 @@ from permsmith.tables.workbooks import is_workbook
 _FEW_LABELS, _COLUMNS_SHOWN = 12, 100
 
 
-class RuleForm(NamedTuple):
-    """A flag, the sentence that says what it does, and its words."""
-
-    flag: str
-    sentence: str
-    words: Sequence[str]
-    may_take_label: bool = False
-
-
-_FORMS = {
-    name: RuleForm(name, flag.help, flag.words, flag.takes("only")) for name, flag in FLAGS.items()
-} | {
-    "keep-rows": RuleForm("--keep", "some rows stay in their places", ["FIRST..LAST"]),
-    "keep-label": RuleForm("--keep", "rows with one label stay in their places", ["COLUMN=VALUE"]),
+_FORMS = FLAGS | {
+    "keep-rows": Flag("--keep", Rule, ("FIRST..LAST",), "some rows stay in their places"),
+    "keep-label": Flag(
+        "--keep", Rule, ("COLUMN=VALUE",), "rows with one label stay in their places"
+    ),
 }
 
 
@@ -127,7 +119,7 @@ class Shuffle(Screen):
 
     def sentence(self, rule: dict[str, str]) -> str:
         """Return what a rule says, with its words filled in."""
-        words, sentence = rule | {"COLUMN=VALUE": _column_word(rule)}, _FORMS[rule["kind"]].sentence
+        words, sentence = rule | {"COLUMN=VALUE": _column_word(rule)}, _FORMS[rule["kind"]].help
         return re.sub(r"\b[A-Z][A-Z.=]*\b", lambda word: words.get(word[0]) or word[0], sentence)
 
     def labels_of(self, rule: dict[str, str]) -> list[str]:
@@ -167,7 +159,7 @@ class Shuffle(Screen):
         """Return each rule as it would be typed."""
         forms = ((_FORMS[rule["kind"]], rule) for rule in self.entries["rules"])
         return [
-            [form.flag]
+            [form.name]
             + [_column_word(rule) if "COLUMN" in w else rule.get(w, "").strip() for w in form.words]
             for form, rule in forms
         ]

@@ -26,7 +26,7 @@ from permsmith.assignment.mixing import NEARLY_TIGHT, mix
 from permsmith.assignment.search import find, propagated
 from permsmith.engine.arrays import Draw, empty_rows, generator_state
 from permsmith.engine.boards import methods
-from permsmith.engine.boards.matching import BipartiteGraph
+from permsmith.engine.boards.methods import BipartiteGraph
 from permsmith.engine.classes import samplers
 from permsmith.families.permutations import any_order
 from permsmith.families.single_cycles import rings

@@ -94,11 +94,8 @@ def repaired(instance: Instance, start: Ints, rng: Rng) -> Ints | None:
     Min-conflicts local search by swaps, then Karp's patching of cycles into a ring.
     """
     matching = start.copy()
-    if _clear_faults(instance, matching, rng) and (
-        not instance.ring or _join_cycles(instance, matching, rng)
-    ):
-        return matching
-    return None
+    stages = (_clear_faults, _join_cycles) if instance.ring else (_clear_faults,)
+    return matching if all(stage(instance, matching, rng) for stage in stages) else None
 
 
 def _clear_faults(instance: Instance, matching: Ints, rng: Rng) -> bool:

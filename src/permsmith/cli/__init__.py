@@ -45,7 +45,7 @@ def main(words: list[str], *, watch: bool = False) -> int:
             from permsmith._core.signals import end_promptly
 
             end_promptly()
-            display.set(progress_bar)
+            display.set(progress_bar if sys.stderr.isatty() else None)
         with CommandLine():
             return _dispatch(words)
     except KeyboardInterrupt:
@@ -69,10 +69,10 @@ def main(words: list[str], *, watch: bool = False) -> int:
         return complain(f"{place}: {error.strerror or error}", BAD_INPUT)
 
 
-def complain(message: object, status: int) -> int:
-    """Write a message to standard error and return the status."""
+def complain(message: object, status: int, prefix: str = "permsmith: ") -> int:
+    """Write a message to standard error and return the status, even if that cannot be written."""
     try:
-        print(f"permsmith: {message}", file=sys.stderr, flush=True)
+        print(f"{prefix}{message}", file=sys.stderr, flush=True)
     except OSError:
         return status
     return status

@@ -4,11 +4,9 @@ import threading
 import webbrowser
 from pathlib import Path
 
-from permsmith._core.errors import InvalidInput
-from permsmith._core.extras import require_extra
+from permsmith._core.errors import InvalidInput, require_extra
 from permsmith._core.signals import unwinding
-from permsmith.cli.parsing import Parser, whole_number
-from permsmith.cli.summary import say
+from permsmith.cli.parsing import Parser, say, whole_number
 
 _DESCRIPTION = """\
 Shuffle a table, or run a gift exchange or peer review, on a page in your browser.

@@ -1,14 +1,17 @@
-"""The argparse conventions that every command group shares."""
+"""What every command group shares: how it reads its words, and what it says and asks."""
 
 import argparse
 import contextlib
 import math
 import re
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn, TypeAlias
 
+from permsmith._core import doubts
 from permsmith._core.doubts import KINDS
-from permsmith._core.errors import quoted
+from permsmith._core.errors import Error, quoted
+from permsmith._core.spelling import printable
 from permsmith.cli import BAD_INPUT
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -111,3 +114,33 @@ def _number(kind: Callable[[str], float], lowest: float, wanted: str) -> Callabl
         raise argparse.ArgumentTypeError(f"{quoted(text)} is not {wanted}")
 
     return convert
+
+
+def say(*lines: str) -> None:
+    """Print lines of the summary. They may quote the file, so control characters are escaped."""
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+@contextlib.contextmanager
+def conversation() -> Iterator[None]:
+    """Put doubts to the user at a terminal, and escape the control characters in errors."""
+    token = doubts.ask.set(_ask)
+    try:
+        yield
+    except Error as error:
+        error.args = (printable(str(error)),)
+        raise
+    finally:
+        doubts.ask.reset(token)
+
+
+def _ask(unsettled: Sequence[doubts.Doubt]) -> bool:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    for doubt in unsettled:
+        say(doubt.describe())
+        print("Go on as permsmith guessed? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            return False
+    return True

@@ -6,12 +6,10 @@ import re
 import sys
 from typing import Any
 
-from permsmith._core.errors import InvalidInput
+from permsmith._core.errors import InvalidInput, listing
 from permsmith._core.files import refuse_existing, write_all, write_whole
-from permsmith._core.spelling import listing
 from permsmith.cli import DONE, NO
-from permsmith.cli.parsing import ACCEPT, FORCE, Parser, add_flags
-from permsmith.cli.summary import conversation, say
+from permsmith.cli.parsing import ACCEPT, FORCE, Parser, add_flags, conversation, say
 from permsmith.rules import FLAGS
 from permsmith.shuffling.design import Request
 from permsmith.shuffling.job import Job

@@ -92,16 +92,19 @@ def require_room(entries: int, bytes_each: int) -> None:
         zeroed(entries * bytes_each)
 
 
+def numpy_generator(rng: Seed) -> np.random.Generator:
+    try:
+        return rng if type(rng) is np.random.Generator else np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"rng must be a seed or a NumPy generator: {error}") from None
+
+
 def generator_state(rng: Seed) -> State:
     """Seed the kernels' generator from `rng`, which advances.
 
     It reads the raw stream, the only one that NumPy keeps the same across its versions.
     """
-    try:
-        generator = rng if type(rng) is np.random.Generator else np.random.default_rng(rng)
-    except (TypeError, ValueError) as error:
-        raise InvalidInput(f"rng must be a seed or a NumPy generator: {error}") from None
-    state = generator.bit_generator.random_raw(6)
+    state = numpy_generator(rng).bit_generator.random_raw(6)
     sampling.seed(state)
     return state
 

@@ -15,10 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import sampling
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, Draw, State, python_generator
 from permsmith.engine.constraints import FREE
-from permsmith.engine.long_numbers import factorial, factorials
+from permsmith.engine.long_numbers import factorial, factorials, gmp
 from permsmith.engine.methods import Plan
 
 _EDGE_STEPS, _LABEL_STEPS = 1000, 5000  # The interpreter's, for the table and for a draw.

@@ -17,9 +17,8 @@ from numpy.typing import NDArray
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
 from permsmith._core.progress import progress, tracked
-from permsmith._kernels import sampling
 from permsmith._kernels.chain import Chain
-from permsmith.engine.arrays import Array, Draw, State, empty_rows, generator_state, unused_values
+from permsmith.engine.arrays import Array, Draw, State, empty_rows, generator_state
 from permsmith.engine.constraints import FREE, Constraint, Scope, linked, no_order, passing
 from permsmith.engine.methods import MAX_STEPS
 from permsmith.engine.search import Search
@@ -40,7 +39,7 @@ class ChainSampler:
         constraints: Sequence[Constraint],
         pins: Array,
         start: Draw,
-        search: Callable[[Array], Search],
+        search: Callable[[State], Search],
     ) -> None:
         self._constraints, self._pins, self._start, self._search = constraints, pins, start, search
         self._machines = [each for each in constraints if each.build]
@@ -92,7 +91,7 @@ class ChainSampler:
             while chain.work < stop:
                 if chain.repair(int(min(stop - chain.work, _PIECE)) + 1):
                     return chain
-            search = search or self._search(self._unpinned_at_random(state))
+            search = search or self._search(state)
             with contextlib.suppress(Undecided):
                 if not len(found := search.next_orders(until=search.steps + effort / 4)):
                     raise no_order(self._constraints, self._pins)
@@ -100,10 +99,6 @@ class ChainSampler:
                 return chain
             effort *= 2
         raise _none_found()
-
-    def _unpinned_at_random(self, state: State) -> Array:
-        sampling.shuffle_rows(order := empty_rows(1, len(self._places)), 0, state)
-        return unused_values(self._pins)[order.ravel()].astype(np.int32)
 
 
 def _mix(chain: Chain, moves: int) -> int:

@@ -5,6 +5,7 @@ are different entries here, and counts are divided by the ways to order the copi
 """
 
 import enum
+import graphlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Self
 
@@ -12,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
-from permsmith._core.errors import Infeasible, option
+from permsmith._core.errors import Infeasible, listing, option
 from permsmith._core.flaws import Flaw
-from permsmith._core.spelling import listing
 from permsmith._kernels import machines
 from permsmith._kernels.machines import Machine
 from permsmith.engine.arrays import Array, Draw
@@ -81,6 +81,7 @@ class Constraint:
     is_cyclic = False
     filter_steps = 50  # To check one row with no machine, besides one for each entry.
     zones: Array | None = None  # The label at each place, if the rule says that and no more.
+    block_size = 0  # Of blocks that all hold the same labels, if the rule says just that.
 
     def __init__(
         self,
@@ -136,10 +137,6 @@ class Constraint:
     def components(self) -> Array:
         """For each entry, a number that it shares with all that the rule relates it to, or FREE."""
         return self.labels
-
-    def block_size(self) -> int:
-        """The size of blocks that all hold the same labels, if the rule says just that."""
-        return 0
 
     def within(self, entries: Array, grain: int) -> "Constraint | None":
         """The constraint on these entries alone, which fill one stretch unless `grain` is 0.
@@ -232,3 +229,34 @@ def determines(labels: Array, others: NDArray[np.integer]) -> bool:
     other_of = np.empty(labels.max(initial=0) + 1, others.dtype)
     other_of[labels] = others
     return np.array_equal(other_of[labels], others)
+
+
+def merged(ends: NDArray[np.integer], n: int, kept: int = 0) -> tuple[NDArray[np.int64], list[int]]:
+    """Join the ends of each edge by union-find, but never two of the first `kept` vertices.
+
+    Return the lowest vertex of each one's part, and the places of the edges that joined two parts.
+    """
+    leaders, joining = list(range(n)), []
+    for place, (u, v) in enumerate(ends.tolist()):
+        while u != leaders[u]:
+            leaders[u] = u = leaders[leaders[u]]
+        while v != leaders[v]:
+            leaders[v] = v = leaders[leaders[v]]
+        if u != v and max(u, v) >= kept:
+            leaders[max(u, v)] = min(u, v)
+            joining.append(place)
+    for vertex in range(n):  # A leader is lower, so its own is known by now.
+        leaders[vertex] = leaders[leaders[vertex]]
+    return np.array(leaders, np.int64), joining
+
+
+def circle_in(ends: NDArray[np.integer]) -> list[int]:
+    """Return the vertices along a circle of these directed edges, if there is one."""
+    sorter: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+    for first, second in ends.tolist():
+        sorter.add(second, first)
+    try:
+        sorter.prepare()
+    except graphlib.CycleError as error:
+        return list(error.args[1])
+    return []

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
-from permsmith._core.errors import Infeasible, Undecided, option
-from permsmith._core.spelling import listing
+from permsmith._core.errors import Infeasible, Undecided, listing, option
 from permsmith._kernels.machines import shuffle_until_valid
+from permsmith._kernels.sampling import shuffle_rows
 from permsmith._kernels.sequences import Dealer
 from permsmith.engine import splitting
 from permsmith.engine.arrays import Array, Draw, State, empty_rows, relabelled, unused_values
@@ -105,10 +105,15 @@ class Orders:
                     return np.asarray(found[0])
         raise self._none()
 
-    def _search(self, back: bool = False) -> Search:
+    def _search(self, back: bool = False, state: State | None = None) -> Search:
+        """It tries the entries in rising order, in falling order, or with a `state` at random."""
         self._splits  # noqa: B018  # They see many a reason at once that a search would never find.
-        unpinned, values = unused_values(self.pins), self.entries.values
-        in_turn = unpinned[np.argsort(-values[unpinned], kind="stable")] if back else unpinned
+        in_turn, values = unused_values(self.pins), self.entries.values
+        if back:
+            in_turn = in_turn[np.argsort(-values[in_turn], kind="stable")]
+        elif state is not None:
+            shuffle_rows(order := empty_rows(1, len(in_turn)), 0, state)
+            in_turn = in_turn[order[0]]
         return Search(self._graph.kinds, self._filters, values, in_turn)
 
     # Counting and ranking.
@@ -199,10 +204,7 @@ class Orders:
         plans = (Orders(some, self.pins).plan(_CHEAP if some else MAX_STEPS) for some in choices)
         start = next(filter(None, plans)).work
 
-        def search(in_turn: Array) -> Search:
-            return Search(self._graph.kinds, self._filters, self.entries.values, in_turn)
-
-        return ChainSampler(self.constraints, self.pins, start, search)
+        return ChainSampler(self.constraints, self.pins, start, lambda at: self._search(state=at))
 
     @functools.cached_property
     def _methods(self) -> list[Method[Draw]]:
@@ -212,7 +214,7 @@ class Orders:
         if not self.constraints:
             return [priced(*shuffles.plan(_DEALING_STEPS * self.n))]
         setup = _UNAVOIDABLE_STEPS * self.n
-        blocked = [each for each in self._machines if each.block_size()]
+        blocked = [each for each in self._machines if each.block_size]
         alone = self._machines if len(self._machines) > 1 else []
         partial = [
             *map(self._from_split, self._splits),
@@ -256,7 +258,7 @@ class Orders:
         inside = [each for each in self.constraints if determines(blocked.labels, each.labels)]
         if len(inside) < 2:
             return None
-        size = blocked.block_size()
+        size = blocked.block_size
         places, block_of = np.arange(self.n, dtype=np.int32), np.empty(self.n, np.int32)
         block_of[blocked.labels.argsort(kind="stable")] = places % (self.n // size)
         fixed = of_own_labels(block_of, places // size, alike=True)

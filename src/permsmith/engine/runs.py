@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import progress
 from permsmith._kernels.runs import Insertion
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, State, python_generator
 from permsmith.engine.constraints import FREE
+from permsmith.engine.long_numbers import gmp
 
 _MAX_COUNTED = 3000  # Entries. The work grows with their fourth power.
 _MAX_CUT = 1000  # Entries of one label, if k > 1.

@@ -1,6 +1,6 @@
 """Finding orders in lexicographic order, by a search that remembers its dead ends."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,12 @@ from permsmith._kernels.backtracking import Backtracker
 from permsmith._kernels.states import StateSet
 from permsmith.engine.arrays import BATCH_ENTRIES, Array, State, empty_rows
 from permsmith.engine.constraints import Constraint, Entries, checking_steps, passing
-from permsmith.engine.kinds import Kinds
+from permsmith.engine.graph import Kinds
 from permsmith.engine.methods import MAX_STEPS
 
 _FIRST_EFFORT, _MAX_EFFORT = 1 << 12, 1 << 22
 _MAX_BYTES = 128 * 2**20  # For dead ends. When they are full, the search only gets slower.
 _MAX_LISTED_BYTES = 160 * 2**20
-_QUIET_STEPS = 10**8  # Before progress is shown.
 _PICKING_STEPS = 50
 
 
@@ -71,16 +70,13 @@ class Search:
 
         With filters it may return more than `most`. Raises Undecided when `steps` pass `until`.
         """
-        start = self.steps
-        until = start + MAX_STEPS if until is None else until
-        for rows in self._attempts(most, min(until, start + _QUIET_STEPS)):
-            return rows
-        with progress("searching", 100, "%") as advance:
-            first = self.steps
-            for percent in range(1, 101):
-                for rows in self._attempts(most, first + (until - first) * percent / 100):
+        until = self.steps + MAX_STEPS if until is None else until
+        with progress("searching", int(until - self.steps), "steps") as advance:
+            while (start := self.steps) < until:
+                if len(rows := self.some(max(most, self._looked_at))) or self.is_done:
                     return rows
-                advance(1)
+                self._looked_at = min(2 * self._looked_at + 1, BATCH_ENTRIES)
+                advance(self.steps - start)
         raise Undecided
 
     def count(self, budget: float) -> int:
@@ -93,13 +89,6 @@ class Search:
                 total += (found := len(self.some(BATCH_ENTRIES)))
                 advance(found)
         return total
-
-    def _attempts(self, most: int, until: float) -> Iterator[Array]:
-        while self.steps < until:
-            rows = self.some(max(most, self._looked_at))
-            if len(rows) or self.is_done:
-                yield rows
-            self._looked_at = min(2 * self._looked_at + 1, BATCH_ENTRIES)
 
 
 class Listing:

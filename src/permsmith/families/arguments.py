@@ -3,7 +3,8 @@
 import contextlib
 import itertools
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import reprlib
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -41,6 +42,12 @@ def bounded(number: object, name: str, lowest: int, highest: int | None = None) 
         top = "up" if highest is None else f"to {highest:,}"
         raise InvalidInput(f"{name} is {brief(value)}; it must be from {lowest} {top}")
     return value
+
+
+def truth_value(value: object, name: str) -> bool:
+    if not isinstance(value, Hashable) or value not in (True, False):
+        raise InvalidInput(f"{name} must be True or False, not {reprlib.repr(value)}")
+    return bool(value)
 
 
 def integer_array(

@@ -32,7 +32,6 @@ _NOT_A_PREFIX = Kind(
 class PatternFamily(Family):
     """What hossas share with the avoiders: all that does not depend on the order of the members."""
 
-    __slots__ = ()
     _knows_if_empty = True
     _max_ranked = 200_000
     _pattern: Pattern
@@ -88,12 +87,8 @@ class PatternFamily(Family):
             pin = gap + int(np.argmax(given[gap:] != OPEN))
             raise InvalidInput(Flaw(_NOT_A_PREFIX, (gap, pin), facts=(self._pattern.text,)))
         if known and (stop := self._longest_beginning(given)) < known:
-            raise Infeasible(self._flaw_of_beginning(given, known, stop))
+            raise Infeasible(self._pattern.flaw_at(given, stop))
         return known
-
-    def _flaw_of_beginning(self, given: Array, known: int, stop: int) -> Flaw | None:
-        """Why no member begins with the `known` pins, but only with those before `stop`."""
-        return self._pattern.flaw_at(given, stop)
 
     def _endings(self, beginning: Array) -> Completions:
         """The members that have a legal beginning."""
@@ -139,8 +134,6 @@ class Avoiders(PatternFamily):
     >>> Avoiders(6, "132").count([None, None, 0, None, None, None])
     14
     """
-
-    __slots__ = ("_pattern",)
 
     def __init__(self, n: SupportsIndex, pattern: str) -> None:
         super().__init__(n)

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.progress import tracked
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, require_room
-from permsmith.engine.long_numbers import by_rows
+from permsmith.engine.long_numbers import Big, by_rows, gmp
 
 BigArray: TypeAlias = NDArray[Any]  # Of mpz objects.
 
@@ -80,7 +79,7 @@ def _halves(numbers: BigArray, divisors: BigArray) -> BigArray:
     return np.stack(_divmod(numbers, divisors), axis=1).ravel()
 
 
-def last_terms(steps: int, constant: int, slope: int) -> tuple[gmp.Big, gmp.Big]:
+def last_terms(steps: int, constant: int, slope: int) -> tuple[Big, Big]:
     """Return x(steps) and x(steps - 1), for x(j+1) = (constant + slope j) x(j) + j x(j-1).
 
     x(0) is 1, and there is at least one step.

@@ -23,7 +23,6 @@ class BlockPermutations(LabelledFamily):
     [(0, 1, 2), (2, 1, 0)]
     """
 
-    __slots__ = ()
     _alike = True
     _max_ranked = 10**7
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
-from permsmith.engine.long_numbers import power, product
+from permsmith.engine.long_numbers import Big, gmp, power, product
 
 
 def count(runs: Array) -> int:
@@ -21,14 +20,14 @@ def count(runs: Array) -> int:
     return int(product(list(map(power, map(_catalan, lengths.tolist()), repeats.tolist()))))
 
 
-def _catalan(n: int) -> gmp.Big:
+def _catalan(n: int) -> Big:
     return gmp.divexact(gmp.comb(2 * n, n), n + 1)
 
 
 class _Ranked(NamedTuple):
     size: int
-    rank: gmp.Big
-    total: gmp.Big  # The number of hossas of this size.
+    rank: Big
+    total: Big  # The number of hossas of this size.
 
 
 def rank_hossa(member: Array) -> int:
@@ -93,12 +92,12 @@ def _split(whole: _Ranked) -> tuple[_Ranked, _Ranked]:
     return _Ranked(long, left_rank, long_total), _Ranked(short, right_rank, short_total)
 
 
-def endings(pushes: int, depth: int) -> gmp.Big:
+def endings(pushes: int, depth: int) -> Big:
     """Return the number of ways to end a word with so many pushes left and items waiting."""
     return gmp.divexact(gmp.comb(2 * pushes + depth, pushes) * (depth + 1), pushes + depth + 1)
 
 
-def _popping(count: gmp.Big, pushes: int, depth: int) -> gmp.Big:
+def _popping(count: Big, pushes: int, depth: int) -> Big:
     return gmp.divexact(count * (depth * (pushes + depth + 1)), (depth + 1) * (2 * pushes + depth))
 
 

@@ -49,7 +49,6 @@ class ClassFamily(Family):
     are for positions that take another class than their own.
     """
 
-    __slots__ = ("_classes",)
     _knows_if_empty = True
     _max_ranked = 300
     _classes: Classes
@@ -199,7 +198,6 @@ class ClassFamily(Family):
 class LabelledFamily(ClassFamily):
     """`labels` are any hashable values, in a list, array or Series. Reading them takes O(n)."""
 
-    __slots__ = ("_names",)
     _alike: ClassVar[bool]
 
     def __init__(self, labels: Iterable[Hashable]) -> None:
@@ -237,7 +235,6 @@ class MultisetFamily(ClassFamily):
     class of positions that may take anything.
     """
 
-    __slots__ = ("_alphabet", "_values")
     _largest_entry = 2**31 - 1
     _must_differ: ClassVar[bool]
 

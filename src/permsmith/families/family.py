@@ -101,7 +101,6 @@ class Family(ABC):
     (True, [[1, 2, 0], [2, 0, 1]])
     """
 
-    __slots__ = ("_memory", "_n")
     _max_ranked: ClassVar[int] = MAX_N
     _knows_if_empty: ClassVar[bool] = False  # Whether `_why_empty` needs no search.
     _allows_any_order: ClassVar[bool] = False
@@ -113,6 +112,11 @@ class Family(ABC):
             raise InvalidInput(f"n must be an integer, not {kind}. {arguments.USE_SHUFFLE}")
         self._n = arguments.bounded(n, "n", 0, MAX_N)
         self._memory: dict[object, Any] = {}
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise AttributeError(f"a family never changes, so {name!r} cannot be set")
+        vars(self)[name] = value
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(_written_out, self._parameters()))})"
@@ -710,8 +714,6 @@ class Narrowed(Family):
 
     It stands beside `Family` because each makes the other. The default hooks do its work.
     """
-
-    __slots__ = ("_base", "_constraints", "_largest_entry", "_rules")
 
     def __init__(self, family: Family, rules: tuple[AnyRule, ...]) -> None:
         if family.n > MAX_LABELS:

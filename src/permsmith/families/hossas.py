@@ -1,7 +1,7 @@
 """Permutations that avoid the pattern 231."""
 
-from permsmith._core import hossas, lexicographic
-from permsmith._core.flaws import SHUT_OUT, Flaw
+from permsmith._core import hossas
+from permsmith._core.flaws import Flaw
 from permsmith._kernels import small_ranks
 from permsmith._kernels.avoiders import CatalanRanker
 from permsmith._kernels.listing import HossaLister
@@ -31,19 +31,10 @@ class Hossas(PatternFamily):
     28
     """
 
-    __slots__ = ()
     _pattern = PATTERNS["231"]
 
     def _flaw(self, values: Array) -> Flaw | None:
         return hossas.flaw(values.data)
-
-    def _flaw_of_beginning(self, given: Array, known: int, stop: int) -> Flaw | None:
-        """If any order of the unused values makes a hossa, the rising one does."""
-        values = given.copy()
-        lexicographic.complete(values.data, lexicographic.ANY)
-        if (flaw := hossas.flaw(values.data)) and flaw.positions[2] >= known:
-            return Flaw(SHUT_OUT, flaw.positions[:2], flaw.values)
-        return flaw
 
     def _walker(self, values: Array) -> Walker:
         self._refuse_non_member(values)

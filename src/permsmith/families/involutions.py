@@ -25,7 +25,6 @@ _ONE_WAY = Kind("position {p[0]} holds {v[0]}, but position {p[1]} holds {v[1]}"
 class SelfInverseFamily(Family):
     """Pins are mirrored, and what then stays open is a smaller member."""
 
-    __slots__ = ()
     _knows_if_empty = True
     _may_fix: ClassVar[bool]
 
@@ -121,7 +120,6 @@ class Involutions(SelfInverseFamily):
     [(0, 1, 2), (0, 2, 1), (1, 0, 2), (2, 1, 0)]
     """
 
-    __slots__ = ()
     _may_fix = True
     _max_ranked = 200_000
 

@@ -17,5 +17,4 @@ class LabelDerangements(LabelledFamily):
     [2, 4, 5, 0, 3, 1]
     """
 
-    __slots__ = ()
     _alike = False

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core.errors import InvalidInput
-from permsmith._core.spelling import listing, nearest
+from permsmith._core.errors import InvalidInput, listing
+from permsmith._core.spelling import nearest
 from permsmith._core.threads import interruptibly
 from permsmith.engine.arrays import Array
 from permsmith.engine.constraints import FREE, numbered

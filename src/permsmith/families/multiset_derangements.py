@@ -16,5 +16,4 @@ class MultisetDerangements(MultisetFamily):
     [(7, 9, 5, 5), (9, 7, 5, 5)]
     """
 
-    __slots__ = ()
     _must_differ = True

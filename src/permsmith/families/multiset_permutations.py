@@ -5,8 +5,8 @@ import numpy as np
 from permsmith._core.lexicographic import ANY, Placement
 from permsmith._kernels.listing import LexicographicLister
 from permsmith._kernels.ranking import all_free, free_below, smaller_later, take_nth
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
+from permsmith.engine.long_numbers import gmp
 from permsmith.families.big_ranks import matrix_product
 from permsmith.families.classes import MultisetFamily
 from permsmith.families.family import Walker
@@ -25,7 +25,6 @@ class MultisetPermutations(MultisetFamily):
     [(5, 5, 7), (5, 7, 5), (7, 5, 5)]
     """
 
-    __slots__ = ()
     _must_differ = False
     _allows_any_order = True
     _max_ranked = 100_000

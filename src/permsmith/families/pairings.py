@@ -4,9 +4,8 @@ import numpy as np
 
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._kernels.ranking import from_lehmer_code, smaller_later
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array
-from permsmith.engine.long_numbers import factorial, multiply
+from permsmith.engine.long_numbers import factorial, gmp, multiply
 from permsmith.families import big_ranks
 from permsmith.families.involutions import SelfInverseFamily, cycle_by_cycle, from_cycles
 
@@ -21,7 +20,6 @@ class Pairings(SelfInverseFamily):
     [(1, 0, 3, 2), (2, 3, 0, 1), (3, 2, 1, 0)]
     """
 
-    __slots__ = ()
     _may_fix = False
     _max_ranked = 10**7
 

@@ -24,7 +24,6 @@ from permsmith.families.family import Family, Walker
 class LexicographicFamily(Family):
     """A family whose rule bars at most one value from each position."""
 
-    __slots__ = ()
     _knows_if_empty = True
     _rule: ClassVar[int]
 
@@ -72,7 +71,6 @@ class Permutations(LexicographicFamily):
     [0, 5, 1, 4, 2, 3]
     """
 
-    __slots__ = ()
     _rule = ANY
     _allows_any_order = True
     _max_ranked = 10**7

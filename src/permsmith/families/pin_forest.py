@@ -22,9 +22,8 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, Undecided
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels import dyck
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, Completions, State, python_generator
-from permsmith.engine.long_numbers import product
+from permsmith.engine.long_numbers import Big, gmp, product
 from permsmith.families.patterns import OCCURRENCE, Pattern, repeat
 
 LOWEST, HIGHEST, RANDOM = 0, 1, 2  # The kernel's ways to fill a gap.
@@ -40,7 +39,7 @@ _LEVELS = "be below both", "have a value between theirs", "be above both"
 _MAX_COST = 10**7
 _COST_A_PIN = 8
 
-_Table: TypeAlias = dict[tuple[int, int], gmp.Big]  # By the depths of a parent and of a follower.
+_Table: TypeAlias = dict[tuple[int, int], Big]  # By the depths of a parent and of a follower.
 
 
 class PinForest:
@@ -153,8 +152,8 @@ class _Weights:
         self._parent, self._follower = forest.parent.data, follower.data
         self._low, self._high = forest.low.data, forest.high.data
         self._comb = functools.lru_cache(1 << 16)(gmp.comb)
-        self._factors: list[gmp.Big] = []  # What no depth in doubt bears on.
-        self._kept: dict[int, dict[int, list[gmp.Big]]] = {}
+        self._factors: list[Big] = []  # What no depth in doubt bears on.
+        self._kept: dict[int, dict[int, list[Big]]] = {}
         self._before: dict[int, _Table] = {}  # From the parent's push to a pin's.
         self._inside: dict[int, _Table] = {}  # From a pin's push to its pop.
         for pin in pins[np.argsort(forest.value[pins])].tolist():
@@ -181,7 +180,7 @@ class _Weights:
                     cells[row, pin] = least + bisect.bisect(sums, rng.randrange(total))
         return depths
 
-    def _sum_out(self, pin: int) -> dict[int, list[gmp.Big]]:
+    def _sum_out(self, pin: int) -> dict[int, list[Big]]:
         """Return the ways from the parent's push to the pin's pop, by the depths of the two."""
         parent, follower = self._parent[pin], self._follower[pin]
         before, inside = self._before.pop(pin, None), self._inside.pop(pin, None)
@@ -189,7 +188,7 @@ class _Weights:
             excess = self._value[pin] - self._position[pin]
             inside = {(h, h): self._paths(h + excess, h + excess, 0) for h in self._range(pin)}
         skipped = self._position[pin] - self._position[parent] - 1
-        weights: dict[int, list[gmp.Big]] = {}
+        weights: dict[int, list[Big]] = {}
         table: _Table = {}
         for under in self._range(parent):
             weights[under] = []
@@ -207,7 +206,7 @@ class _Weights:
             (self._inside if follower == parent else self._before)[follower] = table
         return weights
 
-    def _ways(self, pin: int, under: int, following: int, weights: list[gmp.Big]) -> list[gmp.Big]:
+    def _ways(self, pin: int, under: int, following: int, weights: list[Big]) -> list[Big]:
         """Each depth's weight, times the paths from the pin's pop to its follower's next move."""
         follower, popped = self._follower[pin], self._value[pin] + 1
         if follower == self._parent[pin]:
@@ -221,7 +220,7 @@ class _Weights:
             for depth, weight in zip(self._depths(pin, under), weights, strict=True)
         ]
 
-    def _paths(self, pushes: int, pops: int, room: int) -> gmp.Big:
+    def _paths(self, pushes: int, pops: int, room: int) -> Big:
         """The orders of the steps that sink at most `room`, by the reflection principle."""
         return self._comb(pushes + pops, pushes) - self._comb(pushes + pops, pushes + room + 1)
 

@@ -10,16 +10,17 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, InvalidInput, plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.lexicographic import ANY, Placement
+from permsmith._kernels.permanents import glynn
 from permsmith.engine.arrays import Array, Board, Completions, unused_values
 from permsmith.engine.boards import methods
-from permsmith.engine.boards.matching import BipartiteGraph, hall_violator
-from permsmith.engine.boards.permanent import MAX_SMALL, count_small
+from permsmith.engine.boards.methods import BipartiteGraph, hall_violator
 from permsmith.engine.boards.table import FrontierTable, as_integer, as_words
 from permsmith.engine.constraints import Constraint, of_matrix
 from permsmith.engine.methods import MAX_SURE_STEPS
 from permsmith.families.family import Family, Walker, cached
 
 MAX_SIZE = 10_000
+_MAX_SMALL = 16  # The most rows that `glynn` takes.
 
 _MASKED = "allowed must hold truth values, but some are masked"
 _BANNED = Kind("position {p[0]} holds {v[0]}, which is not allowed there")
@@ -47,7 +48,6 @@ class Restricted(Family):
     73
     """
 
-    __slots__ = ("_board",)
     _knows_if_empty = True
 
     def __init__(self, allowed: ArrayLike) -> None:
@@ -147,8 +147,8 @@ class Restricted(Family):
 
     def _count(self, pins: Array | None) -> int:
         """A small matrix is counted sooner than a method could be chosen."""
-        if pins is None and self.n <= MAX_SMALL:
-            return count_small(self._board)
+        if pins is None and self.n <= _MAX_SMALL:
+            return glynn(self._board.view(np.uint8))
         return super()._count(pins)
 
     def _machine(self, pins: Array) -> Constraint:

@@ -9,7 +9,7 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ONE_CYCLE, Placement
-from permsmith._kernels import machines, sampling, small_ranks
+from permsmith._kernels import machines, sampling, stats
 from permsmith._kernels.ranking import from_lehmer_code, smaller_later
 from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions
@@ -28,7 +28,6 @@ class SingleCycles(LexicographicFamily):
     [[1, 2, 0], [2, 0, 1]]
     """
 
-    __slots__ = ()
     _rule = ONE_CYCLE
     _max_ranked = 10**7
 
@@ -46,7 +45,7 @@ class SingleCycles(LexicographicFamily):
         return rings(len(tails)).placed(given, tails, np.asarray(placement.heads)[tails])
 
     def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
-        return small_ranks.are_single_cycles(rows)
+        return np.asarray(stats.cycle_counts(rows) == 1)
 
     def _machine(self, pins: Array) -> Constraint | None:
         return of_slow_machine(self.n, lambda labels: machines.OneCycle(labels, pins))

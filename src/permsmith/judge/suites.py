@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 
 from permsmith._core.errors import InvalidInput, quoted
-from permsmith._core.files import refuse_existing, write_all
+from permsmith._core.files import write_all
 from permsmith.problems.protocol import Case, Problem, testlib_line_end
 
 _SETTINGS = """\
@@ -77,17 +77,10 @@ def write_package(problem: Problem, tests: Suite, directory: str, *, force: bool
     for name, texts in tests.items():
         stem = f"data/{'sample' if name in samples else 'secret'}/{name}"
         files[f"{stem}.in"], files[f"{stem}.ans"] = texts
-    if os.path.isfile(directory):
-        raise InvalidInput(f"{directory} is a file; give the name of a directory")
-    paths = {name: os.path.join(directory, name) for name in files}
-    for path in paths.values():  # Before any folder is made.
-        refuse_existing(path, force=force)
-    for path in paths.values():
-        os.makedirs(os.path.dirname(path), exist_ok=True)
     write_all(directory, files, force=force)
     for name in scripts:
-        mode = stat.S_IMODE(os.stat(paths[name]).st_mode)
-        os.chmod(paths[name], mode | (mode & 0o444) >> 2)  # Whoever may read it may run it.
+        mode = stat.S_IMODE(os.stat(path := os.path.join(directory, name)).st_mode)
+        os.chmod(path, mode | (mode & 0o444) >> 2)  # Whoever may read it may run it.
 
 
 def _validator(kind: str, check: str) -> dict[str, bytes]:

@@ -1,7 +1,7 @@
 """hossa: step to the next sequence that avoids the pattern 231."""
 
 from permsmith._core import hossas
-from permsmith._core.buffers import MAX_VALUE, int64s
+from permsmith._core.buffers import MAX_VALUE
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import DROP, REPEAT, Flaw
 from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers, first_difference
@@ -27,26 +27,22 @@ class Hossa(IntegerProblem):
 
     def fault(self, check: IntegerChecker, answer: memoryview) -> str | None:
         following = check.right_answer()
-        position = first_difference(following, answer)
-        if position == check.n:
+        place = first_difference(following, answer)
+        if place == check.n:
             return None
         if flaw := hossas.flaw(answer):
             return _describe(flaw)
         if reason := _changed_price(following, answer):
             return reason
+        remedy = f"position {place + 1} should hold {following[place]}, not {answer[place]}"
         # The highest price that moved decides: the further left it stands, the longer its P.
         moved = (pair for pair in zip(following, answer, strict=True) if pair[0] != pair[1])
         ours, theirs = max(moved, key=max)
         if theirs > ours:
-            mistake = "this hossa skips the next one"
-        elif first_difference(_previous(following), answer) == check.n:
-            mistake = "this is the input again, not the next hossa"
-        else:
-            mistake = "this hossa comes before the input, not after it"
-        return (
-            f"{mistake}; position {position + 1} should hold {following[position]}, "
-            f"not {answer[position]}"
-        )
+            return f"this hossa skips the next one; {remedy}"
+        if hossas.step(answer, False) and answer == following:
+            return f"this is the input again, not the next hossa; {remedy}"
+        return f"this hossa comes before the input, not after it; {remedy}"
 
 
 def solve_hossa(values: Integers) -> list[int]:
@@ -77,11 +73,3 @@ def _changed_price(following: memoryview, answer: memoryview) -> str | None:
     if (price := min(changed)) in answer:
         return f"the price {price} is not in the input; the answer reorders the same prices"
     return f"the input's price {price} is missing; the answer reorders the same prices"
-
-
-def _previous(hossa: memoryview) -> memoryview:
-    """Solving overwrote the input, and stepping back recovers it."""
-    prices = int64s(len(hossa))
-    prices[:] = hossa
-    hossas.step(prices, True)
-    return prices

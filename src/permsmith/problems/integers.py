@@ -143,9 +143,8 @@ class IntegerChecker(Checker):
         return wording.format(place=position + 1, value=answer[position], n=self.n)
 
     def check(self, output: "BinaryIO") -> tuple[int, str]:
-        if (
-            self._problem.has_one_answer and output.seekable()
-        ):  # Writing ours is quicker than parsing it.
+        if self._problem.has_one_answer and output.seekable():
+            # Writing ours is quicker than parsing theirs.
             start, matcher = output.tell(), _Matcher(output)
             write_rows(matcher, self._solution(), self.n, self._shift)  # type: ignore[arg-type]
             if matcher.is_same and not output.read(16).strip(_BLANKS) and not output.read(1):
@@ -169,11 +168,9 @@ class IntegerChecker(Checker):
 
 
 def first_difference(ours: memoryview, theirs: memoryview) -> int:
-    """The first position where two buffers of one type differ, or the shorter one's length."""
-    n = min(len(ours), len(theirs))
-    if not n:
-        return 0
-    return checking.first_difference(ours[:n].cast("B"), theirs[:n].cast("B")) // ours.itemsize
+    """The first position where two buffers differ, or the shorter one's length."""
+    places = () if ours == theirs else enumerate(zip(ours, theirs, strict=False))
+    return next((place for place, (a, b) in places if a != b), min(len(ours), len(theirs)))
 
 
 def _describe_departure(text: bytes, exact: bytes) -> str:

@@ -9,22 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from permsmith._core.doubts import Accept, Doubt
-from permsmith._core.errors import InvalidInput, option, plural
+from permsmith._core.errors import InvalidInput, option, plural, shown
 from permsmith._core.files import StrPath, locked, refuse_existing, write_whole
-from permsmith._core.spelling import shown
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster import draws, revision, store
 from permsmith.roster.checker import faults
 from permsmith.roster.delivery import pages
-from permsmith.roster.delivery.mail import Mailing
-from permsmith.roster.delivery.messages import sender_in
+from permsmith.roster.delivery.mail import Mailing, sender_in
 from permsmith.roster.delivery.sent import SentRecord, replacement_doubts
 from permsmith.roster.delivery.slips import Delivery, Slips, accepted
 from permsmith.roster.delivery.smtp import Server, Session
 from permsmith.roster.lineage import kept_in
 from permsmith.roster.model import MAX_DRAW_BYTES, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
-from permsmith.roster.read import People, plan_of, read_export, revision_of
+from permsmith.roster.read import People, read_export, revision_of
 from permsmith.roster.read.shape import ADDRESS
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned, rules_of
 from permsmith.tables import File, read_file
@@ -379,7 +377,7 @@ def _plan(people: People | Iterable[str], rules: Rules | None) -> Plan:
     if not isinstance(rules, Rules | None):
         raise InvalidInput(f"rules must be a roster.Rules, not {type(rules).__name__}")
     if isinstance(people, People):
-        plan = plan_of(people)
+        plan = people._plan
     else:
         plan = Plan(distinct([Person(name) for name in names_in(people, "people")]))
     return planned(plan, rules or Rules())

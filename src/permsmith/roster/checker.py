@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from permsmith._core.errors import plural
-from permsmith._core.spelling import listing
+from permsmith._core.errors import listing, plural
 from permsmith.roster.model import SET_KINDS, Pair, Plan, Rule
 
 

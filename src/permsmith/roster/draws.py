@@ -11,14 +11,22 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from permsmith._core.errors import Infeasible, InvalidInput, Undecided, option, plural
-from permsmith._core.extras import require_extra
-from permsmith._core.spelling import listing, shown
+from permsmith._core.errors import (
+    Infeasible,
+    InvalidInput,
+    Undecided,
+    listing,
+    option,
+    plural,
+    require_extra,
+    shown,
+)
 from permsmith.assignment.amending import amended
 from permsmith.assignment.edges import Ints, Rng, degrees
 from permsmith.assignment.instance import Clock, Impossible, Instance, OutOfTime, Stopped, TooLarge
 from permsmith.assignment.sampling import Fairness, sample
 from permsmith.assignment.search import forced_edges
+from permsmith.engine.arrays import numpy_generator
 from permsmith.roster.checker import checked
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import descended
@@ -111,7 +119,7 @@ def _solved(
     plan: Plan, solve: _Solver[_Verdict], rng: Any, time_limit: float
 ) -> tuple[tuple[Pair, ...], list[_Verdict]]:
     """Return the pairs and what the solver says of each pool, or raise what a user should see."""
-    generator, clock = _generator(rng), _clock(time_limit)
+    generator, clock = numpy_generator(rng), _clock(time_limit)
     pairs, notes, part = [], [], plan
     try:
         for part in pools_of(plan):
@@ -152,15 +160,6 @@ def _locks(before: Record, revision: Revision, lock: Iterable[str]) -> Iterator[
             gone = "reviews a team that is gone" if plan.teams else "gives to somebody who leaves"
             raise Infeasible(f"impossible: {giver} is locked, but {gone}; drop the lock on {giver}")
         yield from (Rule("lock", (names[giver], receivers[name])) for name in drawn[giver])
-
-
-def _generator(rng: Any) -> Rng:
-    try:
-        return np.random.default_rng(rng)
-    except (TypeError, ValueError):
-        raise InvalidInput(
-            f"rng must be None, a whole number from 0 up or a generator, not {shown(str(rng))}"
-        ) from None
 
 
 def _clock(time_limit: object) -> Clock:

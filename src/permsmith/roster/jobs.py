@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from permsmith._core.doubts import Accept, Doubt
-from permsmith._core.errors import InvalidInput, option, plural
+from permsmith._core.errors import InvalidInput, listing, option, plural
 from permsmith._core.files import Inputs, StrPath, locked, refuse_existing
 from permsmith._core.progress import progress
-from permsmith._core.spelling import listing, tidy
+from permsmith._core.spelling import tidy
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster import api, store
 from permsmith.roster.api import TIME_LIMIT, Draw

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from typing import Literal, NamedTuple, get_args
 
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, tidy
+from permsmith._core.errors import InvalidInput, listing, option, shown
+from permsmith._core.spelling import key, tidy
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster.headings import Role
 from permsmith.roster.names import PLACEHOLDERS, Directory

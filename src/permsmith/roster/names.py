@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from permsmith._core.errors import InvalidInput
-from permsmith._core.spelling import is_slip, key, listing, nearest, shown, slips, tidy, words_in
+from permsmith._core.errors import InvalidInput, listing, shown
+from permsmith._core.spelling import is_slip, key, nearest, slips, tidy, words_in
 
 # What people and course sites write for "none". Saved draws depend on this set as it is.
 PLACEHOLDERS = frozenset(

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from permsmith._core.errors import Infeasible, InvalidInput, option, plural
-from permsmith._core.spelling import listing, shown
+from permsmith._core.errors import Infeasible, InvalidInput, listing, option, plural, shown
 from permsmith.assignment.edges import Rng
 from permsmith.assignment.flows import Shortage, b_matching
 from permsmith.assignment.instance import Clock, Impossible, Instance, Stopped

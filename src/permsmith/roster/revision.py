@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from permsmith._core.doubts import Answer, Doubt
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, tidy, words_in
+from permsmith._core.errors import InvalidInput, listing, option, shown
+from permsmith._core.spelling import key, tidy, words_in
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import former_members
 from permsmith.roster.model import (

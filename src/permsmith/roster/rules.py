@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
-from permsmith._core.errors import InvalidInput, option, plural
-from permsmith._core.spelling import key, shown
-from permsmith.families.arguments import bounded
+from permsmith._core.errors import InvalidInput, option, plural, shown
+from permsmith._core.spelling import key
+from permsmith.families.arguments import bounded, truth_value
 from permsmith.roster.model import MAX_PEOPLE, SET_KINDS, Pair, Plan, Rule, team_names
 from permsmith.roster.names import checked_name
 
@@ -85,8 +85,8 @@ class Rules:
             "groups": _sets_in(groups, "groups"),
             "pins": pairs_in(pins, "pins"),
             "never": pairs_in(never, "never"),
-            "ring": _switch(ring, "ring"),
-            "mutual": _switch(mutual, "mutual"),
+            "ring": truth_value(ring, "ring"),
+            "mutual": truth_value(mutual, "mutual"),
             "each": bounded(each, "each", 1, MAX_PEOPLE),
             "teams": _teams_in({} if teams is None else teams),
             "pools": _sets_in(pools, "pools"),
@@ -96,8 +96,7 @@ class Rules:
             raise InvalidInput(
                 f"in a ring everybody gives once; drop {option('ring')} or {option('each')}"
             )
-        for field, value in checked.items():
-            object.__setattr__(self, field, value)
+        vars(self).update(checked)
 
 
 def planned(plan: Plan, given: Rules) -> Plan:
@@ -205,9 +204,3 @@ def _items(value: object, place: str) -> Iterable[object]:
     if not isinstance(value, Iterable):
         raise InvalidInput(f"{place} must be a list, not {type(value).__name__}")
     return value
-
-
-def _switch(value: object, place: str) -> bool:
-    if value not in (True, False):
-        raise InvalidInput(f"{place} must be True or False, not {shown(str(value))}")
-    return bool(value)

@@ -1,7 +1,6 @@
 """The JSON file that holds a draw. docs/draw-format.md describes it."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -9,8 +8,8 @@ import msgspec
 from msgspec import NODEFAULT, Meta, Struct, field
 from msgspec.structs import astuple
 
-from permsmith._core.errors import InvalidInput
-from permsmith._core.spelling import key, shown
+from permsmith._core.errors import InvalidInput, shown
+from permsmith._core.spelling import key
 from permsmith.assignment.sampling import Fairness
 from permsmith.roster.checker import faults
 from permsmith.roster.headings import CHOICES, Role, is_somebody_elses, strict_role
@@ -18,6 +17,7 @@ from permsmith.roster.model import (
     MAX_DRAW_BYTES,
     MAX_PEOPLE,
     SET_KINDS,
+    SETS,
     Columns,
     Lineage,
     Pair,
@@ -35,7 +35,6 @@ from permsmith.tables import MIB
 
 _FORMAT, _VERSION = "permsmith-draw", 2
 _MAX_PROBLEM = 1000  # msgspec quotes a wrong value whole.
-_ROLES = {**CHOICES, "team": Role.TEAM, "pool": Role.POOL}
 
 
 def _saved(named: Any, *, is_strict: bool = False, **narrower: object) -> Any:
@@ -99,8 +98,8 @@ class _Version2(_Document, kw_only=True):
     each: int
     ring: bool
     mutual: bool
-    roles: dict[str, str] = field(default_factory=dict)
-    chosen: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, Role] = field(default_factory=dict)
+    chosen: dict[str, Role] = field(default_factory=dict)
 
 
 def encode(record: Record) -> bytes:
@@ -190,7 +189,12 @@ def _record(document: _Version1 | _Version2) -> Record:
     if isinstance(document, _Version1):
         plan = _with_own_addresses(_plan_of_version_1(document.rules, plan))
     else:
-        plan = _plan_of_version_2(document, plan)
+        _require_roles(document.roles, "roles", {*CHOICES.values(), *SETS})
+        _require_roles(document.chosen, "chosen", {*CHOICES.values()})
+        rules = [Rule(*astuple(rule)) for rule in document.rules]
+        given = Rules(each=document.each, ring=document.ring, mutual=document.mutual)
+        columns = columns._replace(roles=document.roles, chosen=document.chosen)
+        plan = _plan(plan, rules, columns, given)
     find, find_receiver = plan.directory.find, plan.receiver_directory.find
     pairs = [(find(a, "pairs"), find_receiver(b, "pairs")) for a, b in document.pairs]
     if found := faults(plan, pairs):
@@ -210,14 +214,6 @@ def _record(document: _Version1 | _Version2) -> Record:
     )
 
 
-def _plan_of_version_2(saved: _Version2, bare: Plan) -> Plan:
-    """Add the rules of a document to a plan of its people."""
-    roles, chosen = _roles(saved.roles, "roles", _ROLES), _roles(saved.chosen, "chosen", CHOICES)
-    rules = [Rule(*astuple(rule)) for rule in saved.rules]
-    given = Rules(each=saved.each, ring=saved.ring, mutual=saved.mutual)
-    return _plan(bare, rules, bare.columns._replace(roles=roles, chosen=chosen), given)
-
-
 def _plan(bare: Plan, rules: list[Rule], columns: Columns, given: Rules) -> Plan:
     for kind, people, _, file, label in rules:
         if len(names_in(people, "rules")) != 2 and kind not in SET_KINDS:
@@ -232,11 +228,10 @@ def _plan(bare: Plan, rules: list[Rule], columns: Columns, given: Rules) -> Plan
     return planned(plan, given)
 
 
-def _roles(saved: dict[str, str], place: str, known: Mapping[str, Role]) -> dict[str, Role]:
+def _require_roles(saved: dict[str, Role], place: str, known: set[Role]) -> None:
     for role in saved.values():
         if role not in known:
-            raise InvalidInput(f"{shown(role)} in {place!r} is not a role")
-    return {heading: known[role] for heading, role in saved.items()}
+            raise InvalidInput(f"{shown(role.value)} in {place!r} is not a role")
 
 
 def _plan_of_version_1(saved: _Rules, bare: Plan) -> Plan:

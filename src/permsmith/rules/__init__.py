@@ -12,7 +12,6 @@ list. Rules never change, and can be compared and pickled. They share these argu
 An argument of the wrong form raises InvalidInput. So does naming a label that nothing has.
 """
 
-import graphlib
 import itertools
 import math
 from collections import Counter
@@ -32,7 +31,7 @@ from permsmith._kernels import machines, sampling, sequences
 from permsmith.engine import runs
 from permsmith.engine.arrays import Array, Draw, State, empty_rows
 from permsmith.engine.blocks import BlockTable, Shares
-from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, numbered
+from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, circle_in, numbered
 from permsmith.engine.long_numbers import factorial, factorials
 from permsmith.engine.methods import Method, Rejection, lazy, priced
 from permsmith.families.arguments import bounded
@@ -73,7 +72,7 @@ class max_run(LabelRule):
     cyclic: bool = False
 
     _usage = "--max-run K COLUMN: at most K neighbouring rows have the same label"
-    _scope = Scope.NEIGHBOURS
+    _scope, _treats_all_alike = Scope.NEIGHBOURS, True
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
         return machines.MaxRun(labels, self.k, self.cyclic)
@@ -85,9 +84,6 @@ class max_run(LabelRule):
 
     def _can_break(self, sizes: NDArray[np.intp]) -> NDArray[np.bool]:
         return sizes > self.k
-
-    def _roles(self, bound: Bound) -> NDArray[np.integer]:
-        return _all_alike(bound)
 
     def _shortage(self, bound: Bound) -> str | None:
         n, k, label = bound.n, self.k, 1 + int(bound.sizes[1:].argmax())
@@ -124,7 +120,7 @@ class min_gap(LabelRule):
     cyclic: bool = False
 
     _usage = "--min-gap K COLUMN: at least K rows lie between two with the same label"
-    _scope = Scope.NEIGHBOURS
+    _scope, _treats_all_alike = Scope.NEIGHBOURS, True
     _least = 0
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
@@ -138,9 +134,6 @@ class min_gap(LabelRule):
 
     def _can_break(self, sizes: NDArray[np.intp]) -> NDArray[np.bool]:
         return (sizes > 1) & (self.k > 0)
-
-    def _roles(self, bound: Bound) -> NDArray[np.integer]:
-        return _all_alike(bound)
 
     def _shortage(self, bound: Bound) -> str | None:
         label = 1 + int(bound.sizes[1:].argmax())
@@ -225,14 +218,8 @@ class before(LabelRule):
         return [place, late], f"{bound.quoted(seen[place])} comes before {bound.quoted(seen[late])}"
 
     def _shortage(self, bound: Bound) -> str | None:
-        sorter: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
-        for first, second in zip(bound.firsts.tolist(), bound.seconds.tolist(), strict=True):
-            sorter.add(second, first)
-        try:
-            sorter.prepare()
-        except graphlib.CycleError as error:
-            return f"the pairs form a circle: {' before '.join(map(bound.quoted, error.args[1]))}"
-        return None
+        circle = " before ".join(map(bound.quoted, circle_in(np.c_[bound.firsts, bound.seconds])))
+        return f"the pairs form a circle: {circle}" if circle else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -249,7 +236,7 @@ class together(LabelRule):
     only: Only = None
 
     _usage = "--together COLUMN: rows with the same label stay next to each other"
-    _scope = Scope.GROUPS
+    _scope, _treats_all_alike = Scope.GROUPS, True
 
     def _machine(self, bound: Bound, labels: Array) -> machines.Machine:
         return machines.Together(labels)
@@ -261,9 +248,6 @@ class together(LabelRule):
 
     def _can_break(self, sizes: NDArray[np.intp]) -> NDArray[np.bool]:
         return np.asarray((sizes > 1) & (sizes < sizes.sum()))
-
-    def _roles(self, bound: Bound) -> NDArray[np.integer]:
-        return _all_alike(bound)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -600,10 +584,6 @@ def _outside(counts: NDArray[np.intp], lows: Array, highs: Array, suspect: int) 
     is_outside = (counts < lows) | (counts > highs)
     index = int(suspect if is_outside[suspect] else is_outside.argmax())
     return index, " or ".join(f"{count:,}" for count in sorted({lows[index], highs[index]}))
-
-
-def _all_alike(bound: Bound) -> NDArray[np.integer]:
-    return np.minimum(np.arange(len(bound.sizes)), 1)
 
 
 # The fronts offer every rule that is defined above, in this order.

@@ -14,9 +14,17 @@ from permsmith._core.errors import Infeasible, InvalidInput, option
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels.machines import Machine
 from permsmith.engine.arrays import Array, Draw
-from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, first_faults
+from permsmith.engine.constraints import (
+    FREE,
+    Constraint,
+    Entries,
+    Scope,
+    first_faults,
+    merged,
+    numbered,
+)
 from permsmith.engine.methods import Method
-from permsmith.families.arguments import bounded, integer, refuse_reordered
+from permsmith.families.arguments import bounded, integer, refuse_reordered, truth_value
 from permsmith.families.labels import (
     Column,
     Labels,
@@ -125,9 +133,7 @@ class Rule:
             case "pairs":
                 return _pairs(value)
             case "cyclic" | "repeats":
-                if not isinstance(value, Hashable) or value not in (True, False):
-                    raise InvalidInput(f"{name} must be True or False, not {quoted_label(value)}")
-                return bool(value)
+                return truth_value(value, name)
         return value
 
 
@@ -139,6 +145,7 @@ class LabelRule(Rule):
     """
 
     _scope: ClassVar[Scope] = Scope.WHOLE
+    _treats_all_alike: ClassVar[bool] = False  # Then any two labels can be swapped.
 
     def _machine(self, bound: "Bound", labels: Array) -> Machine:
         """A new machine that reads these labels, which are those of `bound` in any order."""
@@ -153,7 +160,7 @@ class LabelRule(Rule):
         return sizes > 0
 
     def _roles(self, bound: "Bound") -> NDArray[np.integer] | None:
-        return None
+        return np.arange(len(bound.sizes)).clip(max=1) if self._treats_all_alike else None
 
     def _zones(self, bound: "Bound") -> Array | None:
         return None
@@ -221,6 +228,7 @@ class Bound(Constraint):
         self.firsts, self.seconds = (both >> 32).astype(np.int32), both.astype(np.int32)
         super().__init__(labels.codes, functools.partial(rule._machine, self))
         self.roles, self.zones = rule._roles(self), rule._zones(self)
+        self.block_size = rule._block_size(self)
 
     def quoted(self, label: int) -> str:
         return quoted_label(self.names[label])
@@ -254,9 +262,6 @@ class Bound(Constraint):
     def method(self) -> Method[Draw] | None:
         return self._rule._method(self)
 
-    def block_size(self) -> int:
-        return self._rule._block_size(self)
-
     def name(self, label: int) -> str:
         group = self.quoted(label) if label != FREE else "with no label"
         return f"{self._column or 'the group'} {group}"
@@ -269,18 +274,8 @@ class Bound(Constraint):
 
     @functools.cached_property
     def _components(self) -> Array:
-        leader = list(range(len(self.sizes)))
-
-        def find(label: int) -> int:
-            while leader[label] != label:
-                leader[label] = leader[leader[label]]
-                label = leader[label]
-            return label
-
-        for first, second in zip(self.firsts.tolist(), self.seconds.tolist(), strict=True):
-            leader[find(first)] = find(second)
-        numbers = np.unique(list(map(find, leader)), return_inverse=True)[1]
-        return numbers.astype(np.int32)[self.labels]
+        leaders = merged(np.c_[self.firsts, self.seconds], len(self.sizes))[0]
+        return numbered([leaders], len(leaders))[self.labels]
 
     def within(self, entries: Array, grain: int) -> Constraint | None:
         return self._for_entries(self._rule._within(grain), entries)

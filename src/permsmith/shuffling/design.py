@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from permsmith._core.doubts import Doubt
-from permsmith._core.errors import InvalidInput, plural
-from permsmith._core.spelling import commonest, is_slip, key, listing, shown, slips
+from permsmith._core.errors import InvalidInput, listing, plural, shown
+from permsmith._core.spelling import commonest, is_slip, key, slips
 from permsmith.families.labels import Labels, crossed, read_labels, suggestion
 from permsmith.rules import FLAGS, together
 from permsmith.rules.rule import Flag, Rule, titled

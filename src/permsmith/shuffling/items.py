@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from permsmith._core.doubts import Answer, Doubt
-from permsmith._core.errors import InvalidInput, plural
-from permsmith._core.spelling import key, listing, shown, tidy
+from permsmith._core.errors import InvalidInput, listing, plural, shown
+from permsmith._core.spelling import key, tidy
 from permsmith.families.labels import Labels, suggestion
 from permsmith.tables import too_many_rows
 from permsmith.tables.reading import chosen_sheet, read_tables

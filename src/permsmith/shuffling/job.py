@@ -16,11 +16,17 @@ import numpy as np
 from gmpy2 import mpz
 
 from permsmith._core.doubts import Answer, Doubt, settle
-from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
-from permsmith._core.extras import require_extra
+from permsmith._core.errors import (
+    Infeasible,
+    InvalidInput,
+    Undecided,
+    listing,
+    plural,
+    require_extra,
+    shown,
+)
 from permsmith._core.flaws import Flaw
 from permsmith._core.progress import tracked
-from permsmith._core.spelling import listing, shown
 from permsmith.engine.arrays import Array
 from permsmith.engine.long_numbers import factorials
 from permsmith.families.family import Family, is_uniform

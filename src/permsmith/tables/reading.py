@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown
+from permsmith._core.errors import InvalidInput, listing, option, shown
+from permsmith._core.spelling import key
 from permsmith.tables.table import HEADER_WITHIN, Row, Table
 from permsmith.tables.text import IsHeading, decode, read_text
 from permsmith.tables.workbooks import is_workbook, read_sheets

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from permsmith._core.doubts import Answer, Doubt
-from permsmith._core.errors import option
-from permsmith._core.spelling import key, listing, shown, tidy
+from permsmith._core.errors import listing, option, shown
+from permsmith._core.spelling import key, tidy
 
 BYTE_ORDER_MARK = "\ufeff"
 HEADER_WITHIN = 30  # Rows that are not blank.

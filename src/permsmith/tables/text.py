@@ -11,8 +11,7 @@ from itertools import chain, islice
 
 import chardet
 
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import shown
+from permsmith._core.errors import InvalidInput, option, shown
 from permsmith.tables import MAX_CELLS, too_many_rows
 from permsmith.tables.table import BYTE_ORDER_MARK, HEADER_WITHIN, Text, trimmed
 

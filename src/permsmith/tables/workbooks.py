@@ -9,8 +9,7 @@ import zipfile
 from collections.abc import Sequence
 from typing import Any
 
-from permsmith._core.errors import InvalidInput
-from permsmith._core.extras import require_extra
+from permsmith._core.errors import InvalidInput, require_extra
 from permsmith._core.progress import tracked
 from permsmith.tables import MAX_CELLS, MAX_UNPACKED, MIB, too_many_rows, workbook_process
 from permsmith.tables.table import HEADER_WITHIN, Table

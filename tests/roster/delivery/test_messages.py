@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from permsmith._core.spelling import tidy
-from permsmith.roster.delivery.messages import Mailbox, deliverable
+from permsmith.roster.delivery.mail import Mailbox, deliverable
 from tests.roster.delivery.conftest import PEOPLE, parsed
 
 FIELDS = ["X-Unsent", "From", "To", "Subject", "Date", "Message-ID", "MIME-Version", "Content-Type"]

@@ -6,17 +6,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from permsmith._core.errors import Infeasible, InvalidInput
-from permsmith._core.extras import require_extra
+from permsmith._core.errors import Infeasible, InvalidInput, require_extra
 from permsmith._core.files import refuse_existing, write_whole
 from permsmith.cli import DONE, NO, complain
 from permsmith.cli.families import text
-from permsmith.cli.families.parameters import PARAMETERS, read_parameter
-from permsmith.cli.families.parser import SIZED, build_parser
+from permsmith.cli.families.parameters import PARAMETERS, SIZED, build_parser, read_parameter
 from permsmith.cli.families.text import Numbering
-from permsmith.cli.summary import conversation
-from permsmith.engine import gmp
+from permsmith.cli.parsing import conversation
 from permsmith.engine.arrays import MAX_ENTRIES, brief
+from permsmith.engine.long_numbers import gmp
 from permsmith.families.arguments import Result
 from permsmith.families.family import Family, count_up_to
 from permsmith.families.registry import BY_COMMAND, Entry

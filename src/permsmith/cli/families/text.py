@@ -24,9 +24,9 @@ from permsmith._core.integer_text import (
     run_together,
     write_rows,
 )
-from permsmith._core.progress import progress_bar
+from permsmith._core.progress import progress
 from permsmith.cli import open_input
-from permsmith.engine import gmp
+from permsmith.engine.long_numbers import gmp
 
 _MAX_LINE = 1 << 28
 _MAX_RANK_DIGITS = 70_000_000  # The largest rank, (10^7)! - 1, has 65,657,060.
@@ -184,7 +184,7 @@ class Output(NamedTuple):
         is_array = path.lower().endswith(".npy")
         with (
             write_whole(path, force=self.force) as file,
-            progress_bar("writing", shape[0] if len(shape) == 2 else 1, "rows") as advance,
+            progress("writing", shape[0] if len(shape) == 2 else 1, "rows") as advance,
         ):
             if is_array:
                 header = {"descr": np.dtype(np.int64).str, "fortran_order": False, "shape": shape}

@@ -7,11 +7,10 @@ status for bad usage, 2, would say "malformed output" and blame the contestant.
 import io
 import os
 import stat
-import sys
 
-from permsmith import problems
 from permsmith._core.errors import Error, InvalidInput
-from permsmith.cli import open_input
+from permsmith.cli import complain, open_input
+from permsmith.problems import NAMES, load
 from permsmith.problems.integers import IntegerProblem
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, testlib_line_end
 
@@ -30,11 +29,7 @@ def main(words: list[str]) -> int:
         return FAILED if stop.code else RIGHT
     except Exception as error:
         status, message = FAILED, f"cannot check: {_describe(error)}"
-    try:
-        print(message, file=sys.stderr, flush=True)
-    except OSError:
-        return status
-    return status
+    return complain(message, status, prefix="")
 
 
 def _check(words: list[str]) -> _Ruling:
@@ -43,7 +38,7 @@ def _check(words: list[str]) -> _Ruling:
     # Importing argparse takes longer than checking gifts, so the plain forms do without it. So does
     # --kattis, where a package may add arguments of any form.
     flags = [word for word in rest if word.startswith("-") and word != "-"]
-    if rest and rest[0] in problems.NAMES and (not flags or (kattis and "--help" not in flags)):
+    if rest and rest[0] in NAMES and (not flags or (kattis and "--help" not in flags)):
         name, *paths = (word for word in rest if word != "--")
     else:
         from permsmith.cli.judge.parser import build_parser
@@ -51,7 +46,7 @@ def _check(words: list[str]) -> _Ruling:
         options = vars(build_parser().parse(words))
         name, paths = options["problem"], options["files"]
         appes, log = options.get("appes", False), options.get("testOverviewLogFileName")
-    problem = problems.load(name)
+    problem = load(name)
     if command == "check-input":
         end = testlib_line_end()
         return _kattis_input(problem, paths) if kattis else _input(problem, paths, log, end)

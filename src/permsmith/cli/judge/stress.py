@@ -9,7 +9,7 @@ from pathlib import Path
 from permsmith import problems
 from permsmith._core.errors import Error, InvalidInput
 from permsmith._core.files import refuse_existing, write_whole
-from permsmith.cli import DONE, NO, UNDECIDED, open_input
+from permsmith.cli import DONE, NO, UNDECIDED
 from permsmith.cli.judge.parser import build_parser
 from permsmith.judge.custom import Description
 from permsmith.judge.custom.answers import CustomProblem
@@ -19,9 +19,10 @@ from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.stress import report
 from permsmith.judge.stress.search import Findings, Settings, stress
 from permsmith.problems.protocol import Inputs
+from permsmith.tables import read_file
 
 _MAX_JOBS = 64  # Each holds three descriptors, and some systems allow only 256.
-_MAX_MIB = 256  # Of a file that is read.
+_MAX_BYTES = 256 * MIB  # Of a file that is read.
 
 
 def main(words: list[str]) -> int:
@@ -137,12 +138,9 @@ def _require_valid(inputs: Inputs, files: dict[str, bytes]) -> None:
 def _content(path: str, *, may_be_empty: bool = False) -> bytes:
     """An editor's byte-order mark is dropped, and every line ends with a line feed."""
     try:
-        with open_input(path) as stream:
-            content = stream.read(_MAX_MIB * MIB + 1)
+        content, _ = read_file(sys.stdin.buffer if path == "-" else path, _MAX_BYTES)
     except OSError as error:
         raise InvalidInput(f"cannot read {path!r}: {error.strerror}") from None
-    if len(content) > _MAX_MIB * MIB:
-        raise InvalidInput(f"{path!r} is too long; the limit is {_MAX_MIB} MiB")
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise InvalidInput(f"{path!r} is in UTF-16; save it as UTF-8")
     content = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -3,7 +3,7 @@
 import sys
 
 from permsmith import problems
-from permsmith._core.progress import progress_bar
+from permsmith._core.progress import progress
 from permsmith.cli import DONE
 from permsmith.cli.judge.parser import build_parser
 from permsmith.judge import suites
@@ -17,7 +17,7 @@ def main(words: list[str]) -> int:
         case = suites.generate(problem, arguments.shape, arguments.n, arguments.seed)
         sys.stdout.buffer.write(case.text.replace(b"\n", testlib_line_end()))
         return DONE
-    with progress_bar("making tests", None, "tests") as advance:
+    with progress("making tests", None, "tests") as advance:
         tests = suites.suite(problem, arguments.seed, advance)
     if arguments.kattis:
         suites.write_package(problem, tests, arguments.directory, force=arguments.force)

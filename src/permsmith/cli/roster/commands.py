@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from permsmith import roster
-from permsmith._core.errors import InvalidInput, plural, quoted
+from permsmith._core.errors import InvalidInput, listing, plural, quoted
 from permsmith._core.signals import unwinding
-from permsmith._core.spelling import listing, printable
+from permsmith._core.spelling import printable
 from permsmith.cli import DONE, NO, PASSWORD
-from permsmith.cli.summary import conversation, say
+from permsmith.cli.parsing import conversation, say
 from permsmith.roster import jobs
 from permsmith.roster.delivery.slips import accepted
 from permsmith.roster.safe_csv import to_csv

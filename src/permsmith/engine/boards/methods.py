@@ -1,4 +1,4 @@
-"""Choosing how to count and draw the matchings of a board, and refusing work past the budget."""
+"""Finding a board's perfect matchings, and choosing how to count and draw them."""
 
 import functools
 import math
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
+from permsmith._kernels import matchings as kernel
 from permsmith._kernels import rejection
 from permsmith.engine.arrays import (
     Array,
@@ -21,19 +22,24 @@ from permsmith.engine.arrays import (
     empty_rows,
     relabelled,
 )
-from permsmith.engine.boards.matching import block_numbers
 from permsmith.engine.boards.permanent import Permanent
 from permsmith.engine.boards.table import FrontierTable, RookCount, narrow_order
-from permsmith.engine.compiled_samplers import (
-    MAX_SCALINGS,
-    SETTLED,
-    as_method,
-    expected_steps,
-    log_bound,
-)
 from permsmith.engine.constraints import of_matrix
 from permsmith.engine.graph import Graph
-from permsmith.engine.methods import PATIENCE, STILL_WORKS, Method, Plan, cheapest, lazy, priced
+from permsmith.engine.methods import (
+    MAX_SCALINGS,
+    PATIENCE,
+    SETTLED,
+    STILL_WORKS,
+    Method,
+    Plan,
+    as_method,
+    cheapest,
+    expected_steps,
+    lazy,
+    log_bound,
+    priced,
+)
 
 _CHEAP = 4e6  # Steps for which no other method is looked for.
 _GRAPH_SETUP = 1e8  # Only growing the state graph shows its size, so it is tried last.
@@ -42,6 +48,42 @@ _PILOT_SHUFFLES = 24_000
 _NO_CLASSES = np.empty(0, np.int32)
 
 _Work = TypeVar("_Work")
+
+
+class BipartiteGraph:
+    """A board as the kernel searches it, in O(n^3 / 64) at worst and O(n^2) on most boards."""
+
+    def __init__(self, board: Board) -> None:
+        n = len(board)
+        self.board, words = np.ascontiguousarray(board), n // 64 + 1
+        takers = np.zeros((n, 8 * words), np.uint8)
+        takers[:, : (n + 7) // 8] = np.packbits(self.board, axis=0, bitorder="little").T
+        self._takers = takers.view("<u8").astype(np.uint64, copy=False)
+        is_used = self._takers != 0
+        ends = is_used.argmax(axis=1), words - is_used[:, ::-1].argmax(axis=1)
+        self._spans = np.stack(ends, axis=1).astype(np.int32)
+
+    def at(self, member: Array) -> kernel.Matching:
+        """Return a matching that changes `member` in place."""
+        return kernel.Matching(self.board.view(np.uint8), self._takers, self._spans, member)
+
+    def match(self) -> tuple[Array, Array]:
+        """Return any member. If there is none, return also values that too few positions allow."""
+        member = np.full(len(self.board), -1, np.int32)
+        return member, self.at(member).match_all()
+
+
+def hall_violator(board: Board) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+    """Return positions and the fewer values that they allow, for a board with no matching."""
+    positions = np.sort(BipartiteGraph(board.T).match()[1])
+    return positions, np.flatnonzero(board[positions].any(axis=0))
+
+
+def block_numbers(board: Board, member: Array) -> tuple[Array, Array]:
+    """Return the block of each position and of each value. Every member stays within blocks."""
+    position_of = np.argsort(member).astype(np.int32)
+    blocks = kernel.number_blocks(board.view(np.uint8), position_of)
+    return blocks, blocks[position_of]
 
 
 def matchings(board: Board, member: Array, budget: float) -> Completions:

@@ -16,17 +16,11 @@ from permsmith._core.threads import map_chunks
 from permsmith._kernels import permanents as kernel
 from permsmith.engine.arrays import Board
 
-MAX_SMALL = 16  # Rows, for `count_small`.
 _LOW_COLUMNS, _MAX_ROWS, _BITS = 10, 36, 128  # Fixed by the kernel.
 _CHUNK_COLUMNS = 14  # A thread takes every subset of these and the low ones at once.
 _TRIAL_SUBSETS = 4096
 # Priced for two threads on every machine, so that all machines refuse the same boards.
 _SETUP_STEPS, _STEPS_PER_SUBSET, _STEPS_PER_TERM = 4e5, 0.024, 3.6
-
-
-def count_small(board: Board) -> int:
-    """Count in less time than it takes to choose among the other methods."""
-    return kernel.glynn(board.view(np.uint8))
 
 
 class Permanent:

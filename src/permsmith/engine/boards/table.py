@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from permsmith._core.progress import tracked
 from permsmith._kernels import frontiers as kernel
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, Board, State
 from permsmith.engine.classes.rook_counts import without_clashes
+from permsmith.engine.long_numbers import Big, gmp
 
 Counts: TypeAlias = NDArray[np.uint64]  # A number a row, in words with the lowest first.
 
@@ -174,7 +174,7 @@ class RookCount:
         ):
             values = np.flatnonzero(row).tolist()
             staying = ~sum(1 << v for v in values if self._frontier.last[v] == position)
-            following: dict[int, gmp.Big] = defaultdict(gmp.mpz)
+            following: dict[int, Big] = defaultdict(gmp.mpz)
             for taken, rooks in layer.items():
                 following[taken & staying] += rooks
                 one_more = rooks << self._width

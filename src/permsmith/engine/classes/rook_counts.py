@@ -12,15 +12,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from permsmith._core.errors import Undecided
-from permsmith.engine import gmp
 from permsmith.engine.arrays import Array, require_room
 from permsmith.engine.classes import Classes
-from permsmith.engine.long_numbers import divide, factorial, factorials, multiply
+from permsmith.engine.long_numbers import Big, divide, factorial, factorials, gmp, multiply
 from permsmith.engine.methods import STILL_WORKS
 
 MAX_BITS = 2**30  # Of the whole polynomial.
 
-Polynomial = list[gmp.Big]
+Polynomial = list[Big]
 
 
 def count(positions: Array, values: Array, copies: Array) -> int:
@@ -41,7 +40,7 @@ def count(positions: Array, values: Array, copies: Array) -> int:
     return int(divide(without_clashes(product, n), factorials(copies)))
 
 
-def without_clashes(rooks: Polynomial, n: int) -> gmp.Big:
+def without_clashes(rooks: Polynomial, n: int) -> Big:
     """Return the permutations of n that avoid a board with these rook numbers."""
     total = gmp.mpz(0)
     for j, ways in enumerate(rooks):
@@ -81,14 +80,14 @@ class _Walk:
         self._packed = functools.cache(lambda a, b: gmp.pack(_rook_polynomial(a, b), width))
         self._position = 0
 
-    def _without(self, label: int, positions: int, values: int) -> gmp.Big:
+    def _without(self, label: int, positions: int, values: int) -> Big:
         """The whole polynomial, if a class had so many fewer."""
         a, b = self._open[label], self._values[label]
         return gmp.divexact(self._whole, self._packed(a, b)) * self._packed(
             a - positions, b - values
         )
 
-    def options(self, below: int) -> Iterator[tuple[int, gmp.Big]]:
+    def options(self, below: int) -> Iterator[tuple[int, Big]]:
         """Yield the values below a bound that may come next. `take` must follow."""
         label, left = self._labels[self._position], len(self._labels) - self._position - 1
         self._whole = self._without(label, 1, 0)

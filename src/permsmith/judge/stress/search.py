@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
-from permsmith._core.progress import progress_bar
+from permsmith._core.progress import progress
 from permsmith.judge.excerpts import is_whole, printable
 from permsmith.judge.run.messages import MIB, Limits, Program, Verdict
 from permsmith.judge.run.runner import NoVerdict, Runner
@@ -310,7 +310,7 @@ class _Search:
         self, cases: Iterable[Case], stage: str, total: int | None = None, unit: str = "runs"
     ) -> Trial | None:
         trials = self._trials.each(cases)
-        with progress_bar(stage, total, unit) as advance, contextlib.closing(trials):
+        with progress(stage, total, unit) as advance, contextlib.closing(trials):
             for trial in trials:
                 if trial.verdict == Verdict.TIME_LIMIT:  # A cold start or a busy moment can do it.
                     trial = self._trials.one(trial.case)
@@ -341,7 +341,7 @@ class _Search:
         is_listed = not case.shape and not case.file and case.n in self._open_sizes[:1]
         if is_listed and self._inputs.lists_plainest_first:  # All that is plainer has passed.
             return failure
-        with progress_bar("shrinking", None, "runs") as advance:
+        with progress("shrinking", None, "runs") as advance:
             shrinker = Shrinker(self._trials, failure, advance)
             return shrinker.shrink(max(self._budget, _MIN_SHRINKING_SECONDS))
 

@@ -1,12 +1,12 @@
 """The items `graph` and `tree`. A value has a row for each edge: its ends from 0, and a weight."""
 
-import graphlib
 import itertools
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
+from permsmith.engine.constraints import circle_in, merged
 from permsmith.problems.arrays import Rng, Texts, Values, counting, in_groups, in_lines
 from permsmith.problems.formats import Misfit
 from permsmith.problems.formats.blocks import Recount
@@ -159,10 +159,10 @@ class Graph(Sized[Values]):
         ends = edges[:, :2]
         is_valid = bool(np.all((ends >= 0) & (ends < n))) and len(self._simple(ends)) == len(ends)
         if is_valid and (self._is_connected or self._is_forest):
-            joining = len(_merged(ends, n)[1])
+            joining = len(merged(ends, n)[1])
             is_valid = joining >= max(self._is_connected * (n - 1), self._is_forest * len(ends))
         if is_valid and self._is_acyclic and self._is_directed:
-            is_valid = _is_acyclic(ends)
+            is_valid = not circle_in(ends)
         if not is_valid:
             raise Misfit(
                 f"expected a {self._noun} of {n:,} vertices, counted from {self._first}, "
@@ -211,12 +211,12 @@ class Graph(Sized[Values]):
             edges = value.copy()
             edges[:, :2] = labels[value[:, :2]]
             if cut.way == "positions":
-                edges[:, :2] = _merged(edges[:, :2], n + lost, kept=n)[0][edges[:, :2]]
+                edges[:, :2] = merged(edges[:, :2], n + lost, kept=n)[0][edges[:, :2]]
             edges = self._simple(edges[edges[:, :2].max(axis=1) < n])
             if len(edges) != m and self.length.name:
                 raise Recount(self.length.name, len(edges))
         if len(edges) != m:
-            needed = _merged(edges[:, :2], n)[1] if self._is_connected else []
+            needed = merged(edges[:, :2], n)[1] if self._is_connected else []
             spare = np.delete(np.arange(len(edges)), needed)
             edges = np.delete(edges, spare[slice(*cut.block(len(spare), m - len(needed)))], axis=0)
         if self._weights and m:
@@ -273,33 +273,3 @@ def _around(numbers: Values, n: int) -> Values:
     """Pairs of vertices on a ring, the nearest first. The first half has each edge once."""
     laps, u = np.divmod(numbers, n)
     return np.column_stack((u, (u + laps + 1) % n))
-
-
-def _merged(ends: Values, n: int, kept: int = 0) -> tuple[Values, list[int]]:
-    """Join the ends of each edge by union-find, but never two of the first `kept` vertices.
-
-    Return the lowest vertex of each one's part, and the places of the edges that joined two parts.
-    """
-    leaders, joining = list(range(n)), []
-    for place, (u, v) in enumerate(ends.tolist()):
-        while u != leaders[u]:
-            leaders[u] = u = leaders[leaders[u]]
-        while v != leaders[v]:
-            leaders[v] = v = leaders[leaders[v]]
-        if u != v and max(u, v) >= kept:
-            leaders[max(u, v)] = min(u, v)
-            joining.append(place)
-    for vertex in range(n):  # A leader is lower, so its own is known by now.
-        leaders[vertex] = leaders[leaders[vertex]]
-    return np.array(leaders, np.int64), joining
-
-
-def _is_acyclic(ends: Values) -> bool:
-    order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
-    for u, v in ends.tolist():
-        order.add(v, u)
-    try:
-        order.prepare()
-    except graphlib.CycleError:
-        return False
-    return True

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from html import escape, unescape
 
+from permsmith._core.errors import listing
 from permsmith._core.files import Inputs, StrPath, write_all
-from permsmith._core.spelling import listing
 from permsmith.roster.delivery.slips import Slip, Slips
 from permsmith.roster.lineage import SHEET
 from permsmith.roster.safe_csv import to_csv

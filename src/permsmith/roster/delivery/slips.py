@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from permsmith._core.doubts import Accept, Doubt, settle
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import listing, shown
+from permsmith._core.errors import InvalidInput, listing, option, shown
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import file_stems
 from permsmith.roster.model import Person, Record, by_giver

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from permsmith._core.doubts import Accept, Doubt, settle
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import commonest, key, listing, shown
+from permsmith._core.errors import InvalidInput, listing, option, shown
+from permsmith._core.spelling import commonest, key
 from permsmith.roster.headings import Role
 from permsmith.roster.model import Pair, Plan, sets_in_cells
 from permsmith.roster.read.columns import clean_cells, column_rules, first_roles, later_roles
@@ -210,11 +210,6 @@ def preview_of(people: People) -> dict[str, Any]:
         "skipped": [skip._asdict() for skip in sorted(layout.skips)],
         "cells": {row.number: row.cells for row in layout.rows},
     }
-
-
-def plan_of(people: People) -> Plan:
-    """Return the plan that was read."""
-    return people._plan
 
 
 def revision_of(export: People, plan: Plan) -> Revision:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, words_in
+from permsmith._core.errors import InvalidInput, listing, option, shown
+from permsmith._core.spelling import key, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, rule_column, strict_role
 from permsmith.roster.model import SETS, Columns, Kind, Pair, Person, Plan, Rule, directory

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
 from permsmith._core.doubts import Answer
-from permsmith._core.spelling import key, listing, shown, slips, unaccented, words_in
+from permsmith._core.errors import listing, shown
+from permsmith._core.spelling import key, slips, unaccented, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_somebody_elses, role
 from permsmith.roster.model import SETS, Person, Plan

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise, permutations
 
 from permsmith._core.doubts import Ambiguous, Answer, Doubt
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, tidy, unaccented, words_in
+from permsmith._core.errors import InvalidInput, listing, option, shown
+from permsmith._core.spelling import key, tidy, unaccented, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import CHOICES, Role, is_somebody_elses, role
 from permsmith.roster.model import MAX_PEOPLE, Columns, Person, Plan

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from permsmith._core.spelling import key, listing, shown, unaccented, words_in
+from permsmith._core.errors import listing, shown
+from permsmith._core.spelling import key, unaccented, words_in
 from permsmith.roster.headings import Role
 from permsmith.roster.model import Person
 from permsmith.roster.names import Directory, given_first

@@ -9,13 +9,13 @@ from itertools import combinations, pairwise, product
 from math import inf
 from typing import Literal
 
-from permsmith._core.errors import InvalidInput, plural
-from permsmith._core.spelling import key, listing, shown, tidy, words_in
+from permsmith._core.errors import InvalidInput, listing, plural, shown
+from permsmith._core.spelling import key, tidy, words_in
 from permsmith.roster import store
 from permsmith.roster.headings import Role, role
-from permsmith.roster.identities import same_people
 from permsmith.roster.model import MAX_DRAW_BYTES, MAX_PAIRS, Pair, Plan, Rule
 from permsmith.roster.names import checked_name
+from permsmith.roster.read.exports import same_people
 from permsmith.roster.read.mentions import Written, meanings, names_in_cell
 from permsmith.roster.read.shape import ENOUGH, YEAR, is_remark, name_and_address, tables_in
 from permsmith.roster.read.summary import Skip, Summary, about

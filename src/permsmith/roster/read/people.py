@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from permsmith._core.errors import InvalidInput, option
-from permsmith._core.spelling import key, listing, shown, tidy, words_in
+from permsmith._core.errors import InvalidInput, listing, option, shown
+from permsmith._core.spelling import key, tidy, words_in
 from permsmith.roster import vocabulary
 from permsmith.roster.headings import Role, is_own_address, is_somebody_elses
 from permsmith.roster.model import MAX_PEOPLE, Person, distinct

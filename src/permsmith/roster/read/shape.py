@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import filterfalse, pairwise, product
 
-from permsmith._core.errors import InvalidInput
-from permsmith._core.spelling import key, shown
+from permsmith._core.errors import InvalidInput, shown
+from permsmith._core.spelling import key
 from permsmith.roster.headings import Role, role
 from permsmith.roster.names import PLACEHOLDERS, looks_like_a_name
 from permsmith.roster.safe_csv import unguarded

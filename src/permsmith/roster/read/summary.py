@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from permsmith._core.doubts import Answer, Doubt
-from permsmith._core.errors import option, plural
-from permsmith._core.spelling import commonest, key, listing, shortened, shown
+from permsmith._core.errors import listing, option, plural, shown
+from permsmith._core.spelling import commonest, key, shortened
 from permsmith.roster.headings import Role, rule_column
 from permsmith.roster.model import SETS, Person, Plan
 
