@@ -23,7 +23,7 @@ def run(first: int, last: int, step: int = 1) -> Values:
 
 
 def joined(*parts: NDArray[np.integer[Any]] | list[int]) -> Values:
-    return np.concatenate([np.asarray(part, dtype=np.int64) for part in parts])
+    return np.concatenate(parts, dtype=np.int64, casting="unsafe")  # An empty list is of floats.
 
 
 def counting(counts: Values) -> Values:
@@ -73,7 +73,7 @@ def in_lines(rows: Values, widths: Sequence[int] = ()) -> bytes:
     values, widths = rows.ravel(), widths or rows.shape[1:]
     if len(values) > _PIECE and len(widths) == 1 and values.min() >= 0:
         text = io.BytesIO()  # This fast writer knows no signs.
-        write_rows(text, buffer(values), widths[0])
+        write_rows(text, values.data, widths[0])
         return text.getvalue()
     layout = b"".join((b"%d " * width)[:-1] + b"\n" for width in widths) * len(rows)
     pieces = (  # Each number takes three bytes of the layout.
@@ -85,7 +85,7 @@ def in_lines(rows: Values, widths: Sequence[int] = ()) -> bytes:
 
 def spaced(rows: Values) -> list[bytes]:
     """Write each row as a part of a line."""
-    return in_lines(rows).split(b"\n")[:-1]
+    return in_lines(rows)[:-1].split(b"\n", len(rows) - 1)
 
 
 def in_groups(text: bytes, lines: Values) -> list[bytes]:

@@ -22,7 +22,7 @@ class Misfit(Exception):
 
 def printed(whole: bytes, may_have_gaps: bool = True) -> bytes:
     """Leave out the hidden values, and the spaces that empty arrays leave over."""
-    text = b"".join(whole.split(HIDDEN)[::2])
+    text = b"".join(whole.split(HIDDEN)[::2]) if HIDDEN in whole else whole  # `split` is slow.
     if may_have_gaps and (b"  " in text or b" \n" in text or b"\n " in b"\n" + text):
         return re.sub(rb"(?m) +$|^ +| (?= )", b"", text)
     return text

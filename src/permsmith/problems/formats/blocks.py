@@ -235,9 +235,12 @@ class Repeat(Sized[Any]):
         is_free = not self._is_distinct and NUMBER not in self.body.names and inner.fits.all()
         if is_free and recipe.shape == recipe.pick((_REPEATS, _REPEATS, _REPEATS, MIXED)):
             # Some repeat one of the others: from a single one to nearly all.
-            places = recipe.rng.integers(len(rows), size=1 + recipe.magnitude(3 * len(rows)))
-            sources = places - numbers[places] + recipe.rng.integers(counts[owners[places]])
-            rows[places], inner.sizes[places] = rows[sources], inner.sizes[sources]
+            rng, sources = recipe.rng, np.arange(len(rows))
+            steps = (rng.random(len(rows)) * counts.repeat(counts)).astype(np.int64) - numbers
+            sources += steps * (
+                rng.integers(len(rows), size=len(rows)) <= recipe.magnitude(len(rows))
+            )
+            rows, inner.sizes = rows.take(sources, axis=0), inner.sizes[sources]
         if self._is_sorted:
             order = np.argsort(self._first_values(rows))
             rows = rows[order[np.argsort(owners[order], kind="stable")]]
@@ -254,7 +257,10 @@ class Repeat(Sized[Any]):
     def _filled(self, inner: Batch, owners: Values, recipe: Recipe) -> Any:
         """Draw the repetitions. Those that do not fit, or are not new, are drawn again."""
         places, spare = np.arange(inner.copies), 2 * inner.copies + 6
-        rows = new = self._rows(part := inner.take(places), recipe)
+        rows = new = self._rows(part := Batch(inner.copies, inner.known), recipe)
+        if part.fits.all() and not self._is_distinct:
+            inner.sizes = part.sizes
+            return rows
         seen, idle = np.ones(1, np.uint64), 0  # An empty array could not be searched.
         inner.fits[:] = False
         for effort in itertools.count():

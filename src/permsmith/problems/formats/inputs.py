@@ -143,8 +143,8 @@ class FormatInputs(Inputs):
 
         A shape may have none either, as when it gives l=1..n r=l+1..n the highest l.
         """
-        rng, first = np.random.default_rng([n, seed, zlib.crc32(shape.encode())]), self.sizes[0]
-        causes: list[str] = []
+        rng = np.random.Generator(np.random.SFC64([n, seed, zlib.crc32(shape.encode())]))
+        first, causes = self.sizes[0], list[str]()
 
         def attempt(shape: str, size: int, is_largest: bool) -> Case | None:
             recipe, batch = Recipe(rng, shape, size, "", is_largest), Batch(1, self._shares)

@@ -21,6 +21,7 @@ SCALARS = (
 NUMBERS = (*SCALARS, "few-values", "alternating", "circle")
 COLUMNS = (*NUMBERS, "increasing", "decreasing")
 _SMALL = 30
+_FEW_ROUND = 10_000  # Round numbers are few, so a longer row repeats so many.
 _ROUND = np.array(sorted([2**k for k in range(62)] + [10**k for k in range(1, 19)]))
 
 
@@ -82,8 +83,8 @@ class Recipe:
 
     def magnitude(self, most: Any, size: tuple[int, ...] | None = None) -> Any:
         """Numbers from 0 to `most`, of which each length in bits is about as likely."""
-        scaled = np.power(most + 2.0, self.rng.random(size)).astype(np.int64) - 1
-        return np.minimum(scaled, most)
+        logarithms = np.log(np.float32(most + 2)) * self.rng.random(size, np.float32)
+        return np.minimum(np.exp(logarithms).astype(np.int64) - 1, most)
 
     def numbers(self, shapes: Sequence[str], size: tuple[int, int], low: Any, high: Any) -> Values:
         """Return rows of numbers in one of the shapes. The bounds are numbers, or fit the rows."""
@@ -101,7 +102,15 @@ class Recipe:
         span = np.minimum(width, MAX_VALUE)  # A longer reach from a centre might overflow.
 
         def uniform(first: Any, last: Any) -> Values:
-            return rng.integers(first, last, size, endpoint=True)
+            """NumPy is slow to draw between arrays. A remainder is nearly as even."""
+            raw = rng.bit_generator.random_raw(size)
+            raw %= np.asarray(last - first + 1).view(np.uint64)
+            drawn: Values = raw.view(np.int64)
+            drawn += first
+            return drawn
+
+        def coins() -> Any:
+            return rng.integers(2, size=size, dtype=bool)
 
         def around(centre: Any, reach: Any) -> Values:
             return uniform(np.maximum(low, centre - reach), np.minimum(high, centre + reach))
@@ -117,18 +126,19 @@ class Recipe:
                 centre = self.pick((plainest(low, high), high, low + width // 3))
                 values = around(centre, self.magnitude(span))
             case "near-ends":
-                end = self.pick((high, low + uniform(0, 1) * width))
+                end = self.pick((high, low + coins() * width))
                 values = around(end, self.magnitude(self.pick((3, span)), size))
             case "near-earlier":
                 other = self.pick(("random", "magnitudes", "near-ends"))
                 values = self._near(base := self._shaped(other, size, low, high))
                 values = np.where((low <= values) & (values <= high), values, base)
             case "round-numbers":  # Powers of 2 and 10, squares, and their neighbours.
-                values = self._shaped("magnitudes", size, low, high)
+                few = 1, min(size[0] * count, _FEW_ROUND)
+                values = self._shaped("magnitudes", few, np.min(low), np.max(high))
                 power = _ROUND[np.searchsorted(_ROUND[1:], np.abs(values), "right")]
                 square = np.sqrt(np.abs(values)).astype(np.int64) ** 2
-                values = np.sign(values) * np.where(uniform(0, 1), power, square) + uniform(-1, 1)
-                values = np.minimum(np.maximum(values, low), high)
+                values = np.sign(values) * np.where(rng.integers(2, size=few), power, square)
+                values = np.clip(np.resize(values, size) + uniform(-1, 1), low, high)
             case "few-values":
                 kinds = 2 + self.magnitude(self.pick((3, size[0] * count)))
                 if rng.integers(2):  # Points on such a grid are often in line.
@@ -138,10 +148,10 @@ class Recipe:
                     values = low + rng.choice(rng.integers(2**63, size=kinds), size) % (width + 1)
             case "circle" if self.earlier and self.earlier[-1].size == size[0] * count > 1:
                 x = (before := self.earlier[-1].reshape(size)) - before.min()
-                height = np.sqrt(1 - (2 * (x / max(1, x.max())) - 1) ** 2) * (uniform(0, 1) - 0.5)
+                height = np.sqrt(1 - (2 * (x / max(1, x.max())) - 1) ** 2) * (coins() - 0.5)
                 values = low + np.clip(width // 2 + (height * width).astype(np.int64), 0, width)
             case "extremes":
-                values = low + uniform(0, 1) * width
+                values = low + coins() * width
             case "alternating":
                 values = low + np.indices(size).sum(axis=0) % 2 * width
             case "all-lowest" | "all-highest":

@@ -317,7 +317,7 @@ class Member(Sized[Masked]):
             rows = self._members(count).sample(batch.copies, rng=rng) + self._first
         else:
             member = self._repaired(ORDERS[shape](count, rng) - 1)
-            rows = np.tile(member + self._first, (batch.copies, 1))
+            rows = member + np.full((batch.copies, 1), self._first)
         if self._blank is not None:
             share = recipe.pick((1, 2 / max(1, count), rng.random(), rng.random()))
             rows[rng.random(rows.shape) < share] = self._blank
@@ -372,7 +372,7 @@ class Member(Sized[Masked]):
         yield Edit(("plainer",), len(value.values), plainer)
 
     def _repaired(self, values: Values) -> Values:
-        return joined(self._members(len(values)).repair(values))
+        return np.asarray(self._members(len(values)).repair(values))
 
     def _members(self, count: int) -> Any:
         if not (family := self._family(count)):
