@@ -5,15 +5,17 @@ from io import BytesIO
 
 import atheris
 
+from permsmith.roster import draw
+
 with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith import Error
     from permsmith.roster import read_people
-    from permsmith.roster.read import read_export
-    from permsmith.roster.safe_csv import to_csv
+    from permsmith.tables.text import to_csv
     from permsmith.tables.workbooks import is_workbook
 
 FAMILY = b"Name,Spouse,Team\nGreta Falk,Hugo,a\nHugo Falk,,b\nIris,,b\nJonas,,\nKira,,c\nLars,,c\n"
+DRAW = draw(read_people(BytesIO(FAMILY)), rng=1)
 
 
 def target(data: bytes) -> None:
@@ -22,7 +24,7 @@ def target(data: bytes) -> None:
     with contextlib.suppress(Error):
         read_people(BytesIO(FAMILY), review="Team", avoid=[BytesIO(data)], apart=[BytesIO(data)])
     with contextlib.suppress(Error):
-        read_export(read_people(BytesIO(FAMILY))._plan, BytesIO(data), None, None, None, None)
+        DRAW.read_export(BytesIO(data))
     with contextlib.suppress(Error):
         read_people(BytesIO(data), columns={"2": "apart"}, review="3")
     people = read_people(BytesIO(data), accept="all")

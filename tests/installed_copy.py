@@ -19,13 +19,13 @@ class Listed(list):
 
 
 def check_kernels_are_typed(package):
-    from permsmith._kernels import checking, hossas, integers, lexicographic, ranking, sampling
+    from permsmith._kernels import hossas, integers, lexicographic, ranking, sampling
 
     for source in (package / "_kernels").glob("[a-z]*.py"):
         module = importlib.import_module(f"permsmith._kernels.{source.stem}")
         assert not module.__file__.endswith(".py"), f"{source.stem} is not compiled"
     for kernel, arguments in [
-        (checking.first_overruled, ([0], [0])),
+        (integers.first_overruled, ([0], [0])),
         (hossas.step, (Listed([0]), False)),
         (integers.widen, ([0], 0, [0])),
         (lexicographic.Placement, ([0], 0, [0], [0], [0])),

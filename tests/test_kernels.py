@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from permsmith._core.buffers import zeroed
-from permsmith._kernels import checking, integers
+from permsmith._kernels import integers
 
 
 def test_no_kernel_was_edited_since_it_was_built():
-    folder = Path(checking.__file__).parent
+    folder = Path(integers.__file__).parent
     if not (folder / "_views.pxd").exists():
         pytest.skip("an installer writes files in any order")
     shared = [*folder.glob("_*.pxd"), *folder.glob("fast/*.pxd")]
@@ -23,7 +23,7 @@ def test_no_kernel_was_edited_since_it_was_built():
 @pytest.mark.skipif(os.environ.get("PERMSMITH_BUILD") != "checked", reason="needs bounds checks")
 def test_the_checked_build_checks_bounds():
     with pytest.raises(IndexError):
-        checking.first_overruled(array("q", [1, 1]), array("q", [1]))
+        integers.first_overruled(array("q", [1, 1]), array("q", [1]))
     with pytest.raises(IndexError):
         integers.parse(b"x".ljust(9), 1, b"", 64, array("q", [0]))
 

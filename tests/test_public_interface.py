@@ -80,7 +80,7 @@ def all_lines():
         if name in submodules(permsmith):
             yield from python_lines(importlib.import_module(f"permsmith.{name}"))
     for name in submodules(cli):
-        group = importlib.import_module(f"permsmith.cli.{name}")
+        group = importlib.import_module(f"permsmith.cli.{name}" + ".parser" * (name == "judge"))
         if group is families:
             for entry in BY_COMMAND.values():
                 yield from command_lines(families.build_parser(entry))

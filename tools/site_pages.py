@@ -84,7 +84,7 @@ def operations_page() -> str:
 
 
 def parser_of(command: str) -> argparse.ArgumentParser:
-    module = importlib.import_module(f"permsmith.cli.{command}")
+    module = importlib.import_module(f"permsmith.cli.{command}" + ".parser" * (command == "judge"))
     parser: argparse.ArgumentParser = module.build_parser()
     return parser
 

@@ -10,6 +10,8 @@ from permsmith._core.errors import InvalidInput as InvalidInput
 from permsmith._core.errors import Undecided as Undecided
 
 __version__ = "1.3.0"
+for _error in Error, Infeasible, InvalidInput, Undecided:
+    _error.__module__ = __name__  # Tracebacks and pickles use the public name.
 
 TYPE_CHECKING = False  # As typing's, without the cost of importing it.
 if TYPE_CHECKING:

@@ -69,12 +69,16 @@ def rings(values: Sequence[int], base: int, witness: Sequence[int], caption: str
             )
             axes.text(*_xy(spot), str(node + base), ha="center", va="center", fontsize=9, zorder=3)
             if target == node:
-                _loop(axes, spot, edge)
+                start, end = (spot + cmath.rect(_NODE_RADIUS, math.pi / 2 + a) for a in (0.6, -0.6))
+                _arrow(axes, start, end, -2.6, edge)
             elif 0 <= target < len(values):
                 hops = (ring.index(target) - place) % len(ring)
                 inwards = 0.3 if 2 * hops <= len(ring) else -0.3
                 bend = -0.9 / len(ring) if hops == 1 else inwards
-                _arrow(axes, spot, spots[target], bend, edge)
+                # A curve leaves and arrives at an angle to its chord.
+                heading = cmath.rect(_NODE_RADIUS, cmath.phase(spots[target] - spot))
+                turn = cmath.rect(1, math.atan(2 * bend))
+                _arrow(axes, spot + heading / turn, spots[target] - heading * turn, bend, edge)
     return figure
 
 
@@ -145,18 +149,6 @@ def _lay_out(rings: list[list[int]]) -> tuple[dict[int, complex], float, float]:
 
 
 def _arrow(axes: Axes, start: complex, end: complex, bend: float, colour: str) -> None:
-    # A curve leaves and arrives at an angle to its chord.
-    heading = (end - start) / abs(end - start) * _NODE_RADIUS
-    turn = cmath.rect(1, math.atan(2 * bend))
-    _curve(axes, start + heading / turn, end - heading * turn, bend, colour)
-
-
-def _loop(axes: Axes, spot: complex, colour: str) -> None:
-    start, end = (spot + cmath.rect(_NODE_RADIUS, math.pi / 2 + side) for side in (0.6, -0.6))
-    _curve(axes, start, end, -2.6, colour)
-
-
-def _curve(axes: Axes, start: complex, end: complex, bend: float, colour: str) -> None:
     axes.add_patch(
         FancyArrowPatch(
             _xy(start),

@@ -6,7 +6,6 @@ each row. Anything else raises InvalidInput.
 """
 
 import itertools
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -70,12 +69,12 @@ def contains_pattern(p: Values | Rows, pattern: str) -> Any:
     >>> contains_pattern([0, 3, 1, 4, 2], "1342")
     True
     """
-    _check_pattern(pattern)
+    digits = pattern if isinstance(pattern, str) else ""
+    if not 0 < len(digits) <= len(_DIGITS) or sorted(digits) != list(_DIGITS[: len(digits)]):
+        raise bad_pattern(pattern, "the digits 1..k in any order, for k up to 9, such as '1342'")
     rows, is_single = _rows(p)
-    if (
-        is_single
-        and (quick := kernel.PatternSearch(rows, pattern, _QUICK_STEPS).find()) is not None
-    ):
+    quick = kernel.PatternSearch(rows, pattern, _QUICK_STEPS).find() if is_single else None
+    if quick is not None:
         return quick
     shape = np.array([int(digit) - 1 for digit in pattern], np.int32)
     found = np.ones(len(rows), bool)
@@ -85,7 +84,8 @@ def contains_pattern(p: Values | Rows, pattern: str) -> Any:
             found &= interruptibly(rows.size, kernel.longest_runs, rows, sign, needed) == needed
             if needed == len(shape):
                 return found.item() if is_single else found
-    for part in {_ordered_like(three) for three in itertools.combinations(pattern, 3)}:
+    threes = itertools.combinations(pattern, 3)
+    for part in {"".join(_DIGITS[sorted(three).index(d)] for d in three) for three in threes}:
         found &= ~interruptibly(rows.size, PATTERNS[part].avoided_by, rows)
     search = kernel.PatternSearch(rows, pattern, int(MAX_STEPS))  # A step looks at one entry.
     if len(shape) > 3 and (row := search.sift(found.view(np.uint8))) >= 0:
@@ -95,16 +95,6 @@ def contains_pattern(p: Values | Rows, pattern: str) -> Any:
             "and those that only rise or only fall, are decided at any size"
         )
     return found.item() if is_single else found
-
-
-def _ordered_like(digits: Sequence[str]) -> str:
-    return "".join(_DIGITS[sorted(digits).index(digit)] for digit in digits)
-
-
-def _check_pattern(pattern: object) -> None:
-    digits = pattern if isinstance(pattern, str) else ""
-    if not 0 < len(digits) <= len(_DIGITS) or sorted(digits) != list(_DIGITS[: len(digits)]):
-        raise bad_pattern(pattern, "the digits 1..k in any order, for k up to 9, such as '1342'")
 
 
 def _permutation(p: object) -> Array:

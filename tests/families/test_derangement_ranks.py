@@ -58,8 +58,8 @@ def awkward_members(n, seed):
 def test_every_small_derangement(shortcuts_everywhere, n):
     members = (p for p in itertools.permutations(range(n)) if all(map(int.__ne__, p, range(n))))
     for rank, member in enumerate(members):
-        assert derangements._rank(np.array(member, np.int32)) == rank
-        assert tuple(derangements._unrank(n, rank)) == member
+        assert Derangements(n)._rank(np.array(member, np.int32)) == rank
+        assert tuple(Derangements(n)._unrank(rank)) == member
 
 
 @pytest.mark.parametrize("n", [40, 201])
@@ -67,17 +67,17 @@ def test_near_ties_and_both_ends(shortcuts_everywhere, n):
     family = Derangements(n)
     for member in family.first(), family.last(), *itertools.islice(awkward_members(n, 1), 40):
         rank = rank_by_counting(member.tolist())
-        assert derangements._rank(member.astype(np.int32)) == rank
+        assert family._rank(member.astype(np.int32)) == rank
         for step, expected in (-1, family.previous(member)), (0, member), (1, family.next(member)):
             if expected is not None:
-                assert np.array_equal(derangements._unrank(n, rank + step), expected)
+                assert np.array_equal(family._unrank(rank + step), expected)
 
 
 def test_both_ends_at_a_size_that_needs_estimates():
     family = Derangements(9001)
     for rank, member in (0, family.first()), (family.count() - 1, family.last()):
-        assert derangements._rank(member.astype(np.int32)) == rank
-        assert np.array_equal(derangements._unrank(family.n, rank), member)
+        assert family._rank(member.astype(np.int32)) == rank
+        assert np.array_equal(family._unrank(rank), member)
 
 
 def test_an_estimate_bounds_its_errors():

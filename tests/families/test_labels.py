@@ -26,6 +26,7 @@ from permsmith.engine import methods
 from permsmith.engine.arrays import generator_state
 from permsmith.engine.classes import rook_counts, samplers
 from permsmith.families import classes
+from permsmith.rules import crossed
 from tests.definitions import completions
 from tests.families.frequencies import assert_mean, assert_uniform
 
@@ -128,7 +129,7 @@ def test_no_proposal_is_kept_with_more_than_certainty(monkeypatch, seed):
         return 0
 
     for module, name, value in [
-        (samplers, "expected_steps", record),
+        (methods, "expected_steps", record),
         (classes, "MAX_SURE_STEPS", 1),
         (samplers, "_FEW_TO_SHUFFLE", -1),
         (samplers, "large_classes", lambda *_: None),
@@ -268,3 +269,12 @@ def test_ranks_on_words_for_long_multisets():
     rows = family.unrank_rows(ranks)
     assert family.rank_rows(rows).tolist() == ranks
     assert [family._rank(row) for row in rows.astype(np.int32)] == ranks
+
+
+def test_a_family_takes_crossed_labels():
+    labels = crossed(list("aaaabb"), list("xxyyxx"))
+    assert LabelDerangements(labels) == LabelDerangements(
+        list(zip("aaaabb", "xxyyxx", strict=True))
+    )
+    with pytest.raises(InvalidInput, match="label 1 is missing"):
+        LabelDerangements(crossed(["a", None], ["x", "y"]))

@@ -16,8 +16,7 @@ from scipy.linalg import circulant
 from permsmith import Restricted, Undecided
 from permsmith._core.progress import display
 from permsmith._kernels import permanents as kernel
-from permsmith.engine.boards.permanent import Permanent
-from permsmith.engine.boards.table import FrontierTable
+from permsmith.engine.boards.table import FrontierTable, Permanent
 from permsmith.engine.methods import MAX_SURE_STEPS
 from permsmith.families.restricted import _MAX_SMALL
 

@@ -65,7 +65,7 @@ def test_no_proposal_is_kept_with_more_than_certainty(monkeypatch):
         chances.append(max(sampler.propose() for _ in range(200)))
         return 1
 
-    monkeypatch.setattr(methods, "expected_steps", record)
+    monkeypatch.setattr("permsmith.engine.methods.expected_steps", record)
     rng = np.random.default_rng(1)
     for board, _ in one_block_boards():
         methods._huber_law(board, MAX_STEPS)

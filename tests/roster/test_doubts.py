@@ -13,7 +13,7 @@ import pytest
 
 from permsmith import InvalidInput, roster
 from permsmith._core.doubts import Ambiguous
-from permsmith.roster.read import preview_of, read_export
+from permsmith.roster.read import preview_of
 
 HERE = Path(__file__).parent
 
@@ -149,11 +149,11 @@ def test_a_saved_draw_is_avoided_by_address_after_a_change_of_name(tmp_path):
 def test_somebody_can_sit_out_of_a_new_export():
     first = read("Name\nAda\nBen\nCy\nDi\nEli\n")
     text = b"Name,Plays\nAda,yes\nBen,no\nCy,yes\nDi,yes\nEli,yes\nFay,no\n"
-    arguments = None, None, None, None
+    draw = roster.draw(first)
     with pytest.raises(Ambiguous):
-        read_export(first._plan, io.BytesIO(text), *arguments)
-    export = read_export(first._plan, io.BytesIO(text), *arguments, sit_out=["Plays=no"])
-    later = roster.draw(first).amend(people=export)
+        draw.read_export(io.BytesIO(text))
+    export = draw.read_export(io.BytesIO(text), sit_out=["Plays=no"])
+    later = draw.amend(people=export)
     assert later.people == ["Ada", "Cy", "Di", "Eli"] and not roster.verify(export, later.pairs)
 
 

@@ -17,7 +17,7 @@ from permsmith import InvalidInput, roster
 from permsmith.roster.model import Person, Plan
 from permsmith.roster.read.pairs import PairFile
 from permsmith.roster.read.summary import Summary
-from permsmith.roster.safe_csv import to_csv
+from permsmith.tables.text import to_csv
 from tests.roster.conftest import SAMPLES
 
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text("utf-8"))

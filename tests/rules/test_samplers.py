@@ -135,11 +135,9 @@ def test_walks_cancel_the_rounding_of_their_tables(monkeypatch):
         lambda flows, whole: whole_shares(flows * noise.uniform(1, 2, flows.shape), whole),
     )
     family = Permutations(9).where(max_run(1, THREE))
-    (walks,) = automata.ways_to_walk(family._orders().constraints, family._no_pins())
-    expected = {tuple(row) for rows in family.batches() for row in walks.labels[rows].tolist()}
-    walks.method(10**8).work(
-        rows := np.empty((200 * len(expected), 9), np.int32), generator_state(0)
-    )
+    ((labels, method, _),) = automata.ways_to_walk(family._orders().constraints, family._no_pins())
+    expected = {tuple(row) for rows in family.batches() for row in labels[rows].tolist()}
+    method(10**8).work(rows := np.empty((200 * len(expected), 9), np.int32), generator_state(0))
     assert_uniform(rows, expected)
 
 
@@ -151,8 +149,8 @@ def test_a_factorial_design_has_the_means_of_the_graph(sizes):
     states = family._orders()._graph
     assert states.grow(10**9)
     states.draw(exact := np.empty((4000, 80), np.int32), generator_state(0))
-    for walks in automata.ways_to_walk(family._orders().constraints, family._no_pins())[:2]:
-        walks.method(10**9).work(cells := np.empty((1000, 80), np.int32), generator_state(0))
+    for _, method, _ in automata.ways_to_walk(family._orders().constraints, family._no_pins())[:2]:
+        method(10**9).work(cells := np.empty((1000, 80), np.int32), generator_state(0))
         for distance in 1, 2, 3:
             mean = equal_labels_apart((2 * a + b)[exact], distance).mean()
             same = equal_labels_apart(cells, distance)

@@ -14,25 +14,17 @@ _is_command_line = False
 class Error(Exception):
     """The root of permsmith's own exceptions."""
 
-    __module__ = "permsmith"
-
 
 class InvalidInput(Error, ValueError):
     """The input is malformed, breaks a stated promise or is past a limit."""
-
-    __module__ = "permsmith"
 
 
 class Infeasible(Error, ValueError):
     """The input is well formed, and it is proved that nothing satisfies it."""
 
-    __module__ = "permsmith"
-
 
 class Undecided(Error):
     """The time allowed ran out before an answer or a proof of none was found."""
-
-    __module__ = "permsmith"
 
 
 class MissingExtra(Error, ImportError):

@@ -1,6 +1,8 @@
 """Witnesses: the positions that show why values break a rule."""
 
 _MAX_LISTED = 8
+_Numbers = tuple[int, ...]
+_Facts = tuple[object, ...]
 
 
 class Kind:
@@ -34,20 +36,16 @@ class Flaw(str):
     """
 
     kind: Kind
-    positions: tuple[int, ...]
-    values: tuple[int, ...]
-    facts: tuple[object, ...]
+    positions: _Numbers
+    values: _Numbers
+    facts: _Facts
 
     def __new__(
-        cls,
-        kind: Kind,
-        positions: tuple[int, ...],
-        values: tuple[int, ...] = (),
-        facts: tuple[object, ...] = (),
+        cls, kind: Kind, positions: _Numbers, values: _Numbers = (), facts: _Facts = ()
     ) -> "Flaw":
         if not isinstance(kind, Kind):  # A pickle of version 1.0 holds the wording alone.
             kind = Kind(kind)
-        flaw = super().__new__(cls, _fill_in(kind.wording, positions, values, facts, 0))
+        flaw = super().__new__(cls, _fill_in(kind.wording, 0, positions, values, facts))
         flaw.kind, flaw.positions, flaw.values, flaw.facts = kind, positions, values, facts
         return flaw
 
@@ -57,7 +55,7 @@ class Flaw(str):
     def describe(self, base: int, wording: dict[Kind, str] | None = None) -> str:
         """Return the message counted from `base`, in the given wording for its kind, if any."""
         template = (wording or {}).get(self.kind, self.kind.wording)
-        return _fill_in(template, self.positions, self.values, self.facts, base)
+        return _fill_in(template, base, self.positions, self.values, self.facts)
 
 
 def sentence(text: str) -> Flaw:
@@ -65,13 +63,7 @@ def sentence(text: str) -> Flaw:
     return Flaw(SENTENCE, (), facts=(text,))
 
 
-def _fill_in(
-    template: str,
-    positions: tuple[int, ...],
-    values: tuple[int, ...],
-    facts: tuple[object, ...],
-    base: int,
-) -> str:
+def _fill_in(template: str, base: int, positions: _Numbers, values: _Numbers, facts: _Facts) -> str:
     p, v = _numerals(positions, base), _numerals(values, base)
     cycle = " -> ".join([*p, *p[:1]])
     return template.format(
@@ -79,7 +71,7 @@ def _fill_in(
     )
 
 
-def _numerals(numbers: tuple[int, ...], base: int) -> list[str]:
+def _numerals(numbers: _Numbers, base: int) -> list[str]:
     listed = [str(number + base) for number in numbers[:_MAX_LISTED]]
     hidden = len(numbers) - len(listed)
     return [*listed, f"... ({hidden:,} more)"] if hidden else listed

@@ -50,7 +50,8 @@ def _items(values: Any) -> Iterable[object]:
         # `tolist` would make integers of some, and None of others.
         raise InvalidInput("expected a sequence of integers, not of dates or durations")
     if isinstance(values, Sized):
-        _refuse_too_many(values)
+        if length(values) > MAX_N:
+            raise InvalidInput(f"too many values: the limit is {MAX_N:,}")
         if isinstance(values, memoryview):
             return _unpacked(values)
         if hasattr(values, "tolist"):
@@ -72,13 +73,12 @@ def _unpacked(view: memoryview) -> Iterator[object]:
     return (record[0] if len(record) == 1 else record for record in records)
 
 
-def _refuse_too_many(values: Sized) -> None:
+def length(values: Sized) -> int:
+    """Like `len`, which fails for a very long range."""
     try:
-        if len(values) <= MAX_N:
-            return
+        return len(values)
     except OverflowError:
-        pass
-    raise InvalidInput(f"too many values: the limit is {MAX_N:,}")
+        return MAX_VALUE
 
 
 def _converted(items: Any, first_position: int, allow_open: bool) -> "array[int]":

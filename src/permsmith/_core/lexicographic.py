@@ -28,13 +28,9 @@ class Placement(kernel.Placement):
         super().__init__(values, rule, zeroed(n + 2), self.heads, tails)
         self.stop = self.admit(n if at_most is None else min(at_most, n))
 
-    @property
-    def is_legal(self) -> bool:
-        return self.stop == len(self.values)
-
     def flaw(self) -> Flaw | None:
         """Why the first illegal entry is illegal."""
-        if self.is_legal:
+        if self.stop == len(self.values):
             return None
         value, (is_repeat, positions) = self.values[self.stop], self.witness(self.stop)
         if is_repeat or self._rule == NO_FIXED_POINT:

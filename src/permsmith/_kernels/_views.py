@@ -4,44 +4,35 @@ mypy rejects `cython.int[::1]`, and an alias for it compiles untyped without a w
 """
 
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 Buffer: TypeAlias = Any  # A contiguous memoryview or array.
+_Index = TypeVar("_Index", contravariant=True)
+_Item = TypeVar("_Item")
 
 
-class Text(Protocol):
-    """Read-only bytes."""
-
+class _View(Protocol[_Index, _Item]):
     def __len__(self) -> int: ...
-    def __getitem__(self, index: int, /) -> int: ...
+
+    def __getitem__(self, index: _Index, /) -> _Item: ...
+
+    def __setitem__(self, index: _Index, value: _Item, /) -> None: ...
 
 
-class _Vector(Text, Protocol):
-    def __setitem__(self, index: int, value: int, /) -> None: ...
+Text = _View[int, int]  # Read-only bytes.
+Reals = _View[int, float]  # double
+Bytes = _View[int, int]  # uint8
+Ints = _View[int, int]  # int32
+Longs = _View[int, int]  # int64
+Words = _View[int, int]  # uint64
+Integers = _View[int, int]  # Ints or Longs: a C function that takes it is compiled for each.
 
 
-Bytes = _Vector  # uint8
-Ints = _Vector  # int32
-Longs = _Vector  # int64
-Words = _Vector  # uint64
-Integers = _Vector  # Ints or Longs: a C function that takes it is compiled for each.
-
-
-class Reals(Protocol):
-    """Doubles."""
-
-    def __len__(self) -> int: ...
-    def __getitem__(self, index: int, /) -> float: ...
-    def __setitem__(self, index: int, value: float, /) -> None: ...
-
-
-class _Matrix(Protocol):
+class _Matrix(_View[tuple[int, int], int], Protocol):
     """C-contiguous."""
 
     @property
     def shape(self) -> tuple[int, ...]: ...
-    def __getitem__(self, index: tuple[int, int], /) -> int: ...
-    def __setitem__(self, index: tuple[int, int], value: int, /) -> None: ...
 
 
 Flags = _Matrix  # uint8
@@ -49,12 +40,13 @@ Rows = _Matrix  # int32
 WordRows = _Matrix  # uint64
 
 
-def _as_pointer(buffer: Buffer) -> _Vector:
+def _as_pointer(buffer: Buffer) -> _View[int, int]:
     """A pointer has no length, and takes the rows of a matrix one after another."""
     raise NotImplementedError
 
 
 as_text = as_bytes = as_ints = as_longs = _as_pointer
+count_ones = int.bit_count
 
 
 @dataclass
@@ -63,11 +55,6 @@ class Wide:
 
     low: int
     high: int
-
-
-def count_ones(word: int) -> int:
-    """The number of bits that are set."""
-    raise NotImplementedError
 
 
 def trailing_zeros(word: int) -> int:

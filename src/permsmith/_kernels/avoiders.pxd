@@ -1,6 +1,7 @@
-from permsmith._kernels._views cimport Bytes, Flags, Ints, Rows, WordRows
+from permsmith._kernels._views cimport Bytes, Flags, Ints, Rows, WordRows, Words
 from permsmith._kernels.listing cimport Lister
-from permsmith._kernels.small_ranks cimport Ranker
+from permsmith._kernels.ranking cimport Ranker
+from permsmith._kernels.sampling cimport below
 
 cdef class Avoider(Lister):
     cdef int pattern
@@ -26,3 +27,11 @@ cdef class CatalanRanker(Ranker):
     cdef inline void _mirror(self, Ints source, Ints target) noexcept
     cdef unsigned long long _rank_231(self, int start, int size, int lowest) noexcept
     cdef void _unrank_231(self, int start, int size, int lowest, unsigned long long rank) noexcept
+
+cdef class Gaps:
+    cdef Flags words
+    cdef int way
+    cdef Words state
+    cdef inline void _fill_gap(self, Py_ssize_t row, int start, int pushes, int pops, int room) noexcept nogil
+    cdef inline int _draw_dip(self, int pushes, int pops, int most) noexcept nogil
+    cdef inline bint _goes_down(self, unsigned int ups, unsigned int height) noexcept nogil

@@ -1,10 +1,7 @@
-cimport cython
-
 from permsmith._kernels._views cimport Ints, Longs, Rows
 from permsmith._kernels.machines cimport accepts, any_stuck
 from permsmith._kernels.states cimport Prefix, StateSet, advance, encode, look_up, retreat
 
-@cython.final
 cdef class Backtracker:
     cdef Prefix prefix
     cdef StateSet dead
@@ -17,9 +14,9 @@ cdef class Backtracker:
     cdef int try_cost, step_cost
     cdef readonly long long work
     cdef readonly bint is_done
-    cdef void _try(self) noexcept nogil
-    cdef void _enter(self) noexcept nogil
-    cdef void _leave(self) noexcept nogil
-    cdef void _back_up(self, bint was_dead) noexcept nogil
-    cdef void _move_on(self, int entry) noexcept nogil
-    cdef int _first(self) noexcept nogil
+    cdef inline void _try(self) noexcept nogil
+    cdef inline void _enter(self) noexcept nogil
+    cdef inline void _leave(self) noexcept nogil
+    cdef inline void _back_up(self, bint was_dead) noexcept nogil
+    cdef inline void _move_on(self, int entry) noexcept nogil
+    cdef inline int _first(self) noexcept nogil

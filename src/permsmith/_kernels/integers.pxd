@@ -22,3 +22,5 @@ cdef inline Py_ssize_t _first_outside(
     Integers values, Py_ssize_t n, unsigned long long lowest, unsigned long long highest
 ) noexcept
 cdef inline bint _narrow(Integers values, Py_ssize_t n, int shift, Ints narrowed) noexcept
+
+cdef inline unsigned char _is_stray(Text text, Py_ssize_t at) noexcept

@@ -1,7 +1,7 @@
 from permsmith._kernels._views cimport Ints, Longs, Rows, Words
 from permsmith._kernels.listing cimport Lister
 from permsmith._kernels.sampling cimport below, below_wide
-from permsmith._kernels.small_ranks cimport Ranker
+from permsmith._kernels.ranking cimport Ranker
 
 cdef class Involution(Lister):
     cdef bint may_fix

@@ -10,8 +10,8 @@ import numpy as np
 if not cython.compiled:
     from permsmith._kernels._views import Ints, Longs, Rows, Words
     from permsmith._kernels.listing import Lister
+    from permsmith._kernels.ranking import Ranker
     from permsmith._kernels.sampling import below, below_wide
-    from permsmith._kernels.small_ranks import Ranker
 
 
 class Involution(Lister):

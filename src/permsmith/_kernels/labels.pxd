@@ -1,6 +1,6 @@
 from permsmith._kernels._views cimport Ints, Longs, Words
 from permsmith._kernels.listing cimport Lister
-from permsmith._kernels.small_ranks cimport Ranker
+from permsmith._kernels.ranking cimport Ranker
 
 cdef class Arrangement(Lister):
     cdef Ints labels, class_of

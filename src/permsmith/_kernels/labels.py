@@ -12,7 +12,7 @@ import numpy as np
 if not cython.compiled:
     from permsmith._kernels._views import Ints, Words
     from permsmith._kernels.listing import Lister
-    from permsmith._kernels.small_ranks import Ranker
+    from permsmith._kernels.ranking import Ranker
 
 
 class Arrangement(Lister):

@@ -1,4 +1,4 @@
-"""Permanents: Glynn's sum for small matrices, and Ryser's as `boards/permanent.py` explains it."""
+"""Permanents: Glynn's sum for small matrices, and Ryser's as `boards/table.py` explains it."""
 
 import cython
 

@@ -24,8 +24,8 @@ from permsmith.roster.delivery.slips import Delivery
 from permsmith.roster.model import MAX_PEOPLE
 from permsmith.roster.read import preview_of
 from permsmith.roster.read.shape import name_and_address, tables_in
-from permsmith.roster.safe_csv import to_csv
 from permsmith.tables.reading import chosen_sheet
+from permsmith.tables.text import to_csv
 
 _ARGUMENTS = {"team": "review", "pool": "within"}  # These roles are not given as `columns`.
 _PAIR_FILES = ("avoid", "apart_file")

@@ -11,11 +11,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from permsmith.assignment import cpsat
+from permsmith.assignment import EXACT_SHARE, OPTIONAL_SHARE, cpsat
 from permsmith.assignment.cpsat import MAX_MODELLED
 from permsmith.assignment.edges import NO_EDGES, Bools, Ints, Rng, among, degrees, distinct, ends
 from permsmith.assignment.flows import closest_b_matching
-from permsmith.assignment.instance import EXACT_SHARE, OPTIONAL_SHARE, Impossible, Instance
+from permsmith.assignment.instance import Impossible, Instance
 from permsmith.assignment.search import find, find_quickly
 
 GUESSES = 30  # Random sets of as many helpers as the floor.

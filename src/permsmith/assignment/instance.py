@@ -8,22 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from permsmith.assignment.edges import (
-    NO_EDGES,
-    Bans,
-    Bools,
-    Ints,
-    among,
-    degrees,
-    distinct,
-    encode,
-    ends,
-)
+from permsmith.assignment.edges import Bans, Bools, Ints, among, degrees, distinct, encode, ends
 from permsmith.families.single_cycles import SingleCycles
 
 GRACE_SECONDS = 0.5  # CPU time that work other than CP-SAT gets, however short the limit.
-EXACT_SHARE = 0.5  # Of the limit; the rest is kept for finding any solution.
-OPTIONAL_SHARE = 0.8  # When mixing and improving an amendment must end.
 CELLS_AT_ONCE = 1 << 20  # Of a table of givers by receivers.
 
 
@@ -100,7 +88,7 @@ class Instance:
     supply: Ints
     demand: Ints
     clock: Clock
-    fixed: Ints = field(default_factory=NO_EDGES.copy)
+    fixed: Ints = field(default_factory=distinct)
     ring: bool = False
     mutual: bool = True
 
@@ -174,14 +162,14 @@ class Instance:
 
     def candidates(self, most: int) -> Ints | None:
         """Return the set of all edges that could be added, or None if there are over `most`."""
-        found, count = [NO_EDGES], 0
+        found, count = [], 0
         receivers = np.flatnonzero(self.to_receive)
         for givers in self.clock.batches(np.flatnonzero(self.to_give), len(receivers)):
             table = self.allows(givers[:, None], receivers)
             if (count := count + int(table.sum())) > most:
                 return None
             found.append(encode(givers[:, None], receivers)[table])
-        return np.concatenate(found)
+        return distinct(*found)
 
     def still_possible(self, edges: Ints) -> Ints:
         """Return those of the edges that could be added."""

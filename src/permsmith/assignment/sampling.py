@@ -13,15 +13,10 @@ import numpy as np
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
+from permsmith.assignment import EXACT_SHARE, OPTIONAL_SHARE
 from permsmith.assignment.counting import ALWAYS_COUNTED, by_counting
 from permsmith.assignment.edges import Ints, Rng
-from permsmith.assignment.instance import (
-    EXACT_SHARE,
-    OPTIONAL_SHARE,
-    Impossible,
-    Instance,
-    is_single_cycle,
-)
+from permsmith.assignment.instance import Impossible, Instance, is_single_cycle
 from permsmith.assignment.mixing import NEARLY_TIGHT, mix
 from permsmith.assignment.search import find, propagated
 from permsmith.engine.arrays import Draw, empty_rows, generator_state

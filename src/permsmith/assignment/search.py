@@ -170,12 +170,9 @@ def closed_set(instance: Instance, rng: Rng) -> Ints | None:
     for forward in (True, False):
         reached = frontier = np.arange(instance.size) == 0
         while not reached.all():
-            if forward:
-                edges = new_edges(instance, tails[frontier], heads[~reached], NO_EDGES, rng)
-                fresh = np.isin(heads, ends(edges)[1])
-            else:
-                edges = new_edges(instance, tails[~reached], heads[frontier], NO_EDGES, rng)
-                fresh = np.isin(tails, ends(edges)[0])
+            sources, targets = (frontier, ~reached) if forward else (~reached, frontier)
+            edges = new_edges(instance, tails[sources], heads[targets], NO_EDGES, rng)
+            fresh = np.isin(heads if forward else tails, ends(edges)[forward])
             if not fresh.any() and frontier is reached:
                 return np.flatnonzero(reached == forward)
             # The edges are only a sample, so a dead end is confirmed from all that was reached.

@@ -11,7 +11,7 @@ numbers. Whole numbers then cancel that rounding, so the draw is exact.
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,8 @@ _MAX_ENTRIES = 20_000
 _SETUP_STEPS = 1e6
 _FITTING_ROUNDS = 200
 _MARGIN = 1e-4  # Rounding changes the logarithm of a walk's probability by far less.
+# A method that draws sequences of some labels, and the constraints that those obey.
+Walks: TypeAlias = tuple[Array, Method[Draw], list[Constraint]]
 _DEAD = -1  # In place of a state. Arrays over the states have a spare 0 at their end for it.
 
 
@@ -38,14 +40,6 @@ class Column(NamedTuple):
 
     labels: Array
     constraints: list[Constraint]
-
-
-class Walks(NamedTuple):
-    """A method that draws sequences of `labels`, which obey these constraints apart from a ring."""
-
-    labels: Array
-    method: Method[Draw]
-    obeyed: list[Constraint]
 
 
 def ways_to_walk(constraints: Sequence[Constraint], pins: Array) -> list[Walks]:
@@ -82,7 +76,7 @@ def _walks(columns: list[Column], pins: Array) -> Walks:
         return _by_walking([*filter(None, tables)], labels) if all(tables) else None
 
     obeyed = [each for column in columns for each in column.constraints if not each.is_cyclic]
-    return Walks(labels[-1], lazy(make, max(_SETUP_STEPS, tries * len(pins) / 1000)), obeyed)
+    return labels[-1], lazy(make, max(_SETUP_STEPS, tries * len(pins) / 1000)), obeyed
 
 
 def _tries(labels: Array) -> float:

@@ -49,10 +49,6 @@ class Entries:
         entries[row == OPEN] = OPEN
         return entries
 
-    def values_of(self, entries: Array) -> Array:
-        """Open places stay open."""
-        return np.where(entries == OPEN, entries, self.values[entries])
-
     def repeats(self, pins: Array) -> int:
         """Return how many orders of entries give one member that agrees with the pins."""
         unpinned = np.delete(self.values, pins[pins != OPEN])
@@ -80,6 +76,8 @@ class Constraint:
     scope = Scope.WHOLE
     is_cyclic = False
     filter_steps = 50  # To check one row with no machine, besides one for each entry.
+    shortage: str | None = None  # Why no order obeys the rule, if counting shows that.
+    shape: Hashable = None  # What two results of `within` share if they allow the same orders.
     zones: Array | None = None  # The label at each place, if the rule says that and no more.
     block_size = 0  # Of blocks that all hold the same labels, if the rule says just that.
 
@@ -105,10 +103,6 @@ class Constraint:
         """Why an order breaks the rule."""
         raise NotImplementedError
 
-    def shortage(self) -> str | None:
-        """Why no order obeys the rule, if counting shows that."""
-        return None
-
     def pinned(self, pins: Array) -> Self:
         """The constraint for these pins. Raises Infeasible if it is plain that they do not fit."""
         return self
@@ -129,10 +123,6 @@ class Constraint:
     def name(self, label: int) -> str:
         """A label's entries, for a message."""
         return "one group"
-
-    def shape(self) -> Hashable:
-        """What two results of `within` share if they allow the same orders."""
-        return self
 
     def components(self) -> Array:
         """For each entry, a number that it shares with all that the rule relates it to, or FREE."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
-from permsmith._core.progress import progress
+from permsmith._core.progress import tracked
 from permsmith._kernels.states import Prefix, StateSet, Walk, advance
 from permsmith.engine.arrays import Array, State
 from permsmith.engine.constraints import Constraint, linked, numbered
@@ -166,23 +166,22 @@ class Graph:
         """Return the number of orders, or raise Undecided."""
         if not self.kinds.has_states:
             raise Undecided
-        forecast = _Forecast(self._n, self.kinds.step_cost + self._big_steps())
+        adding_steps = 0 if self._n <= 20 else 20 + math.lgamma(self._n) / 200  # Of long counts.
+        forecast = _Forecast(self._n, self.kinds.step_cost + adding_steps)
         prefix, layer = self.kinds.prefix(), self._first_layer()
         ways: Counts = np.ones(1, np.int64)
-        with progress("counting", self._n, "places") as report:
-            for place in range(self._n):
-                forecast.before(layer)
-                if forecast.steps > budget or _bytes_of(len(ways), ways) > _MAX_BYTES / 2:
-                    raise Undecided
-                ways = _widened(ways, int(ways.sum()) * (self._n - place))
-                after, sums, edges = StateSet(self.kinds.key_width), ways[:0], 0
-                for sources, targets, choices in self._edges(prefix, layer, after):
-                    sums = np.append(sums, np.zeros(after.size - len(sums), sums.dtype))
-                    np.add.at(sums, targets, ways[sources] * choices)
-                    edges += len(sources)
-                forecast.after(layer, edges)
-                layer, ways = _Layer(place + 1, after, 0, after.size), sums
-                report(1)
+        for place in tracked(range(self._n), "counting", self._n, "places"):
+            forecast.before(layer)
+            if forecast.steps > budget or _bytes_of(len(ways), ways) > _MAX_BYTES / 2:
+                raise Undecided
+            ways = _widened(ways, int(ways.sum()) * (self._n - place))
+            after, sums, edges = StateSet(self.kinds.key_width), ways[:0], 0
+            for sources, targets, choices in self._edges(prefix, layer, after):
+                sums = np.append(sums, np.zeros(after.size - len(sums), sums.dtype))
+                np.add.at(sums, targets, ways[sources] * choices)
+                edges += len(sources)
+            forecast.after(layer, edges)
+            layer, ways = _Layer(place + 1, after, 0, after.size), sums
         return int(ways.sum())
 
     def grow(self, budget: float) -> bool:
@@ -193,21 +192,19 @@ class Graph:
         if not self.kinds.has_states or self._forecast.steps > budget:
             return False
         layers = self._layers = self._layers or [self._first_layer()]
-        prefix = self.kinds.prefix()
-        with progress("preparing", self._n + 1 - len(layers), "places") as report:
-            while len(layers) <= self._n:
-                place, states, _, stop = layer = layers[-1]
-                self._forecast.before(layer)
-                if self._forecast.steps > budget:
-                    return False
-                try:
-                    edges = sum(batch.shape[1] for batch in self._edges(prefix, layer, states))
-                except Undecided:
-                    self._forecast.steps, self._layers = math.inf, []
-                    return False
-                self._forecast.after(layer, edges)
-                layers.append(_Layer(place + 1, states, stop, states.size))
-                report(1)
+        prefix, left = self.kinds.prefix(), self._n + 1 - len(layers)
+        for _ in tracked(range(left), "preparing", left, "places"):
+            place, states, _, stop = layer = layers[-1]
+            self._forecast.before(layer)
+            if self._forecast.steps > budget:
+                return False
+            try:
+                edges = sum(batch.shape[1] for batch in self._edges(prefix, layer, states))
+            except Undecided:
+                self._forecast.steps, self._layers = math.inf, []
+                return False
+            self._forecast.after(layer, edges)
+            layers.append(_Layer(place + 1, states, stop, states.size))
         return True
 
     @property
@@ -243,19 +240,34 @@ class Graph:
 
     def rank(self, order: Array, values: Array) -> int:
         """Return the rank of an order. Entries with equal `values` are not told apart."""
-        descent, rank = _Descent(self, values), 0
-        for entry in order.tolist():
-            rank += descent.take(entry, descent.totals())
-        return rank
+        places = zip(values.searchsorted(values[order]), self._descent(order, values), strict=True)
+        return int(sum(totals[entry] // repeats for entry, (totals, repeats) in places))
 
     def unrank(self, rank: int, values: Array) -> Array:
         """The inverse of `rank`."""
-        descent, order = _Descent(self, values), np.empty(self._n, np.int32)
-        for place in range(self._n):
-            totals = descent.totals()
-            order[place] = entry = int(np.searchsorted(totals, rank * descent.repeats, "right")) - 1
-            rank -= descent.take(entry, totals)
+        order = np.empty(self._n, np.int32)
+        for place, (totals, repeats) in enumerate(self._descent(order, values)):
+            order[place] = np.searchsorted(totals, rank * repeats, "right") - 1
+            rank -= totals[values.searchsorted(values[order[place]])] // repeats
         return order
+
+    def _descent(self, order: Array, values: Array) -> Iterator[tuple[Counts, int]]:
+        """For each place, yield the completions that go on with any entry below e, for e in 0..n.
+
+        They count each order `repeats` times, which is yielded too. Only then is the place read.
+        """
+        prefix, is_unused = self.kinds.prefix(), np.ones(self._n, bool)
+        repeats = int(factorials(np.unique(values, return_counts=True)[1]))
+        for place, layer in enumerate(self._layers[1:]):
+            by_kind = np.full(len(self.kinds.sizes), -1, np.int32)
+            prefix.next_states(place, layer.states, by_kind)
+            targets, ways = by_kind[self.kinds.kind_of], np.zeros(self._n + 1, object)
+            may_follow = np.flatnonzero(is_unused & (targets >= 0))
+            ways[may_follow + 1] = self._completions[place + 1][targets[may_follow] - layer.start]
+            yield ways.cumsum(), repeats
+            copies = np.flatnonzero(is_unused & (values == values[order[place]]))
+            advance(prefix, place, int(copies[0]))
+            is_unused[copies[0]], repeats = False, repeats // len(copies)
 
     def _first_layer(self) -> _Layer:
         states = StateSet(self.kinds.key_width)
@@ -273,13 +285,8 @@ class Graph:
             is_known = len(self._layers) > self._n and after is self._layers[0].states
             if not is_known and not after.reserve(edges.shape[1], _MAX_BYTES):
                 raise Undecided
-            yield edges[
-                :, : prefix.list_edges(layer.place, layer.states, start, stop, after, edges)
-            ]
-
-    def _big_steps(self) -> float:
-        """The work of adding one count to another."""
-        return 0 if self._n <= 20 else 20 + math.lgamma(self._n) / 200
+            count = prefix.list_edges(layer.place, layer.states, start, stop, after, edges)
+            yield edges[:, :count]
 
     @functools.cached_property
     def _bounds(self) -> tuple[NDArray[np.int64], Array]:
@@ -306,36 +313,6 @@ class Graph:
                 np.add.at(sums, sources - layer.start, after[targets - layer.stop] * choices)
             counts.append(sums)
         return counts[::-1]
-
-
-class _Descent:
-    """A prefix that grows, for ranks. The graph counts each order `repeats` times."""
-
-    def __init__(self, graph: Graph, values: Array) -> None:
-        self._graph, self._values, self._place = graph, values, 0
-        self._prefix, self._is_unused = graph.kinds.prefix(), np.ones(len(values), bool)
-        self.repeats = int(factorials(np.unique(values, return_counts=True)[1]))
-
-    def totals(self) -> Counts:
-        """Return the completions that go on with any entry below e, for e in 0..n."""
-        kinds, layer = self._graph.kinds, self._graph._layers[self._place + 1]
-        by_kind = np.full(len(kinds.sizes), -1, np.int32)
-        self._prefix.next_states(self._place, layer.states, by_kind)
-        targets = by_kind[kinds.kind_of]
-        may_follow = np.flatnonzero(self._is_unused & (targets >= 0))
-        ways = np.zeros(len(targets) + 1, object)
-        counts = self._graph._completions[self._place + 1]
-        ways[may_follow + 1] = counts[targets[may_follow] - layer.start]
-        return ways.cumsum()
-
-    def take(self, entry: int, totals: Counts) -> int:
-        """Go on with this entry's value, and return the number of orders that are passed over."""
-        copies = np.flatnonzero(self._is_unused & (self._values == self._values[entry]))
-        passed: int = totals[copies[0]] // self.repeats
-        advance(self._prefix, self._place, int(copies[0]))
-        self._is_unused[copies[0]] = False
-        self._place, self.repeats = self._place + 1, self.repeats // len(copies)
-        return passed
 
 
 def _widened(counts: Counts, largest: int) -> Counts:

@@ -13,7 +13,7 @@ from permsmith._core.errors import Infeasible, Undecided, listing, option
 from permsmith._kernels.machines import shuffle_until_valid
 from permsmith._kernels.sampling import shuffle_rows
 from permsmith._kernels.sequences import Dealer
-from permsmith.engine import splitting
+from permsmith.engine import methods, splitting
 from permsmith.engine.arrays import Array, Draw, State, empty_rows, relabelled, unused_values
 from permsmith.engine.automata import ways_to_walk
 from permsmith.engine.chain import ChainSampler
@@ -30,16 +30,7 @@ from permsmith.engine.constraints import (
 )
 from permsmith.engine.graph import Graph
 from permsmith.engine.long_numbers import factorial, factorials
-from permsmith.engine.methods import (
-    MAX_STEPS,
-    PATIENCE,
-    Method,
-    Plan,
-    Rejection,
-    cheapest,
-    lazy,
-    priced,
-)
+from permsmith.engine.methods import MAX_STEPS, Method, Plan, Rejection, lazy
 from permsmith.engine.search import Listing, Search
 from permsmith.engine.splitting import Piece, Split
 
@@ -50,6 +41,10 @@ _DEALING_STEPS = 2  # For each entry.
 _UNAVOIDABLE_STEPS = 20  # No method is much cheaper than this for each entry.
 _PIECE_USES = 256  # The rows that a piece is taken to be needed for.
 _FULL_SHARES = 4  # With more methods than these, each gets less of the allowance.
+_SEARCH_FAILED = (
+    "the search neither found an order nor proved that there is none, in the work allowed",
+    "Checking an order still works, and sampling may",
+)
 
 
 class Orders:
@@ -71,7 +66,7 @@ class Orders:
         self._filters = [constraint for constraint in constraints if not constraint.build]
         self._lock = threading.RLock()  # Held while a table grows, since threads share families.
         for constraint in constraints:
-            if reason := constraint.shortage():
+            if reason := constraint.shortage:
                 raise Infeasible(f"{constraint.title} cannot be met: {where}{reason}")
 
     # Searching.
@@ -86,9 +81,9 @@ class Orders:
         """Yield the orders after this one, or before it, in growing batches."""
         search, most = self._search(back), 1
         if order is not None:
-            search.go_to(order)
+            search.follow(order)
             search.some(1)  # The order itself.
-        with self._searching():
+        with self._explaining(*_SEARCH_FAILED):
             while len(found := search.next_orders(most)):
                 yield found
                 most = 2 * len(found)
@@ -96,11 +91,11 @@ class Orders:
     def nearest(self, row: Array) -> Array:
         """Return the first of the orders that share the longest prefix with the row."""
         search = self._search()
-        longest = search.go_to(row)
+        longest = search.follow(row)
         until = search.steps + MAX_STEPS
-        with self._searching():
+        with self._explaining(*_SEARCH_FAILED):
             for length in range(longest, -1, -1):
-                search.keep_only(length)
+                search.restart_from(length)
                 if len(found := search.next_orders(until=until)):
                     return np.asarray(found[0])
         raise self._none()
@@ -170,7 +165,7 @@ class Orders:
     def plan(self, allowance: float, uses: int = 1) -> Plan[Draw] | None:
         """Return the cheapest exactly uniform draw that is found. It is a method itself."""
         with self._lock:
-            return cheapest(self._methods, allowance, uses, _UNAVOIDABLE_STEPS * self.n)
+            return methods.cheapest(self._methods, allowance, uses, _UNAVOIDABLE_STEPS * self.n)
 
     def draw(self, rows: Array, state: State) -> None:
         with self._explaining(
@@ -212,7 +207,7 @@ class Orders:
             return [self._from_split(self._splits[0])]
         shuffles = self._shuffles()
         if not self.constraints:
-            return [priced(*shuffles.plan(_DEALING_STEPS * self.n))]
+            return [methods.priced(*shuffles.plan(_DEALING_STEPS * self.n))]
         setup = _UNAVOIDABLE_STEPS * self.n
         blocked = [each for each in self._machines if each.block_size]
         alone = self._machines if len(self._machines) > 1 else []
@@ -251,7 +246,11 @@ class Orders:
             return None
         obeyed = [] if constraint.is_cyclic else [constraint]
         dealing = self._dealing(constraint.labels, method, obeyed)
-        return _with_share(dealing, PATIENCE) if len(obeyed) == len(self.constraints) else dealing
+        return (
+            _with_share(dealing, methods.PATIENCE)
+            if len(obeyed) == len(self.constraints)
+            else dealing
+        )
 
     def _from_blocks(self, blocked: Constraint) -> Method[Draw] | None:
         """Equal blocks have the same sequences, whichever of a label's entries each one gets."""
@@ -376,12 +375,6 @@ class Orders:
             yield
         except Undecided:
             raise self._undecided(problem, advice) from None
-
-    def _searching(self) -> contextlib.AbstractContextManager[None]:
-        return self._explaining(
-            "the search neither found an order nor proved that there is none, in the work allowed",
-            "Checking an order still works, and sampling may",
-        )
 
     def _counting(self, doing: str) -> contextlib.AbstractContextManager[None]:
         return self._explaining(

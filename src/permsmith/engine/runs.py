@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core.progress import progress
+from permsmith._core.progress import tracked
 from permsmith._kernels.runs import Insertion
 from permsmith.engine.arrays import Array, State, python_generator
 from permsmith.engine.constraints import FREE
@@ -28,6 +28,9 @@ _MAX_BYTES = 128 * 2**20
 _LABEL_STEPS = 20_000  # The interpreter's share of a draw.
 _UNIT = 2**60  # Proposals have probabilities in multiples of about one over this.
 _MARGIN = 1e-4  # Rounding changes the logarithm of a path's probability by far less.
+_Way = tuple[
+    int, int, int
+]  # How a label goes in: its runs, its groups, and the gaps that it mends.
 
 
 def count(sizes: NDArray[np.integer], k: int) -> int | None:
@@ -94,14 +97,6 @@ class _Stage(NamedTuple):
     width: int
 
 
-class _Way(NamedTuple):
-    """How one label goes in."""
-
-    runs: int
-    groups: int
-    mended: int
-
-
 class RunTable:
     """Draws uniform sequences. A table of doubles proposes a path, and whole numbers judge it.
 
@@ -153,18 +148,15 @@ class RunTable:
         """Each label's step, and the logarithms of the valid orders by their number of runs."""
         log_factorials = np.array([math.lgamma(m + 1) for m in range(len(self._labels) + 2)])
         steps, table, room = [], np.zeros((1, 1)), self._room()
-        with progress("preparing", len(self._stages) - 1, "labels") as advance:
-            for before, stage in itertools.pairwise(self._stages):
-                cuts = (self._cuts.ways(stage.size, runs) for runs in range(stage.size + 1))
-                log_cuts = np.array([math.log(ways) if ways else -math.inf for ways in cuts])
-                step = Insertion(
-                    table.ravel(), before.lowest, before.width, log_cuts, log_factorials
-                )
-                table = np.full((stage.highest - stage.lowest + 1, stage.width), -math.inf)
-                for m, row in enumerate(table, stage.lowest):
-                    step.tabulate(m, row, *room)
-                steps.append(step)
-                advance(1)
+        stages = itertools.pairwise(self._stages)
+        for before, stage in tracked(stages, "preparing", len(self._stages) - 1, "labels"):
+            cuts = (self._cuts.ways(stage.size, runs) for runs in range(stage.size + 1))
+            log_cuts = np.array([math.log(ways) if ways else -math.inf for ways in cuts])
+            step = Insertion(table.ravel(), before.lowest, before.width, log_cuts, log_factorials)
+            table = np.full((stage.highest - stage.lowest + 1, stage.width), -math.inf)
+            for m, row in enumerate(table, stage.lowest):
+                step.tabulate(m, row, *room)
+            steps.append(step)
         return steps, table[:, 0]
 
     def _propose(self, rng: random.Random) -> list[_Way] | None:
@@ -179,7 +171,7 @@ class RunTable:
             orders *= self._cuts.ways(stage.size, runs) * math.comb(runs - 1, groups - 1)
             orders *= math.comb(bad, mended) * math.comb(m + 1 - bad, groups - mended)
             chance = chance[0] * share[0], chance[1] * share[1]
-            path.append(_Way(runs, groups, mended))
+            path.append((runs, groups, mended))
         bits, part = divmod((np.logaddexp.reduce(ends) + _MARGIN) / math.log(2), 1)
         bound = Fraction(2**part) * 2 ** int(bits)
         kept, whole = orders * chance[1] * bound.denominator, chance[0] * bound.numerator
@@ -189,18 +181,16 @@ class RunTable:
     def _labels_along(self, path: list[_Way], rng: random.Random) -> Array:
         """Return the labels of a uniform order among those with this path."""
         runs = np.full(self._stages[0].size, FREE, np.int32)
-        for stage, way in zip(self._stages[1:], path, strict=True):
+        for stage, (count, groups, mended) in zip(self._stages[1:], path, strict=True):
             is_bad = np.zeros(len(runs) + 1, bool)
             is_bad[1:-1] = (runs[1:] == runs[:-1]) & (runs[1:] != FREE)
-            gaps = _some(np.flatnonzero(is_bad), way.mended, rng)
-            gaps += _some(np.flatnonzero(~is_bad), way.groups - way.mended, rng)
-            ends = sorted(rng.sample(range(1, way.runs), way.groups - 1))
-            runs = np.insert(
-                runs, np.repeat(sorted(gaps), np.diff([0, *ends, way.runs])), stage.label
-            )
+            gaps = _some(np.flatnonzero(is_bad), mended, rng)
+            gaps += _some(np.flatnonzero(~is_bad), groups - mended, rng)
+            ends = sorted(rng.sample(range(1, count), groups - 1))
+            runs = np.insert(runs, np.repeat(sorted(gaps), np.diff([0, *ends, count])), stage.label)
         lengths = np.ones(len(runs), int)
-        for stage, way in zip(self._stages[1:], path, strict=True):
-            lengths[runs == stage.label] = self._cuts.draw(stage.size, way.runs, rng)
+        for stage, (count, _, _) in zip(self._stages[1:], path, strict=True):
+            lengths[runs == stage.label] = self._cuts.draw(stage.size, count, rng)
         return np.repeat(runs, lengths)
 
 

@@ -21,7 +21,7 @@ _MAX_LISTED_BYTES = 160 * 2**20
 _PICKING_STEPS = 50
 
 
-class Search:
+class Search(Backtracker):
     """Tries the unpinned entries `in_turn`, and only one of those with equal `values`."""
 
     def __init__(
@@ -34,33 +34,21 @@ class Search:
         self._kinds, self._filters, self._n = kinds, filters, len(values)
         self._dead = StateSet(kinds.key_width) if kinds.has_states else None
         self._effort, self._checking, self._looked_at = _FIRST_EFFORT, 0, 0
-        self._kernel = Backtracker(kinds, self._dead, values, in_turn.astype(np.int32))
+        super().__init__(kinds, self._dead, values, in_turn.astype(np.int32))
 
     @property
     def steps(self) -> int:
         """The work so far."""
-        return self._kernel.work + self._checking
-
-    @property
-    def is_done(self) -> bool:
-        return self._kernel.is_done
-
-    def go_to(self, entries: Array) -> int:
-        """Start at this order, or at its longest prefix that breaks no rule. Return its length."""
-        return self._kernel.follow(entries)
-
-    def keep_only(self, length: int) -> None:
-        """Start again, and find only the orders that keep this much of the present prefix."""
-        self._kernel.restart_from(length)
+        return self.work + self._checking
 
     def some(self, most: int) -> Array:
         """Work a little, and return up to so many of the next orders. There may be none yet."""
         if self._dead:
             self._dead.reserve(self._effort // self._kinds.step_cost + 1, _MAX_BYTES)
         rows = empty_rows(min(most, BATCH_ENTRIES // self._n + 1), self._n)
-        before = self._kernel.work
-        rows = rows[: self._kernel.list_rows(rows, self._effort)]
-        if self._kernel.work - before >= self._effort:
+        before = self.work
+        rows = rows[: self.list_rows(rows, self._effort)]
+        if self.work - before >= self._effort:
             self._effort = min(2 * self._effort, _MAX_EFFORT)
         self._checking += len(rows) * checking_steps(self._filters, self._n)
         return passing(self._filters, rows)

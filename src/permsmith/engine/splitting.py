@@ -197,7 +197,7 @@ def _inner(
         entries, pins = order[span], renumbered[pins_by_part[span]]
         inside = [each.within(entries, int(grains[part])) for each in constraints]
         if any(inside):
-            shape = pins.tobytes(), *(each and each.shape() for each in inside)
+            shape = pins.tobytes(), *(each and each.shape for each in inside)
             where = f"in {naming.name(naming.labels[entries[0]])}, " if naming else ""
             piece = Piece([each for each in inside if each], pins, where)
             found.setdefault(shape, Inner(piece, [])).entries.append(entries)

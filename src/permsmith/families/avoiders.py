@@ -10,12 +10,11 @@ from permsmith._core import lexicographic
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import Flaw, Kind
-from permsmith._kernels import dyck, machines, sampling, small_ranks
-from permsmith._kernels.avoiders import CatalanRanker
+from permsmith._kernels import avoiders, machines, ranking, sampling
 from permsmith.engine.arrays import Array, Completions, Draw, State, relabelled, unused_values
 from permsmith.engine.constraints import Constraint, of_slow_machine
 from permsmith.families import catalan_ranks
-from permsmith.families.family import Family, Walker
+from permsmith.families.family import Family
 from permsmith.families.patterns import PATTERNS, Pattern, bad_pattern
 from permsmith.families.pin_forest import HIGHEST, LOWEST, NO_STATE, RANDOM, PinForest
 
@@ -118,7 +117,9 @@ class PatternFamily(Family):
     def _finish(self, beginning: Array, way: int, state: State, rows: Array) -> None:
         """Fill rows with members whose base, which avoids 312 or 321, has this beginning."""
         endings = np.tile(_word(beginning, self.n), (len(rows), 1))
-        dyck.Gaps(endings, way, state).finish(int(beginning.max(initial=OPEN)) + 1, len(beginning))
+        avoiders.Gaps(endings, way, state).finish(
+            int(beginning.max(initial=OPEN)) + 1, len(beginning)
+        )
         self._pattern.run(endings, rows)
 
 
@@ -144,21 +145,18 @@ class Avoiders(PatternFamily):
     def _parameters(self) -> tuple[object, ...]:
         return self.n, self._pattern.text
 
-    def _contains(self, values: Array) -> bool:
-        return self._longest_beginning(values) == self.n
-
     def _flaw(self, values: Array) -> Flaw | None:
         stop = self._longest_beginning(values)
         return self._pattern.flaw_at(values, stop) if stop < self.n else None
 
-    def _walker(self, values: Array) -> Walker:
+    def _walker(self, values: Array) -> avoiders.Avoider:
         member = self._pattern.holding(values)
         if (stop := member.longest_beginning()) < self.n:
             raise InvalidInput(self._pattern.flaw_at(values, stop))
-        return Walker(member.step, member.list_rows)
+        return member
 
-    def _make_small_ranker(self) -> small_ranks.Ranker:
-        return CatalanRanker(self._pattern.base, self._pattern.flipped, self.n)
+    def _make_small_ranker(self) -> ranking.Ranker:
+        return avoiders.CatalanRanker(self._pattern.base, self._pattern.flipped, self.n)
 
     def _rank(self, member: Array) -> int:
         base = self._pattern.flip(member)

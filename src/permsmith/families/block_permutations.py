@@ -5,10 +5,9 @@ import numpy as np
 from permsmith._core.buffers import OPEN
 from permsmith._kernels.labels import BlockRanker
 from permsmith._kernels.ranking import from_lehmer_code, smaller_later
-from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.classes import samplers
-from permsmith.families import big_ranks
+from permsmith.engine.long_numbers import factorials, to_digits, to_integer
 from permsmith.families.classes import LabelledFamily
 
 
@@ -30,7 +29,7 @@ class BlockPermutations(LabelledFamily):
         open_part, labels = self._open_part(given), self._classes.labels
         places, values = np.flatnonzero(open_part.codes == OPEN), np.flatnonzero(open_part.free)
         sizes = open_part.positions
-        blocks = Completions(lambda: int(long_numbers.factorials(sizes)), samplers.within(sizes))
+        blocks = Completions(lambda: int(factorials(sizes)), samplers.within(sizes))
         return blocks.placed(
             open_part.codes,
             places[samplers.by_class(labels[places])],
@@ -49,11 +48,11 @@ class BlockPermutations(LabelledFamily):
 
     def _rank(self, member: Array) -> int:
         order, place, _, stop = self._grouping()
-        return big_ranks.to_integer(smaller_later(place[member[order]])[place], stop - place)
+        return to_integer(smaller_later(place[member[order]])[place], stop - place)
 
     def _unrank(self, rank: int) -> Array:
         order, place, _, stop = self._grouping()
-        return order[from_lehmer_code(big_ranks.to_digits(rank, stop - place)[order])[place]]
+        return order[from_lehmer_code(to_digits(rank, stop - place)[order])[place]]
 
     def _make_small_ranker(self) -> BlockRanker:
         return BlockRanker(*self._grouping())

@@ -5,6 +5,7 @@ in order of p, and are symmetric, so a rank is summed from the nearer end. In a 
 pop and 1 a push. For both, each count follows from the last by a small ratio, so no table is kept.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -97,33 +98,26 @@ def endings(pushes: int, depth: int) -> Big:
     return gmp.divexact(gmp.comb(2 * pushes + depth, pushes) * (depth + 1), pushes + depth + 1)
 
 
-def _popping(count: Big, pushes: int, depth: int) -> Big:
-    return gmp.divexact(count * (depth * (pushes + depth + 1)), (depth + 1) * (2 * pushes + depth))
+def _pops(word: memoryview) -> Iterator[tuple[int, Big]]:
+    """Yield each step, and the words that agree so far but pop there. Only then is it read."""
+    pushes, depth = len(word) // 2, 0
+    count = endings(pushes, 0)
+    for at in range(len(word)):
+        share = depth * (pushes + depth + 1), (depth + 1) * (2 * pushes + depth)
+        yield at, (popping := gmp.divexact(count * share[0], share[1]))
+        if word[at]:
+            count, pushes, depth = count - popping, pushes - 1, depth + 1
+        else:
+            count, depth = popping, depth - 1
 
 
 def rank_word(word: NDArray[np.uint8]) -> int:
-    pushes, depth = len(word) // 2, 0
-    count, before = endings(pushes, 0), gmp.mpz(0)
-    for push in word.tobytes():
-        popping = _popping(count, pushes, depth)
-        if push:
-            before += popping
-            count, pushes, depth = count - popping, pushes - 1, depth + 1
-        else:
-            count, depth = popping, depth - 1
-    return int(before)
+    return int(sum(popping for at, popping in _pops(word.data) if word[at]))
 
 
 def unrank_word(n: int, rank: int) -> NDArray[np.uint8]:
-    word = np.zeros(2 * n, np.uint8)
-    pushes, depth = n, 0
-    count, rest = endings(n, 0), gmp.mpz(rank)
-    for at in range(2 * n):
-        popping = _popping(count, pushes, depth)
+    word, rest = np.zeros(2 * n, np.uint8), gmp.mpz(rank)
+    for at, popping in _pops(word.data):
         if rest >= popping:
-            word[at] = 1
-            rest -= popping
-            count, pushes, depth = count - popping, pushes - 1, depth + 1
-        else:
-            count, depth = popping, depth - 1
+            word[at], rest = 1, rest - popping
     return word

@@ -15,7 +15,8 @@ from permsmith._core.errors import Infeasible, InvalidInput, plural
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._core.threads import interruptibly
 from permsmith._kernels.labels import ClassDerangementRanker
-from permsmith._kernels.small_ranks import Ranker
+from permsmith._kernels.listing import Lister
+from permsmith._kernels.ranking import Ranker
 from permsmith.engine.arrays import Array, Completions, State
 from permsmith.engine.classes import Classes, rook_counts, samplers
 from permsmith.engine.constraints import Constraint, of_own_labels
@@ -142,7 +143,7 @@ class ClassFamily(Family):
         self._classes.mirrored().arrangement(codes, free[::-1].copy(), np.add(*sizes)).fill()
         return self._decoded(self._classes.mirror(codes))
 
-    def _walker(self, values: Array) -> Walker:
+    def _walker(self, values: Array) -> Lister | Walker:
         self._refuse_non_member(values)
         classes, codes = self._classes, self._encoded(values)
         forward = classes.member(codes)

@@ -21,9 +21,7 @@ from permsmith._kernels import sampling
 from permsmith._kernels.ranking import all_free, smaller_later, take_nth
 from permsmith.engine.arrays import Array, Completions, State, unused_values
 from permsmith.engine.constraints import Constraint, of_own_labels
-from permsmith.engine.long_numbers import factorial, gmp, multiply
-from permsmith.families import big_ranks
-from permsmith.families.big_ranks import last_terms
+from permsmith.engine.long_numbers import factorial, gmp, last_terms, multiply, to_integer
 from permsmith.families.permutations import LexicographicFamily
 
 # (a, b, c, d, x, y, q) turns the weights u, v into (a u + b v) / q and (c u + d v) / q,
@@ -85,10 +83,31 @@ class Derangements(LexicographicFamily):
         return sum((-1) ** j * math.comb(min(k, m), j) * math.factorial(m - j) for j in fixed)
 
     def _rank(self, member: Array) -> int:
-        return _rank(member)
+        walk = _Walk(len(member))
+        u, v = walk.first_weights()
+        moves = _moves(walk, member)
+        total = 0
+        while walk.m > _MANY_STEPS:
+            steps = _product(starmap(_as_step, moves), walk.m // 4)
+            u, v, rest, *_ = Estimate(u, v, 0).after(steps)  # Every division comes out even.
+            total -= rest
+        for move, x, y in moves:
+            total += x * u + y * v if y else x * u
+            u, v = _weights_after(move, u, v)
+        return int(total)
 
     def _unrank(self, rank: int) -> Array:
-        return _unrank(self.n, rank)
+        decoder = _Decoder(self.n)
+        u, v = decoder.first_weights()
+        rest = gmp.mpz(rank)
+        while decoder.m:
+            if (bits := u.bit_length()) > _MANY_BITS:
+                steps = decoder.certain_steps(Estimate(u, v, rest).cut(bits // 4))
+                u, v, rest, *_ = Estimate(u, v, rest).after(steps)
+            passed, rest = decoder.choose(u, v, rest)
+            u, v = _weights_after(decoder.place(passed), u, v)
+        assert rest == 0  # The exact steps have ranked the member, so this certifies it.
+        return decoder.finish()
 
 
 def _avoiding(m: int, guarded: int) -> Completions:
@@ -160,7 +179,7 @@ def _count(m: int, k: int) -> int:
         return int(factorial(m))
     steps = np.arange(k + 1)
     if k == m:  # D(j, j) = j D(j-1, j-1) + (-1)^j, which is Horner's rule on digits of +-1.
-        return big_ranks.to_integer(1 - 2 * (steps & 1), steps)
+        return to_integer(1 - 2 * (steps & 1), steps)
     # With d = m - k, a(j) = D(d + j, j) obeys a(j+1) = (d + j) a(j) + j a(j-1).
     return int(multiply(last_terms(k, constant=m - k, slope=1)[0], factorial(m - k)))
 
@@ -213,22 +232,6 @@ def _as_step(move: _Move, x: int, y: int) -> Steps:
     q = (m - k, k - 1, (k - 1) * max(k - 2, 1))[fewer] or 1  # All that `_weights_after` divides by.
     (a, c), (b, d) = _weights_after(move, q, 0), _weights_after(move, 0, q)
     return a, b, c, d, x * q, y * q, q
-
-
-def _rank(member: Array) -> int:
-    """Return the rank of a derangement of two or more."""
-    walk = _Walk(len(member))
-    u, v = walk.first_weights()
-    moves = _moves(walk, member)
-    total = 0
-    while walk.m > _MANY_STEPS:
-        steps = _product(starmap(_as_step, moves), walk.m // 4)
-        u, v, rest, *_ = Estimate(u, v, 0).after(steps)  # Every division comes out even.
-        total -= rest
-    for move, x, y in moves:
-        total += x * u + y * v if y else x * u
-        u, v = _weights_after(move, u, v)
-    return int(total)
 
 
 def _moves(walk: _Walk, member: Array) -> Iterator[tuple[_Move, int, int]]:
@@ -302,18 +305,3 @@ class _Decoder(_Walk):
             return first
         estimate = estimate.after(step)
         return chain(first, chain(step, self.certain_steps(estimate.cut(estimate.good_bits))))
-
-
-def _unrank(n: int, rank: int) -> Array:
-    """Return the derangement of a rank that is in range."""
-    decoder = _Decoder(n)
-    u, v = decoder.first_weights()
-    rest = gmp.mpz(rank)
-    while decoder.m:
-        if (bits := u.bit_length()) > _MANY_BITS:
-            steps = decoder.certain_steps(Estimate(u, v, rest).cut(bits // 4))
-            u, v, rest, *_ = Estimate(u, v, rest).after(steps)
-        passed, rest = decoder.choose(u, v, rest)
-        u, v = _weights_after(decoder.place(passed), u, v)
-    assert rest == 0  # The exact steps have ranked the member, so this certifies it.
-    return decoder.finish()

@@ -6,16 +6,7 @@ import itertools
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
-from typing import (
-    Any,
-    ClassVar,
-    NamedTuple,
-    Protocol,
-    Self,
-    SupportsIndex,
-    TypeVar,
-    runtime_checkable,
-)
+from typing import Any, ClassVar, NamedTuple, Protocol, SupportsIndex, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -25,7 +16,8 @@ from permsmith._core.errors import Infeasible, InvalidInput, Undecided, plural
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ANY, Placement
 from permsmith._core.threads import interruptibly
-from permsmith._kernels import sampling, small_ranks
+from permsmith._kernels import ranking, sampling
+from permsmith._kernels.listing import Lister
 from permsmith.engine import arrays
 from permsmith.engine.arrays import Array, Completions, Draw, Seed, State, brief, empty_rows
 from permsmith.engine.constraints import ABSENT, Constraint, Entries
@@ -60,11 +52,9 @@ class AnyRule(Protocol):
 
 
 class Walker(NamedTuple):
-    """A member that is either stepped once or listed from. Past an end it is of no more use."""
+    """A member that is stepped once or listed from, as in a `Lister`. Past an end it is spoilt."""
 
-    step: Callable[
-        [bool], bool
-    ]  # Changes the member in place, backwards if told to. False at an end.
+    step: Callable[[bool], bool]  # In place, and backwards if told to. False at an end.
     list_rows: Callable[[Array], tuple[int, bool]]  # The rows filled, and whether more follow.
 
 
@@ -127,7 +117,7 @@ class Family(ABC):
     def __hash__(self) -> int:
         return hash(self._identity())
 
-    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[type["Family"], tuple[object, ...]]:
         return type(self), self._parameters()
 
     def __contains__(self, p: object) -> bool:
@@ -137,7 +127,7 @@ class Family(ABC):
         except (InvalidInput, TypeError):
             arguments.refuse_reordered(p)  # In its other reading, it may be a member.
             return False
-        return not self._known_empty() and interruptibly(self._n, self._contains, values)
+        return not (self._known_empty() or interruptibly(self._n, self._flaw, values))
 
     def __bool__(self) -> bool:
         """Whether the family has a member."""
@@ -276,8 +266,7 @@ class Family(ABC):
         [[1, 2, 0], [2, 0, 1]]
         """
         row_count = 1 if size is None else arguments.bounded(size, "size", 0)
-        if dtype is not np.int32 and dtype is not np.int64:
-            self._require_dtype(dtype)
+        self._require_dtype(dtype)
         pins = None if given is None else self._pins(given)
         draw = self._agreeing(pins).draw
         if not exact:
@@ -312,8 +301,7 @@ class Family(ABC):
         >>> [rows.tolist() for rows in Derangements(4).batches(2, start=6)]
         [[[3, 0, 1, 2], [3, 2, 0, 1]], [[3, 2, 1, 0]]]
         """
-        if dtype is not np.int32 and dtype is not np.int64:
-            self._require_dtype(dtype)
+        self._require_dtype(dtype)
         height = self._batch_height() if size is None else arguments.bounded(size, "size", 1)
         begin = arguments.integer(start, "start")
         end = None if stop is None else arguments.integer(stop, "stop")
@@ -339,7 +327,7 @@ class Family(ABC):
     def tuples(self) -> Iterator[tuple[int, ...]]:
         """List the members in order, as tuples of plain integers."""
         batches = self.batches(dtype=np.int32)
-        return itertools.chain.from_iterable(map(small_ranks.as_tuples, batches))
+        return itertools.chain.from_iterable(map(ranking.as_tuples, batches))
 
     def contains_rows(self, rows: Rows) -> NDArray[np.bool]:
         """Return `[row in self for row in rows]` as an array, but much faster."""
@@ -347,7 +335,7 @@ class Family(ABC):
         if array.shape[1] != self.n or self._known_empty():
             return np.zeros(len(array), bool)
         if not array.size:
-            return np.full(len(array), not self.n and self._contains(np.empty(0, np.int32)))
+            return np.full(len(array), not (self.n or self._flaw(self._no_pins())))
         height = self._batch_height()
         batches = (self._int32(array[top : top + height]) for top in range(0, len(array), height))
         return np.concatenate([interruptibly(self.n, self._contains_rows, b) for b in batches])
@@ -414,12 +402,9 @@ class Family(ABC):
         """Why there is no member, if so."""
         return self._known_empty() if self._knows_if_empty else self._why_search_fails()
 
-    def _contains(self, values: Array) -> bool:
-        return self._flaw(values) is None
-
     def _contains_rows(self, rows: Array) -> NDArray[np.bool]:
         """Which rows are members. Entries may be negative."""
-        held = small_ranks.are_permutations(rows)
+        held = ranking.are_permutations(rows)
         if held.all():
             return self._contains_permutations(rows)
         held[held] = self._contains_permutations(rows[held])
@@ -427,7 +412,7 @@ class Family(ABC):
 
     def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
         """Which of these permutations are members. It changes no row."""
-        return np.array([self._contains(row.copy()) for row in rows], bool)
+        return np.array([not self._flaw(row.copy()) for row in rows], bool)
 
     def _complete(self, given: Array) -> None:
         """Complete in place, or raise Infeasible."""
@@ -443,7 +428,7 @@ class Family(ABC):
     def _last(self) -> Array:
         return self._universe().values[self._orders().first(back=True)] if self.n else self._first()
 
-    def _walker(self, values: Array) -> Walker:
+    def _walker(self, values: Array) -> Lister | Walker:
         """Start at a member, or raise InvalidInput."""
         self._refuse_non_member(values)
 
@@ -504,7 +489,7 @@ class Family(ABC):
         with self._orders().ranks() as table:
             return self._universe().values[table.unrank(rank, self._universe().values)]
 
-    def _make_small_ranker(self) -> small_ranks.Ranker | None:
+    def _make_small_ranker(self) -> ranking.Ranker | None:
         """Compiled ranks. They are asked for only if n > 0 and 0 < count < 2^63."""
         return None
 
@@ -567,8 +552,9 @@ class Family(ABC):
             raise Infeasible(flaw)
 
     def _require_dtype(self, dtype: DTypeLike) -> None:
-        top = self._sorted_values().max(initial=0) if self._largest_entry else self.n - 1
-        arguments.require_dtype(dtype, int(top))
+        if dtype is not np.int32 and dtype is not np.int64:
+            top = self._sorted_values().max(initial=0) if self._largest_entry else self.n - 1
+            arguments.require_dtype(dtype, int(top))
 
     def _bind(self, entries: Entries) -> Constraint | None:
         if self.n != entries.n:
@@ -595,7 +581,7 @@ class Family(ABC):
         return count_up_to(self, 2**63) < 2**63
 
     @cached
-    def _small_ranker(self) -> small_ranks.Ranker | None:
+    def _small_ranker(self) -> ranking.Ranker | None:
         if self._has_small_ranks() and self.n and not self._why_empty():
             return self._make_small_ranker()
         return None
@@ -757,7 +743,7 @@ class Narrowed(Family):
     @cached
     def _known_empty(self) -> Flaw | None:
         for constraint in self._constraints:
-            if reason := constraint.shortage():
+            if reason := constraint.shortage:
                 return sentence(f"{constraint.title} cannot be met: {reason}")
         return self._base._known_empty() or super()._known_empty()
 
@@ -786,7 +772,8 @@ class _Member(Constraint):
     def __init__(self, family: Family, entries: Entries, is_alike: bool) -> None:
         super().__init__(entries.first_copies(entries.values), None)
         self.title, self._family, self._entries = repr(family), family, entries
-        self._is_alike = is_alike
+        self._is_alike, others = is_alike, "its members hold other values than this family's"
+        self.shortage = family._known_empty() if is_alike else others
         self._completions: Completions | None = None
         if type(family)._contains_permutations is Family._contains_permutations:
             self.filter_steps = _STEPS_IN_PYTHON
@@ -797,19 +784,14 @@ class _Member(Constraint):
     def flaw(self, row: Array) -> Flaw | None:
         return self._family._any_flaw(self._entries.values[row])
 
-    def shortage(self) -> str | None:
-        if not self._is_alike:
-            return "its members hold other values than this family's"
-        return self._family._known_empty()
-
     def pinned(self, pins: Array) -> "_Member":
         pinned = _Member(self._family, self._entries, self._is_alike)
         with contextlib.suppress(InvalidInput, Undecided):  # The family cannot take these pins.
-            given = self._entries.values_of(pins) if (pins != OPEN).any() else None
-            pinned._completions = self._family._agreeing(given)
+            given = np.where(pins == OPEN, pins, self._entries.values[pins])
+            pinned._completions = self._family._agreeing(given if (pins != OPEN).any() else None)
         return pinned.with_machine(pins)
 
-    def with_machine(self, pins: Array) -> Self:
+    def with_machine(self, pins: Array) -> "_Member":
         if machine := self._family._machine(pins):
             vars(self).update(vars(machine))
         return self
@@ -859,7 +841,7 @@ def count_up_to(family: Family, most: int) -> int:
 
 
 def _listed(
-    walker: Walker, rows: Array, wanted: int | None, dtype: DTypeLike
+    walker: Lister | Walker, rows: Array, wanted: int | None, dtype: DTypeLike
 ) -> Iterator[NDArray[Any]]:
     while True:
         filled, more = interruptibly(rows.size, walker.list_rows, rows)

@@ -2,13 +2,12 @@
 
 from permsmith._core import hossas
 from permsmith._core.flaws import Flaw
-from permsmith._kernels import small_ranks
+from permsmith._kernels import ranking
 from permsmith._kernels.avoiders import CatalanRanker
 from permsmith._kernels.listing import HossaLister
 from permsmith.engine.arrays import Array
 from permsmith.families import catalan_ranks
 from permsmith.families.avoiders import PatternFamily
-from permsmith.families.family import Walker
 from permsmith.families.patterns import PATTERNS
 
 
@@ -36,12 +35,11 @@ class Hossas(PatternFamily):
     def _flaw(self, values: Array) -> Flaw | None:
         return hossas.flaw(values.data)
 
-    def _walker(self, values: Array) -> Walker:
+    def _walker(self, values: Array) -> HossaLister:
         self._refuse_non_member(values)
-        lister = HossaLister(values.data)
-        return Walker(lister.step, lister.list_rows)
+        return HossaLister(values.data)
 
-    def _make_small_ranker(self) -> small_ranks.Ranker:
+    def _make_small_ranker(self) -> ranking.Ranker:
         return CatalanRanker(231, False, self.n, mirrored=True)
 
     def _rank(self, member: Array) -> int:

@@ -1,6 +1,7 @@
 """Permutations that are their own inverse, and what pairings share with them."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from functools import partial
 from typing import ClassVar
 
@@ -16,8 +17,8 @@ from permsmith._kernels import machines
 from permsmith._kernels.ranking import from_lehmer_code, smaller_later
 from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.constraints import Constraint
-from permsmith.families.big_ranks import last_terms, matrix_product
-from permsmith.families.family import Family, Walker
+from permsmith.engine.long_numbers import last_terms, matrix_product
+from permsmith.families.family import Family
 
 _ONE_WAY = Kind("position {p[0]} holds {v[0]}, but position {p[1]} holds {v[1]}")
 
@@ -68,10 +69,9 @@ class SelfInverseFamily(Family):
     def _last(self) -> Array:
         return np.arange(self.n - 1, -1, -1, dtype=np.int32)
 
-    def _walker(self, values: Array) -> Walker:
+    def _walker(self, values: Array) -> kernel.Involution:
         self._refuse_non_member(values)
-        member = kernel.Involution(values, self._may_fix)
-        return Walker(member.step, member.list_rows)
+        return kernel.Involution(values, self._may_fix)
 
     def _completions(self, given: Array | None) -> Completions:
         draw = partial(kernel.draw_rows, self._may_fix)
@@ -124,7 +124,7 @@ class Involutions(SelfInverseFamily):
     _max_ranked = 200_000
 
     def _total(self, m: int) -> int:
-        return int(_Counts(m).total) if m else 1
+        return int(last_terms(m, constant=1, slope=0)[0]) if m else 1
 
     def _rank(self, member: Array) -> int:
         """A partner with m positions left adds I(m), and I(m - 1) for each that it passed over."""
@@ -137,26 +137,22 @@ class Involutions(SelfInverseFamily):
         return int(matrix_product(steps)[2, 0])
 
     def _unrank(self, rank: int) -> Array:
-        counts, code, partners = _Counts(self.n), np.zeros(self.n, np.int32), []
+        counts, code, partners = _counts(self.n), np.zeros(self.n, np.int32), []
         while rank:
-            counts.shorten()
-            if rank >= counts.total:
-                partners.append(self.n - counts.length)
-                code[partners[-1]], rank = divmod(rank - counts.total, counts.shorter)
-                counts.shorten()
+            later, fixing, each = next(counts)
+            if rank >= fixing:
+                partners.append(self.n - later)
+                code[partners[-1]], rank = divmod(rank - fixing, each)
+                next(counts)
         return from_cycles(from_lehmer_code(code), np.array(partners))
 
 
-class _Counts:
-    """I(m) and I(m - 1) as m falls, by I(m) = I(m - 1) + (m - 1) I(m - 2).
+def _counts(length: int) -> Iterator[tuple[int, int, int]]:
+    """Yield m, I(m) and I(m - 1) as m falls, by I(m) = I(m - 1) + (m - 1) I(m - 2).
 
     The first I(m - 1) members fix the first position, and each partner for it has I(m - 2).
     """
-
-    def __init__(self, length: int) -> None:
-        self.length = length
-        self.total, self.shorter = last_terms(length, constant=1, slope=0)
-
-    def shorten(self) -> None:
-        self.length -= 1
-        self.total, self.shorter = self.shorter, (self.total - self.shorter) // (self.length or 1)
+    total, shorter = last_terms(length, constant=1, slope=0)
+    for m in reversed(range(length)):
+        total, shorter = shorter, (total - shorter) // (m or 1)
+        yield m, total, shorter

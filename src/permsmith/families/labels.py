@@ -3,30 +3,20 @@
 import itertools
 import math
 import reprlib
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.errors import InvalidInput, listing
+from permsmith._core.iterables import length
 from permsmith._core.spelling import nearest
 from permsmith._core.threads import interruptibly
 from permsmith.engine.arrays import Array
-from permsmith.engine.constraints import FREE, numbered
+from permsmith.engine.constraints import FREE
 
 MAX_LABELS = 10**7  # For a rule.
-
-_brief = reprlib.Repr()
-_brief.maxlist = _brief.maxtuple = 3
-
-
-@dataclass(frozen=True)
-class Column:
-    """Where `shuffle` finds the labels in each item."""
-
-    name: Hashable
 
 
 class Labels(NamedTuple):
@@ -57,89 +47,14 @@ class Labels(NamedTuple):
         return codes
 
 
-class crossed:
-    """Labels that combine others. An entry's label is the tuple of its labels in these parts.
-
-    It is missing if a part is. With `shuffle`, a part may be the name of a column.
-
-    >>> from permsmith import Permutations
-    >>> from permsmith.rules import max_run
-    >>> Permutations(6).where(max_run(1, crossed(list("aaabbc"), list("xyxyxy")))).count()
-    480
-    """
-
-    def __init__(self, *labels: object) -> None:
-        if not labels or any(part is None for part in labels):
-            raise InvalidInput("crossed needs lists of labels, or the names of columns")
-        self._parts = tuple(map(labels_or_column, labels))
-
-    def __repr__(self) -> str:
-        return f"crossed({', '.join(map(written_out, self._parts))})"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, crossed) and comparable(self) == comparable(other)
-
-    def __hash__(self) -> int:
-        return hash(comparable(self))
-
-    def __reduce__(self) -> tuple[Any, tuple[object, ...]]:
-        return crossed, tuple(map(plain, self._parts))
-
-
-Source: TypeAlias = Column | Labels | crossed  # What a rule is given as labels.
-
-
-def labels_or_column(labels: Any, argument: str = "labels") -> Source:
-    """Read labels, unless they are the name or the number of a column."""
-    if isinstance(labels, str) or (hasattr(labels, "__index__") and not getattr(labels, "ndim", 0)):
-        return Column(labels)
-    return labels if isinstance(labels, Column | crossed) else read_labels(labels, argument)
-
-
-def looked_up(source: Source | None, look_up: Callable[[Column | Labels | None], object]) -> Labels:
-    """Return the labels that `look_up` gives for a source, or for each of its parts."""
-    if isinstance(source, crossed):
-        return _combined([looked_up(part, look_up) for part in source._parts])
-    return read_labels(look_up(source))
-
-
-def plain(argument: object) -> object:
-    """Return a rule's argument as a user could have given it."""
-    if isinstance(argument, Labels):
-        return argument.as_list() if argument.series is None else argument.series
-    return argument.name if isinstance(argument, Column) else argument
-
-
-def comparable(argument: object) -> object:
-    """Return a rule's argument in a form that can be hashed, and compares by value."""
-    if isinstance(argument, crossed):
-        return crossed, *map(comparable, argument._parts)
-    return tuple(argument.as_list()) if isinstance(argument, Labels) else argument
-
-
-def written_out(argument: object) -> str:
-    """Return the beginning of a rule's argument, as Python would write it."""
-    if isinstance(argument, crossed):
-        return repr(argument)
-    if isinstance(argument, Labels):
-        argument = argument.names[argument.codes[: _brief.maxlist + 1]].tolist()
-    value = list(argument[: _brief.maxlist + 1]) if isinstance(argument, tuple) else plain(argument)
-    return getattr(value, "__name__", _brief.repr(value))
-
-
 def read_labels(
     values: Any, argument: str = "labels", most: int = MAX_LABELS, none_is_missing: bool = True
 ) -> Labels:
     """Number the labels as they first appear, in O(n). NaN, NA and nulls are missing."""
+    if hasattr(type(values), "_as_labels"):  # A rule's `crossed` and `Column` read themselves.
+        values = values._as_labels()
     if isinstance(values, Labels):
         return values
-    if isinstance(values, crossed):
-        return looked_up(values, lambda part: part)
-    if isinstance(values, Column):
-        raise InvalidInput(
-            f"{quoted_label(values.name)} names a column, which only shuffle can look up; "
-            "give a list with one label for each entry"
-        )
     _require_flat(values, argument, most)
     are_integers = type(values) is np.ndarray and values.dtype.kind in "iu" and len(values)
     if are_integers and (found := interruptibly(len(values), _small_integers, values)):
@@ -190,20 +105,6 @@ def quoted_label(label: object) -> str:
     return reprlib.repr(label.item() if isinstance(label, np.generic) else label)
 
 
-def _combined(parts: list[Labels]) -> Labels:
-    if len(lengths := {len(part.codes) for part in parts}) > 1:
-        found = listing([f"{length:,}" for length in sorted(lengths)])
-        raise InvalidInput(f"the parts of crossed must be equally long, but have {found} labels")
-    is_whole = np.all([part.codes != FREE for part in parts], axis=0)
-    numbers = numbered([part.codes[is_whole] for part in parts], int(is_whole.sum()))
-    examples = np.flatnonzero(is_whole)[np.unique(numbers, return_index=True)[1]]
-    names = zip(*(part.names[part.codes[examples]] for part in parts), strict=True)
-    codes = np.zeros(len(is_whole), np.int32)
-    codes[is_whole] = numbers + 1
-    column = "+".join(filter(None, (part.column for part in parts)))
-    return Labels(codes, np.fromiter([None, *names], object), column)
-
-
 def _ndim(values: object) -> int:
     return getattr(values, "ndim", len(getattr(values, "shape", (0,))))
 
@@ -216,11 +117,8 @@ def _require_flat(values: Any, argument: str, most: int) -> None:
         )
     if _ndim(values) > 1:
         raise InvalidInput(f"{argument} must be flat, not of shape {values.shape}")
-    try:
-        if hasattr(values, "__len__") and len(values) > most:
-            raise _too_long(argument, most)
-    except OverflowError:
-        raise _too_long(argument, most) from None
+    if hasattr(values, "__len__") and length(values) > most:
+        raise _too_long(argument, most)
 
 
 def _too_long(argument: str, most: int) -> InvalidInput:

@@ -6,10 +6,8 @@ from permsmith._core.lexicographic import ANY, Placement
 from permsmith._kernels.listing import LexicographicLister
 from permsmith._kernels.ranking import all_free, free_below, smaller_later, take_nth
 from permsmith.engine.arrays import Array
-from permsmith.engine.long_numbers import gmp
-from permsmith.families.big_ranks import matrix_product
+from permsmith.engine.long_numbers import gmp, matrix_product
 from permsmith.families.classes import MultisetFamily
-from permsmith.families.family import Walker
 
 
 class MultisetPermutations(MultisetFamily):
@@ -32,12 +30,9 @@ class MultisetPermutations(MultisetFamily):
     def _parameters(self) -> tuple[object, ...]:
         return (np.sort(self._values),)
 
-    def _walker(self, values: Array) -> Walker:
+    def _walker(self, values: Array) -> LexicographicLister:
         self._refuse_non_member(values)
-        lister = LexicographicLister(
-            values, Placement(values.data, ANY, 0), len(self._alphabet) - 1
-        )
-        return Walker(lister.step, lister.list_rows)
+        return LexicographicLister(values, Placement(values.data, ANY, 0), len(self._alphabet) - 1)
 
     # Of the members with m entries to go, each of the m begins an equal share.
 

@@ -5,8 +5,7 @@ import numpy as np
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._kernels.ranking import from_lehmer_code, smaller_later
 from permsmith.engine.arrays import Array
-from permsmith.engine.long_numbers import factorial, gmp, multiply
-from permsmith.families import big_ranks
+from permsmith.engine.long_numbers import factorial, gmp, multiply, to_digits, to_integer
 from permsmith.families.involutions import SelfInverseFamily, cycle_by_cycle, from_cycles
 
 
@@ -33,11 +32,11 @@ class Pairings(SelfInverseFamily):
         return 0 if m % 2 else int(multiply(gmp.comb(m, half), factorial(half)) >> half)
 
     def _rank(self, member: Array) -> int:
-        return big_ranks.to_integer(smaller_later(cycle_by_cycle(member))[1::2], self._radices())
+        return to_integer(smaller_later(cycle_by_cycle(member))[1::2], self._radices())
 
     def _unrank(self, rank: int) -> Array:
         code = np.zeros(self.n, np.int32)
-        code[1::2] = big_ranks.to_digits(rank, self._radices())
+        code[1::2] = to_digits(rank, self._radices())
         return from_cycles(from_lehmer_code(code), np.arange(1, self.n, 2))
 
     def _radices(self) -> Array:

@@ -12,13 +12,12 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import InvalidInput
 from permsmith._core.flaws import Flaw
 from permsmith._core.lexicographic import ANY, Placement
-from permsmith._kernels import sampling, small_ranks
+from permsmith._kernels import ranking, sampling
 from permsmith._kernels.listing import LexicographicLister
 from permsmith._kernels.ranking import from_lehmer_code, smaller_later
-from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions, unused_values
-from permsmith.families import big_ranks
-from permsmith.families.family import Family, Walker
+from permsmith.engine.long_numbers import factorial, to_digits, to_integer
+from permsmith.families.family import Family
 
 
 class LexicographicFamily(Family):
@@ -26,9 +25,6 @@ class LexicographicFamily(Family):
 
     _knows_if_empty = True
     _rule: ClassVar[int]
-
-    def _contains(self, values: Array) -> bool:
-        return Placement(values.data, self._rule).is_legal
 
     def _flaw(self, values: Array) -> Flaw | None:
         return Placement(values.data, self._rule).flaw()
@@ -44,22 +40,21 @@ class LexicographicFamily(Family):
         lexicographic.complete(values.data, self._rule, largest=True)
         return values
 
-    def _make_small_ranker(self) -> small_ranks.Ranker:
+    def _make_small_ranker(self) -> ranking.Ranker:
         sizes = range(self.n + 2)
         weights = [[self._members_left(m, k - 1) for k in sizes] for m in range(self.n)]
-        return small_ranks.LexicographicRanker(self._rule, np.array(weights, np.uint64))
+        return ranking.LexicographicRanker(self._rule, np.array(weights, np.uint64))
 
     @abstractmethod
     def _members_left(self, m: int, k: int) -> int:
         """The ways to fill m open positions, k of which are also free values."""
 
-    def _walker(self, values: Array) -> Walker:
+    def _walker(self, values: Array) -> LexicographicLister:
         placement = Placement(values.data, self._rule)
         if flaw := placement.flaw():
             raise InvalidInput(flaw)
         distinct = 0 if self._rule == lexicographic.ONE_CYCLE else self.n
-        lister = LexicographicLister(values, placement, distinct)
-        return Walker(lister.step, lister.list_rows)
+        return LexicographicLister(values, placement, distinct)
 
 
 class Permutations(LexicographicFamily):
@@ -89,10 +84,10 @@ class Permutations(LexicographicFamily):
         return math.factorial(m)
 
     def _rank(self, member: Array) -> int:
-        return big_ranks.to_integer(smaller_later(member), self._radices())
+        return to_integer(smaller_later(member), self._radices())
 
     def _unrank(self, rank: int) -> Array:
-        return from_lehmer_code(big_ranks.to_digits(rank, self._radices()))
+        return from_lehmer_code(to_digits(rank, self._radices()))
 
     def _radices(self) -> Array:
         return np.arange(self.n, 0, -1, dtype=np.int32)
@@ -101,6 +96,6 @@ class Permutations(LexicographicFamily):
 def any_order(m: int) -> Completions:
     """Return all the permutations of 0..m-1."""
     return Completions(
-        lambda: int(long_numbers.factorial(m)),
+        lambda: int(factorial(m)),
         lambda rows, state: sampling.shuffle_rows(rows, 0, state),
     )

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible, Undecided
 from permsmith._core.flaws import Flaw, Kind
-from permsmith._kernels import dyck
+from permsmith._kernels import avoiders
 from permsmith.engine.arrays import Array, Completions, State, python_generator
 from permsmith.engine.long_numbers import Big, gmp, product
 from permsmith.families.patterns import OCCURRENCE, Pattern, repeat
@@ -63,10 +63,10 @@ class PinForest:
         self.position[0], self.position[1:] = -1, places
         self.value[0], self.value[1:] = len(given), pins[places]
         links = self.position, self.value, self.parent, self.sibling
-        if three := dyck.nest(*links):
+        if three := avoiders.nest(*links):
             raise Infeasible(self._blame(OCCURRENCE, sorted(self._places(three))))
         low_from, high_from = np.zeros((2, len(self.low)), np.int32)
-        if pin := dyck.bound_depths(*links, self.low, self.high, low_from, high_from):
+        if pin := avoiders.bound_depths(*links, self.low, self.high, low_from, high_from):
             raise Infeasible(self._crowding(pin, low_from, high_from))
 
     def complete(self, member: Array) -> None:
@@ -86,7 +86,7 @@ class PinForest:
     def _trace(self, depths: Array, way: int, state: State, rows: Array) -> None:
         """Fill each row with an avoider whose pins have the depths in that row of `depths`."""
         words = np.empty((len(rows), 2 * rows.shape[1]), np.uint8)
-        dyck.Gaps(words, way, state).trace(self.position, self.value, self.parent, depths)
+        avoiders.Gaps(words, way, state).trace(self.position, self.value, self.parent, depths)
         self._pattern.run(words, rows)
 
     def _crowding(self, pin: int, low_from: Array, high_from: Array) -> Flaw:

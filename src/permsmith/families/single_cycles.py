@@ -11,10 +11,9 @@ from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ONE_CYCLE, Placement
 from permsmith._kernels import machines, sampling, stats
 from permsmith._kernels.ranking import from_lehmer_code, smaller_later
-from permsmith.engine import long_numbers
 from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.constraints import Constraint, of_slow_machine
-from permsmith.families import big_ranks
+from permsmith.engine.long_numbers import factorial, to_digits, to_integer
 from permsmith.families.permutations import LexicographicFamily
 
 
@@ -55,11 +54,11 @@ class SingleCycles(LexicographicFamily):
 
     def _rank(self, member: Array) -> int:
         barred = np.asarray(Placement(member.data, ONE_CYCLE).heads)
-        return big_ranks.to_integer(smaller_later(member) - (barred < member), self._radices())
+        return to_integer(smaller_later(member) - (barred < member), self._radices())
 
     def _unrank(self, rank: int) -> Array:
         ring = Placement(self._no_pins().data, ONE_CYCLE, 0, to_fill=True)
-        return from_lehmer_code(big_ranks.to_digits(rank, self._radices()), ring)
+        return from_lehmer_code(to_digits(rank, self._radices()), ring)
 
     def _radices(self) -> Array:
         """Each position may take any free value but one; the last takes the one left."""
@@ -68,4 +67,4 @@ class SingleCycles(LexicographicFamily):
 
 def rings(m: int) -> Completions:
     """Return the single cycles on 0..m-1."""
-    return Completions(lambda: int(long_numbers.factorial(max(m - 1, 0))), sampling.cycle_rows)
+    return Completions(lambda: int(factorial(max(m - 1, 0))), sampling.cycle_rows)

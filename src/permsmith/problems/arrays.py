@@ -63,11 +63,6 @@ def as_texts(texts: Iterable[bytes]) -> Texts:
     return np.fromiter(texts, object)
 
 
-def buffer(values: Values) -> memoryview:
-    """A copy for the kernels."""
-    return memoryview(bytearray(values.tobytes())).cast("q")
-
-
 def in_lines(rows: Values, widths: Sequence[int] = ()) -> bytes:
     """Write each row as a line, or as several lines that have so many numbers."""
     values, widths = rows.ravel(), widths or rows.shape[1:]

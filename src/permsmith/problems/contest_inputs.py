@@ -15,7 +15,7 @@ from permsmith.families.hossas import Hossas
 from permsmith.families.permutations import Permutations
 from permsmith.families.single_cycles import SingleCycles
 from permsmith.problems import arrays
-from permsmith.problems.arrays import Rng, Values, buffer, joined, ranks, run, spliced
+from permsmith.problems.arrays import Rng, Values, joined, ranks, run, spliced
 from permsmith.problems.protocol import Case, Edit, Inputs
 
 _Change = Callable[[Values, int, int], Iterator[Values]]
@@ -54,7 +54,7 @@ class IntegerInputs(Inputs):
 
     def read(self, text: bytes) -> Case:
         values = np.array(read_counted(io.BytesIO(text)))
-        self._require_valid(buffer(values))
+        self._require_valid(values.copy().data)
         return self._written(values)
 
     def _drawn(self, shape: str, n: int, seed: int, is_largest: bool) -> Case:
@@ -64,7 +64,7 @@ class IntegerInputs(Inputs):
         def valid(change: _Change, start: int, stop: int) -> Iterator[Case]:
             for new in change(values, start, stop):
                 with contextlib.suppress(InvalidInput, Infeasible):
-                    self._require_valid(buffer(new))
+                    self._require_valid(new.copy().data)
                     yield self._written(new)
 
         def edits() -> Iterator[Edit]:

@@ -4,7 +4,7 @@ from permsmith._core import flaws
 from permsmith._core.buffers import narrowed
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.lexicographic import NO_FIXED_POINT, Placement
-from permsmith._kernels import checking
+from permsmith._kernels import integers
 from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers
 
 _STRANGER = "friend {place} gives to {value}; the friends are numbered from 1 to {n}"
@@ -40,7 +40,7 @@ class Gifts(IntegerProblem):
     def fault(self, check: IntegerChecker, answer: memoryview) -> str | None:
         if reason := check.stranger(answer, _STRANGER):
             return reason
-        if (giver := checking.first_overruled(check.input, answer)) >= 0:
+        if (giver := integers.first_overruled(check.input, answer)) >= 0:
             check.blamed = giver
             return (
                 f"friend {giver + 1} gives to friend {answer[giver]}, "

@@ -9,7 +9,7 @@ import io
 from permsmith._core.buffers import widened
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.integer_text import read_counted, read_values, write_rows
-from permsmith._kernels import checking, integers
+from permsmith._kernels import integers
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Checker, Inputs, Problem
 
 TYPE_CHECKING = False
@@ -241,7 +241,7 @@ class _PlainPart:
             chunk = b"   " + chunk[3:]
         text = (self._recent or b"  ") + chunk
         self._recent = text[-2:]
-        if (at := checking.first_stray(text)) < 0:
+        if (at := integers.first_stray(text)) < 0:
             return chunk
         stray = text[at : at + 1]
         if b" " < stray <= b"~" and stray not in b",;0123456789":

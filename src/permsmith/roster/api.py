@@ -18,11 +18,12 @@ from permsmith.roster.delivery import pages
 from permsmith.roster.delivery.mail import Mailing, sender_in
 from permsmith.roster.delivery.sent import SentRecord, replacement_doubts
 from permsmith.roster.delivery.slips import Delivery, Slips, accepted
-from permsmith.roster.delivery.smtp import Server, Session
+from permsmith.roster.delivery.smtp import Session, server_in
 from permsmith.roster.lineage import kept_in
 from permsmith.roster.model import MAX_DRAW_BYTES, Pair, Person, Plan, Record, distinct
 from permsmith.roster.names import checked_name
 from permsmith.roster.read import People, read_export, revision_of
+from permsmith.roster.read.layout import find_layout
 from permsmith.roster.read.shape import ADDRESS
 from permsmith.roster.rules import Rules, names_in, pairs_in, planned, rules_of
 from permsmith.tables import File, read_file
@@ -142,7 +143,8 @@ class Draw:
         The arguments are those of `read_people`. Each column keeps its meaning in this draw, and
         the result's `notes` say which old and new names were taken as the same person.
         """
-        return read_export(self._record.plan, file, name, sheet, encoding, columns, accept, sit_out)
+        layout = find_layout(file, sheet, encoding, name, columns, self._record.plan.columns)
+        return read_export(self._record.plan, layout, name, sit_out, accept)
 
     def amend(
         self,
@@ -294,7 +296,7 @@ class Draw:
                 f"{option('dry_run=True')}"
             )
         slips = Slips(self._record, show, message, only, except_, changed, report)
-        server = None if smtp is None else Server.parse(smtp)
+        server = None if smtp is None else server_in(smtp)
         folder = self._folder() if record_in is None else record_in
         slips.doubts += [] if eml is None else self._sent().undoing()
         if dry_run:

@@ -11,16 +11,8 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from permsmith._core.errors import (
-    Infeasible,
-    InvalidInput,
-    Undecided,
-    listing,
-    option,
-    plural,
-    require_extra,
-    shown,
-)
+from permsmith._core import errors
+from permsmith._core.errors import InvalidInput, Undecided, listing, option, plural, shown
 from permsmith.assignment.amending import amended
 from permsmith.assignment.edges import Ints, Rng, degrees
 from permsmith.assignment.instance import Clock, Impossible, Instance, OutOfTime, Stopped, TooLarge
@@ -140,7 +132,7 @@ def _solved(
             "much memory; drop a rule or split the list"
         ) from None
     except ImportError:
-        require_extra("roster", "solving these rules", "ortools")
+        errors.require_extra("roster", "solving these rules", "ortools")
         raise
     return checked(plan, sorted(pairs, key=lambda pair: plan.places[pair[0]])), notes
 
@@ -158,7 +150,9 @@ def _locks(before: Record, revision: Revision, lock: Iterable[str]) -> Iterator[
             raise InvalidInput(f"{place}: {shown(text)} is leaving, and so cannot be locked")
         if not all(receiver in receivers for receiver in drawn[giver]):
             gone = "reviews a team that is gone" if plan.teams else "gives to somebody who leaves"
-            raise Infeasible(f"impossible: {giver} is locked, but {gone}; drop the lock on {giver}")
+            raise errors.Infeasible(
+                f"impossible: {giver} is locked, but {gone}; drop the lock on {giver}"
+            )
         yield from (Rule("lock", (names[giver], receivers[name])) for name in drawn[giver])
 
 

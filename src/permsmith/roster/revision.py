@@ -8,20 +8,10 @@ from typing import NamedTuple
 from permsmith._core.doubts import Answer, Doubt
 from permsmith._core.errors import InvalidInput, listing, option, shown
 from permsmith._core.spelling import key, tidy, words_in
+from permsmith.roster import model
 from permsmith.roster.headings import Role
 from permsmith.roster.lineage import former_members
-from permsmith.roster.model import (
-    SET_KINDS,
-    SETS,
-    Columns,
-    Person,
-    Plan,
-    Record,
-    Rule,
-    distinct,
-    sets_in_cells,
-    team_names,
-)
+from permsmith.roster.model import SET_KINDS, SETS, Columns, Person, Plan, Record, Rule
 from permsmith.roster.names import Directory
 
 # The heading under which a person keeps the address that the organiser has corrected.
@@ -103,7 +93,7 @@ def with_addresses(before: Revision, addresses: Iterable[tuple[str, str]]) -> Re
     for text, address in addresses:
         if wanted.setdefault(name := plan.directory.find(text, place), address) != address:
             raise InvalidInput(f"{place}: {name} is given two addresses; give one")
-    after = distinct([_readdressed(p, wanted.get(p.name, p.email)) for p in plan.everybody])
+    after = model.distinct([_readdressed(p, wanted.get(p.name, p.email)) for p in plan.everybody])
     names = {was.name: now.name for was, now in zip(plan.everybody, after, strict=True)}
     people, sitting_out = after[: len(plan.people)], after[len(plan.people) :]
     return carried(before, plan.rules, people, sitting_out, names, plan.columns)
@@ -172,15 +162,15 @@ def carried(
     """Carry rules over to other people. `names` maps those who remain to their new names."""
     plan, everybody, rules = before.plan, (*people, *sitting_out), list(rules)
     gone = {person.name for person in plan.everybody} - names.keys()
-    sets = list(sets_in_cells(everybody, columns))
+    sets = list(model.sets_in_cells(everybody, columns))
     for rule in (rule for rule in rules if rule.kind in SET_KINDS and not rule.column):
         members = tuple(names.get(name, name) for name in rule.people if name not in gone)
         if len(members) > (rule.kind == "group"):
             sets.append(rule._replace(people=members))
     teams = _same_teams(plan.rules, sets, names)
     listed = Directory([person.name for person in everybody])
-    receivers = listed.behind(team_names(sets))
-    gone_receivers = gone.union(team_names(plan.rules)) - teams.keys()
+    receivers = listed.behind(model.team_names(sets))
+    gone_receivers = gone.union(model.team_names(plan.rules)) - teams.keys()
     pairs = []
     for rule in (rule for rule in rules if rule.kind not in SET_KINDS):
         giver, other = rule.people

@@ -11,24 +11,10 @@ from msgspec.structs import astuple
 from permsmith._core.errors import InvalidInput, shown
 from permsmith._core.spelling import key
 from permsmith.assignment.sampling import Fairness
+from permsmith.roster import model
 from permsmith.roster.checker import faults
 from permsmith.roster.headings import CHOICES, Role, is_somebody_elses, strict_role
-from permsmith.roster.model import (
-    MAX_DRAW_BYTES,
-    MAX_PEOPLE,
-    SET_KINDS,
-    SETS,
-    Columns,
-    Lineage,
-    Pair,
-    Person,
-    Plan,
-    Record,
-    Rule,
-    distinct,
-    sets_in_cells,
-    team_names,
-)
+from permsmith.roster.model import MAX_PEOPLE, Columns, Lineage, Pair, Person, Plan, Record, Rule
 from permsmith.roster.names import checked_name
 from permsmith.roster.rules import Rules, names_in, planned, spelled
 from permsmith.tables import MIB
@@ -124,9 +110,9 @@ def encode(record: Record) -> bytes:
     }
     # A file name that is not Unicode is the one text that may hold a surrogate.
     content = msgspec.json.format(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
-    if len(content) > MAX_DRAW_BYTES:
+    if len(content) > model.MAX_DRAW_BYTES:
         raise InvalidInput(
-            f"the saved draw would be over {MAX_DRAW_BYTES // MIB} MiB, which is the limit; "
+            f"the saved draw would be over {model.MAX_DRAW_BYTES // MIB} MiB, which is the limit; "
             "remove some columns from the people file"
         )
     return content + b"\n"
@@ -185,11 +171,11 @@ def _record(document: _Version1 | _Version2) -> Record:
     )
     columns = Columns(name=document.name_column or None, default_groups=document.default_groups)
     plan = Plan(people, sitting_out=sitting_out, columns=columns)
-    distinct(plan.everybody)
+    model.distinct(plan.everybody)
     if isinstance(document, _Version1):
         plan = _with_own_addresses(_plan_of_version_1(document.rules, plan))
     else:
-        _require_roles(document.roles, "roles", {*CHOICES.values(), *SETS})
+        _require_roles(document.roles, "roles", {*CHOICES.values(), *model.SETS})
         _require_roles(document.chosen, "chosen", {*CHOICES.values()})
         rules = [Rule(*astuple(rule)) for rule in document.rules]
         given = Rules(each=document.each, ring=document.ring, mutual=document.mutual)
@@ -216,13 +202,13 @@ def _record(document: _Version1 | _Version2) -> Record:
 
 def _plan(bare: Plan, rules: list[Rule], columns: Columns, given: Rules) -> Plan:
     for kind, people, _, file, label in rules:
-        if len(names_in(people, "rules")) != 2 and kind not in SET_KINDS:
+        if len(names_in(people, "rules")) != 2 and kind not in model.SET_KINDS:
             raise InvalidInput(f"a rule of the kind {kind!r} must name a giver and a receiver")
         if kind == "team":
             checked_name(label, "a team's 'label'")
         if (kind == "avoid" and not file) or (file and kind not in ("avoid", "never")):
             raise InvalidInput(f"'file' is missing or out of place in a rule of the kind {kind!r}")
-    if len(set(map(key, teams := team_names(rules)))) < len(teams):
+    if len(set(map(key, teams := model.team_names(rules)))) < len(teams):
         raise InvalidInput("two teams have one name")
     plan = replace(bare, rules=tuple(spelled(bare, {"rules": rules})), columns=columns)
     return planned(plan, given)
@@ -240,7 +226,7 @@ def _plan_of_version_1(saved: _Rules, bare: Plan) -> Plan:
     groups = dict.fromkeys(saved.group_columns, Role.GROUP)
     columns = bare.columns._replace(roles=groups | roles | groups)
     rules = [
-        *sets_in_cells(bare.everybody, columns),
+        *model.sets_in_cells(bare.everybody, columns),
         *(Rule("pin", pair, "Gives to") for pair in saved.gives_to),
         *(Rule("never", pair, "Not to") for pair in saved.not_to),
         *(Rule("avoid", pair, file=old.source or "?") for old in saved.avoid for pair in old.pairs),

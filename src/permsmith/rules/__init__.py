@@ -35,8 +35,18 @@ from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, circl
 from permsmith.engine.long_numbers import factorial, factorials
 from permsmith.engine.methods import Method, Rejection, lazy, priced
 from permsmith.families.arguments import bounded
-from permsmith.families.labels import Labels, crossed, quoted_label
-from permsmith.rules.rule import AnyLabels, Bound, Flag, LabelRule, Only, Pairs, Rule, of_entries
+from permsmith.families.labels import Labels, quoted_label
+from permsmith.rules.rule import (
+    AnyLabels,
+    Bound,
+    Flag,
+    LabelRule,
+    Only,
+    Pairs,
+    Rule,
+    crossed,
+    of_entries,
+)
 
 __all__ = [
     "at",
@@ -339,8 +349,8 @@ class within(LabelRule):
         found, own = bound.quoted(seen[place]), bound.quoted(bound.labels[place])
         return [place], f"the label {found} stands in a place of the label {own}"
 
-    def _zones(self, bound: Bound) -> Array:
-        return bound.labels
+    def _annotate(self, bound: Bound) -> None:
+        bound.zones = bound.labels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -381,9 +391,9 @@ class at(LabelRule):
         lack = f"{bound.share(1)}, but they have only {plural(room, 'place')}"
         return lack if room < bound.sizes[1] else None
 
-    def _zones(self, bound: Bound) -> Array | None:
-        is_allowed = self._is_allowed(bound)
-        return is_allowed.astype(np.int32) if is_allowed.sum() == bound.sizes[1] else None
+    def _annotate(self, bound: Bound) -> None:
+        if (is_allowed := self._is_allowed(bound)).sum() == bound.sizes[1]:
+            bound.zones = is_allowed.astype(np.int32)
 
     def _count(self, bound: Bound) -> int:
         ways = math.perm(int(self._is_allowed(bound).sum()), int(bound.sizes[1]))
@@ -437,8 +447,9 @@ class balanced(LabelRule):
     def _can_break(self, sizes: NDArray[np.intp]) -> NDArray[np.bool]:
         return (sizes > 1) & (self.size < int(sizes.sum()))
 
-    def _roles(self, bound: Bound) -> NDArray[np.integer]:
-        return np.append(0, bound.sizes[1:])
+    def _annotate(self, bound: Bound) -> None:
+        bound.roles, (blocks, rest) = np.append(0, bound.sizes[1:]), divmod(bound.n, self.size)
+        bound.block_size = 0 if rest or (bound.sizes % blocks).any() else self.size
 
     def _count(self, bound: Bound) -> int | None:
         return BlockTable(Shares(bound.sizes, self.size)).count()
@@ -448,10 +459,6 @@ class balanced(LabelRule):
 
     def _within(self, grain: int) -> Self | None:
         return self if grain and not grain % self.size else None
-
-    def _block_size(self, bound: Bound) -> int:
-        blocks, rest = divmod(bound.n, self.size)
-        return 0 if rest or (bound.sizes % blocks).any() else self.size
 
 
 @dataclass(frozen=True, eq=False, repr=False)

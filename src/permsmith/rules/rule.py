@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import reprlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set, Sized
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
@@ -10,42 +11,73 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.buffers import OPEN
-from permsmith._core.errors import Infeasible, InvalidInput, option
+from permsmith._core.errors import Infeasible, InvalidInput, listing, option
 from permsmith._core.flaws import Flaw, Kind
 from permsmith._kernels.machines import Machine
+from permsmith.engine import constraints
 from permsmith.engine.arrays import Array, Draw
-from permsmith.engine.constraints import (
-    FREE,
-    Constraint,
-    Entries,
-    Scope,
-    first_faults,
-    merged,
-    numbered,
-)
+from permsmith.engine.constraints import FREE, Constraint, Entries, Scope, numbered
 from permsmith.engine.methods import Method
 from permsmith.families.arguments import bounded, integer, refuse_reordered, truth_value
-from permsmith.families.labels import (
-    Column,
-    Labels,
-    Source,
-    comparable,
-    labels_or_column,
-    listed,
-    looked_up,
-    plain,
-    quoted_label,
-    read_labels,
-    written_out,
-)
+from permsmith.families.labels import Labels, listed, quoted_label, read_labels
 
-AnyLabels: TypeAlias = Iterable[Hashable] | str | int | Source | None
 Only: TypeAlias = Iterable[Hashable] | None
 Pairs: TypeAlias = Iterable[Iterable[Hashable]]
 
 BROKEN = Kind("{f[0]} is broken at positions {positions}: {f[1]}")
 
+_brief = reprlib.Repr()
+_brief.maxlist = _brief.maxtuple = 3
 _NO_PAIRS = np.empty((0, 2), np.int32)
+
+
+@dataclasses.dataclass(frozen=True)
+class Column:
+    """Where `shuffle` finds the labels in each item."""
+
+    name: Hashable
+
+    def _as_labels(self) -> Labels:
+        raise InvalidInput(
+            f"{quoted_label(self.name)} names a column, which only shuffle can look up; "
+            "give a list with one label for each entry"
+        )
+
+
+class crossed:
+    """Labels that combine others. An entry's label is the tuple of its labels in these parts.
+
+    It is missing if a part is. With `shuffle`, a part may be the name of a column.
+
+    >>> from permsmith import Permutations
+    >>> from permsmith.rules import max_run
+    >>> Permutations(6).where(max_run(1, crossed(list("aaabbc"), list("xyxyxy")))).count()
+    480
+    """
+
+    def __init__(self, *labels: object) -> None:
+        if not labels or any(part is None for part in labels):
+            raise InvalidInput("crossed needs lists of labels, or the names of columns")
+        self._parts = tuple(map(labels_or_column, labels))
+
+    def __repr__(self) -> str:
+        return f"crossed({', '.join(map(written_out, self._parts))})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, crossed) and comparable(self) == comparable(other)
+
+    def __hash__(self) -> int:
+        return hash(comparable(self))
+
+    def __reduce__(self) -> tuple[Any, tuple[object, ...]]:
+        return crossed, tuple(map(plain, self._parts))
+
+    def _as_labels(self) -> Labels:
+        return combined(list(map(read_labels, self._parts)))
+
+
+Source: TypeAlias = Column | Labels | crossed  # What a rule is given as labels.
+AnyLabels: TypeAlias = Iterable[Hashable] | str | int | Source | None
 
 
 class Flag(NamedTuple):
@@ -159,14 +191,10 @@ class LabelRule(Rule):
         """Which labels can break the rule, given how many entries each has."""
         return sizes > 0
 
-    def _roles(self, bound: "Bound") -> NDArray[np.integer] | None:
-        return np.arange(len(bound.sizes)).clip(max=1) if self._treats_all_alike else None
-
-    def _zones(self, bound: "Bound") -> Array | None:
-        return None
-
-    def _block_size(self, bound: "Bound") -> int:
-        return 0
+    def _annotate(self, bound: "Bound") -> None:
+        """Set the `roles`, `zones` or `block_size`, where the rule has any."""
+        if self._treats_all_alike:
+            bound.roles = np.arange(len(bound.sizes)).clip(max=1)
 
     def _shortage(self, bound: "Bound") -> str | None:
         return None
@@ -227,8 +255,7 @@ class Bound(Constraint):
         both = np.unique(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])
         self.firsts, self.seconds = (both >> 32).astype(np.int32), both.astype(np.int32)
         super().__init__(labels.codes, functools.partial(rule._machine, self))
-        self.roles, self.zones = rule._roles(self), rule._zones(self)
-        self.block_size = rule._block_size(self)
+        rule._annotate(self)
 
     def quoted(self, label: int) -> str:
         return quoted_label(self.names[label])
@@ -246,8 +273,9 @@ class Bound(Constraint):
     def flaw(self, row: Array) -> Flaw | None:
         return self._flaw_in(self.labels[row])
 
-    def shortage(self) -> str | None:
-        return self._shortage
+    @functools.cached_property
+    def shortage(self) -> str | None:  # type: ignore[override]
+        return self._rule._shortage(self)
 
     def pinned(self, pins: Array) -> Self:
         """A rule about neighbours can be checked with free entries at the open places."""
@@ -266,15 +294,12 @@ class Bound(Constraint):
         group = self.quoted(label) if label != FREE else "with no label"
         return f"{self._column or 'the group'} {group}"
 
-    def shape(self) -> Hashable:
-        return self.labels.tobytes(), self.firsts.tobytes(), self.seconds.tobytes()
-
     def components(self) -> Array:
         return self._components if len(self.firsts) else self.labels
 
     @functools.cached_property
     def _components(self) -> Array:
-        leaders = merged(np.c_[self.firsts, self.seconds], len(self.sizes))[0]
+        leaders = constraints.merged(np.c_[self.firsts, self.seconds], len(self.sizes))[0]
         return numbered([leaders], len(leaders))[self.labels]
 
     def within(self, entries: Array, grain: int) -> Constraint | None:
@@ -291,15 +316,13 @@ class Bound(Constraint):
         pairs = np.stack([self.firsts[nearby], self.seconds[nearby]], axis=1)
         found = present.searchsorted(pairs).clip(max=len(present) - 1)
         labels = Labels(codes[:-1].astype(np.int32), self.names[present], self._column)
-        return rule._bound(self.title, labels, found[(present[found] == pairs).all(axis=1)])
-
-    @functools.cached_property
-    def _shortage(self) -> str | None:
-        return self._rule._shortage(self)
+        if bound := rule._bound(self.title, labels, found[(present[found] == pairs).all(axis=1)]):
+            bound.shape = bound.labels.tobytes(), bound.firsts.tobytes(), bound.seconds.tobytes()
+        return bound
 
     def _flaw_in(self, seen: Array) -> Flaw | None:
         in_turn = np.arange(self.n, dtype=np.int32)
-        place = int(first_faults(self._rule._machine(self, seen), in_turn[None])[0])
+        place = int(constraints.first_faults(self._rule._machine(self, seen), in_turn[None])[0])
         if place == self.n:
             return None
         places, words = self._rule._explain(self, seen, place)
@@ -344,3 +367,55 @@ def _pairs(pairs: object) -> tuple[tuple[Hashable, ...], ...]:
         names += listed(pair, "a pair")
     checked = _names(names, "a pair")
     return tuple(zip(checked[::2], checked[1::2], strict=True))
+
+
+def labels_or_column(labels: Any, argument: str = "labels") -> Source:
+    """Read labels, unless they are the name or the number of a column."""
+    if isinstance(labels, str) or (hasattr(labels, "__index__") and not getattr(labels, "ndim", 0)):
+        return Column(labels)
+    return labels if isinstance(labels, Column | crossed) else read_labels(labels, argument)
+
+
+def looked_up(source: Source | None, look_up: Callable[[Column | Labels | None], object]) -> Labels:
+    """Return the labels that `look_up` gives for a source, or for each of its parts."""
+    if isinstance(source, crossed):
+        return combined([looked_up(part, look_up) for part in source._parts])
+    return read_labels(look_up(source))
+
+
+def plain(argument: object) -> object:
+    """Return a rule's argument as a user could have given it."""
+    if isinstance(argument, Labels):
+        return argument.as_list() if argument.series is None else argument.series
+    return argument.name if isinstance(argument, Column) else argument
+
+
+def comparable(argument: object) -> object:
+    """Return a rule's argument in a form that can be hashed, and compares by value."""
+    if isinstance(argument, crossed):
+        return crossed, *map(comparable, argument._parts)
+    return tuple(argument.as_list()) if isinstance(argument, Labels) else argument
+
+
+def written_out(argument: object) -> str:
+    """Return the beginning of a rule's argument, as Python would write it."""
+    if isinstance(argument, crossed):
+        return repr(argument)
+    if isinstance(argument, Labels):
+        argument = argument.names[argument.codes[: _brief.maxlist + 1]].tolist()
+    value = list(argument[: _brief.maxlist + 1]) if isinstance(argument, tuple) else plain(argument)
+    return getattr(value, "__name__", _brief.repr(value))
+
+
+def combined(parts: list[Labels]) -> Labels:
+    if len(lengths := {len(part.codes) for part in parts}) > 1:
+        found = listing([f"{length:,}" for length in sorted(lengths)])
+        raise InvalidInput(f"the parts of crossed must be equally long, but have {found} labels")
+    is_whole = np.all([part.codes != FREE for part in parts], axis=0)
+    numbers = numbered([part.codes[is_whole] for part in parts], int(is_whole.sum()))
+    examples = np.flatnonzero(is_whole)[np.unique(numbers, return_index=True)[1]]
+    names = zip(*(part.names[part.codes[examples]] for part in parts), strict=True)
+    codes = np.zeros(len(is_whole), np.int32)
+    codes[is_whole] = numbers + 1
+    column = "+".join(filter(None, (part.column for part in parts)))
+    return Labels(codes, np.fromiter([None, *names], object), column)

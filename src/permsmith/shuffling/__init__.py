@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex, TypeVar, cast
 
@@ -11,19 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.errors import InvalidInput
+from permsmith._core.iterables import length
 from permsmith.engine.arrays import Seed
 from permsmith.families.arguments import bounded
 from permsmith.families.family import Family
-from permsmith.families.labels import (
-    MAX_LABELS,
-    Column,
-    Labels,
-    quoted_label,
-    read_labels,
-    suggestion,
-)
+from permsmith.families.labels import MAX_LABELS, Labels, quoted_label, read_labels, suggestion
 from permsmith.families.permutations import Permutations
-from permsmith.rules.rule import Rule
+from permsmith.rules.rule import Column, Rule
 
 MAX_SYMBOLS = 3_000
 _ABSENT = object()
@@ -65,7 +58,12 @@ def shuffle(items: _Items, *rules: Rule | Family, rng: Seed = None, exact: bool 
         )
     except nw.exceptions.DuplicateError:
         raise InvalidInput("two columns of the items have the same name; rename one") from None
-    if (size := _length(table)) > MAX_LABELS:
+    if not isinstance(table, Sequence) and not getattr(table, "shape", ()):
+        raise InvalidInput(
+            "items must be a list, tuple, string, array, Series or DataFrame, "
+            f"not {type(table).__name__}"
+        )
+    if (size := length(table)) > MAX_LABELS:
         raise InvalidInput(f"there are too many items: shuffle takes at most {MAX_LABELS:,}")
     lookup = functools.partial(_labels, table)
     looked_up = [rule._with_labels(lookup) if isinstance(rule, Rule) else rule for rule in rules]
@@ -97,18 +95,6 @@ def latin_square(n: SupportsIndex, rng: Seed = None) -> NDArray[np.int64]:
     # The orders within the two parts of one random permutation are independent.
     symbols, rows = np.split(Permutations(size + len(square)).sample(rng=rng), [size])
     return np.asarray(np.argsort(symbols)[square[np.argsort(rows)]], np.int64)
-
-
-def _length(items: Any) -> int:
-    if not isinstance(items, Sequence) and not getattr(items, "shape", ()):
-        raise InvalidInput(
-            "items must be a list, tuple, string, array, Series or DataFrame, "
-            f"not {type(items).__name__}"
-        )
-    try:
-        return len(items)
-    except OverflowError:
-        return sys.maxsize
 
 
 def _labels(items: Any, source: Column | Labels | None) -> Any:

@@ -13,9 +13,9 @@ import numpy as np
 from permsmith._core.doubts import Doubt
 from permsmith._core.errors import InvalidInput, listing, plural, shown
 from permsmith._core.spelling import commonest, is_slip, key, slips
-from permsmith.families.labels import Labels, crossed, read_labels, suggestion
+from permsmith.families.labels import Labels, read_labels, suggestion
 from permsmith.rules import FLAGS, together
-from permsmith.rules.rule import Flag, Rule, titled
+from permsmith.rules.rule import Flag, Rule, combined, titled
 from permsmith.shuffling.items import MAX_ROWS, Items, label_in, number_in
 
 _PLACES = re.compile(r"(-?0*[1-9]\d{0,17})(?:\.\.(-?0*[1-9]\d{0,17}))?", re.ASCII)
@@ -132,7 +132,7 @@ class Design:
         return labels, named
 
     def _of_entries(self, parts: list[Labels]) -> Labels:
-        labels = parts[0] if len(parts) == 1 else read_labels(crossed(*parts))
+        labels = parts[0] if len(parts) == 1 else combined(parts)
         return labels._replace(codes=labels.codes[self.item_of])
 
     def _rules(self) -> list[Rule]:

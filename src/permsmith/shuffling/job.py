@@ -15,16 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import mpz
 
+from permsmith._core import errors
 from permsmith._core.doubts import Answer, Doubt, settle
-from permsmith._core.errors import (
-    Infeasible,
-    InvalidInput,
-    Undecided,
-    listing,
-    plural,
-    require_extra,
-    shown,
-)
+from permsmith._core.errors import Infeasible, InvalidInput, Undecided, listing, plural, shown
 from permsmith._core.flaws import Flaw
 from permsmith._core.progress import tracked
 from permsmith.engine.arrays import Array
@@ -120,7 +113,7 @@ class Job:
         is_own = text and path.suffix and (self.items.is_playlist or lists is None)
         suffix = ".xlsx" if self.request.xlsx else path.suffix if is_own else ".csv"
         if self.request.xlsx:
-            require_extra("roster", "writing a workbook", "openpyxl")
+            errors.require_extra("roster", "writing a workbook", "openpyxl")
         size = self._size if text else sum(len(",".join(row)) + 1 for row in self.items.rows)
         most = min(MAX_LISTS, MAX_OUTPUT // (size * self.request.repeat))
         if not 1 <= (1 if lists is None else lists) <= most:

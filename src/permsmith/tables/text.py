@@ -1,4 +1,4 @@
-"""Reads CSV with any usual separator, plain lists and playlists."""
+"""Reads CSV with any usual separator, plain lists and playlists, and writes CSV safely."""
 
 import contextlib
 import csv
@@ -6,7 +6,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 
 import chardet
@@ -35,6 +35,8 @@ _DOCUMENT = re.compile(
     r"|<(!doctype|html|table).*(><|</t[dh]>|</html>))"
 )
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*["{\[]|(\{\s*\}?|\[\s*\])\s*$)')
+# Text that already begins with the guard is guarded again, so that removing one is always right.
+_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 
 
 def decode(content: bytes, source: str, encoding: str | None = None) -> Text:
@@ -208,3 +210,21 @@ def _is_a_list(lines: list[str], separator: str, is_heading: IsHeading, source: 
     is_prose = separator == "," and not source.lower().endswith(".csv")
     is_prose = is_prose and not re.search(r",\S", "".join(lines[:200]))
     return 2 * sum(singles) >= len(rows) or (is_prose and any(singles[1:]))
+
+
+def to_csv(rows: Iterable[Sequence[str]]) -> str:
+    """Return the rows as CSV, with an apostrophe before any cell that looks like a formula."""
+    lines = []
+    for row in rows:
+        line = io.StringIO()
+        cells = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
+        # A spreadsheet set to split at semicolons or tabs would start a new cell there.
+        risky = any(";" in cell or "\t" in cell for cell in cells)
+        csv.writer(line, quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL).writerow(cells)
+        lines.append(line.getvalue().removesuffix("\r\n"))
+    return "\n".join([*lines, ""])
+
+
+def unguarded(cell: str) -> str:
+    """Undo what `to_csv` does to a cell."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

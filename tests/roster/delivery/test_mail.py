@@ -126,7 +126,7 @@ def test_plain_only_to_loopback_whatever_the_host_is_called(monkeypatch, peer, i
     client.ehlo.return_value, client.docmd.return_value = (250, b""), (235, b"")
     monkeypatch.setattr(smtp, "_client", lambda *_: client)
     try:
-        with smtp.Session(smtp.Server("localhost", 25), "a@example.org", ("ada", "secret"), print):
+        with smtp.Session(("localhost", 25), "a@example.org", ("ada", "secret"), print):
             assert is_allowed
     except Error as error:
         assert not is_allowed and "STARTTLS" in str(error)
@@ -205,9 +205,9 @@ def test_no_server_is_a_clear_error(run, draw):
 
 @pytest.mark.parametrize("text", ["host", "host:0", "host:65536", ":25", "ada:secret@host:25", ""])
 def test_a_server_is_a_host_and_a_port(text):
-    assert smtp.Server.parse("[::1]:25") == ("::1", 25)
+    assert smtp.server_in("[::1]:25") == ("::1", 25)
     with pytest.raises(InvalidInput, match="HOST:PORT") as error:
-        smtp.Server.parse(text)
+        smtp.server_in(text)
     assert "secret" not in str(error.value)
 
 

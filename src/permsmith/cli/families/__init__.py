@@ -84,7 +84,7 @@ def _run(
             raise numbering.reworded(error, typed.place(line)) from None
     if operation == "rank":
         for rank in results:
-            _print_big(int(rank))
+            print(gmp.mpz(int(rank)))
     else:
         output.write_array(results[0] if len(results) == 1 else np.stack(results))
     return DONE
@@ -98,7 +98,7 @@ def _run_sized(
         given = numbering.read(arguments.given, allow_open=True, several=False).rows[0]
     match arguments.command:
         case "count":
-            _print_big(family.count(given))
+            print(gmp.mpz(family.count(given)))  # Python's own conversion stops at 4,300 digits.
         case "sample":
             replace, seed = not arguments.no_replace, arguments.seed
             output.write_array(
@@ -130,11 +130,6 @@ def _list(family: Family, arguments: argparse.Namespace, output: text.Output) ->
                 "choose fewer members with --start and --stop"
             )
     output.write_batches(batches, (rows or 0, family.n))
-
-
-def _print_big(number: int) -> None:
-    """Python's own conversion to text is quadratic, and stops at 4,300 digits."""
-    print(gmp.mpz(number).digits())
 
 
 def _apply(family: Family, operation: str, row: Result) -> Result:

@@ -81,7 +81,19 @@ def build_parser(entry: Entry) -> Parser:
             command.add_argument(
                 "n", type=whole_number(0), metavar="N", help="the length of each member"
             )
-        _add_options(command, operation)
+        if operation in ("count", "sample"):
+            add_flags(command, _GIVEN, nargs="+")
+        if operation == "unrank":
+            meaning = "a number from 0, or - to read it from standard input"
+            command.add_argument("rank", metavar="RANK", help=meaning)
+        if operation == "list":
+            add_flags(command, {"--start RANK": "skip this many members first"}, default="0")
+            add_flags(command, {"--stop RANK": "stop just before the member with this rank"})
+        if operation == "sample":
+            add_flags(
+                command, {"--size K": "how many to draw (default: one)"}, type=whole_number(0)
+            )
+            add_flags(command, {"--no-replace": "draw no member twice"} | SEED)
         add_flags(command, shared, default=argparse.SUPPRESS)
         if operation == "plot":
             add_flags(command, _PICTURE, required=True)
@@ -108,20 +120,6 @@ def _examples(entry: Entry) -> dict[str, str]:
         name: " ".join(["permsmith", entry.command, name, *flags, *rest])
         for name, rest in words.items()
     }
-
-
-def _add_options(command: Parser, operation: str) -> None:
-    if operation in ("count", "sample"):
-        add_flags(command, _GIVEN, nargs="+")
-    if operation == "unrank":
-        meaning = "a number from 0, or - to read it from standard input"
-        command.add_argument("rank", metavar="RANK", help=meaning)
-    if operation == "list":
-        add_flags(command, {"--start RANK": "skip this many members first"}, default="0")
-        add_flags(command, {"--stop RANK": "stop just before the member with this rank"})
-    if operation == "sample":
-        add_flags(command, {"--size K": "how many to draw (default: one)"}, type=whole_number(0))
-        add_flags(command, {"--no-replace": "draw no member twice"} | SEED)
 
 
 class Parameter(NamedTuple):

@@ -10,20 +10,12 @@ from typing import BinaryIO, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from permsmith._core import flaws
+from permsmith._core import flaws, integer_text
 from permsmith._core.buffers import MAX_N, OPEN
 from permsmith._core.errors import Error, Infeasible, InvalidInput, plural, quoted
 from permsmith._core.files import write_whole
 from permsmith._core.flaws import Flaw
-from permsmith._core.integer_text import (
-    LINE_END,
-    ONE_PAIR,
-    Brackets,
-    encoding_of,
-    read_values,
-    run_together,
-    write_rows,
-)
+from permsmith._core.integer_text import LINE_END, ONE_PAIR, Brackets
 from permsmith._core.progress import progress
 from permsmith.cli import open_input
 from permsmith.engine.long_numbers import gmp
@@ -66,7 +58,9 @@ class Numbering(NamedTuple):
         brackets = Brackets()
         with open_input(path) if (path := source(words)) else io.BytesIO(text) as stream:
             most = 3 * MAX_N  # A value and a CR LF.
-            tokens = np.asarray(read_values(stream, most, marked=True, brackets=brackets))
+            tokens = np.asarray(
+                integer_text.read_values(stream, most, marked=True, brackets=brackets)
+            )
         line_ends = np.flatnonzero(tokens == LINE_END)
         values: NDArray[np.int64] = tokens[tokens != LINE_END]
         if not len(values):
@@ -83,7 +77,7 @@ class Numbering(NamedTuple):
         widths = widths[widths > 0]
         width = int(widths.max())
         is_odd = values.max() > len(values) if self.holds_positions else len(values) < (self.n or 0)
-        if width == 1 and is_odd and (hint := run_together(int(values[0]))):
+        if width == 1 and is_odd and (hint := integer_text.run_together(int(values[0]))):
             raise InvalidInput(hint)
         values -= self.shift
         values[is_open] = OPEN
@@ -141,7 +135,7 @@ def read_lines(path: str) -> Iterator[str]:
     """Yield a file's lines. Bytes that are no UTF-8 stay distinct, as labels must."""
     with open_input(path) as stream:
         start = cast(io.BufferedReader, stream).peek(2)
-        text = io.TextIOWrapper(stream, *encoding_of(start))
+        text = io.TextIOWrapper(stream, *integer_text.encoding_of(start))
         while line := text.readline(1 if start[:1] == b"\0" else _MAX_LINE):
             if len(line) == _MAX_LINE or "\0" in line:
                 raise InvalidInput(f"{path} is not text; expected UTF-8, UTF-16 or a .npy file")
@@ -198,8 +192,7 @@ class Output(NamedTuple):
 
     def _write_text(self, stream: BinaryIO, rows: NDArray[np.integer]) -> None:
         if rows.shape[1]:
-            write_rows(
-                stream, np.asarray(rows, np.int32).reshape(-1).data, rows.shape[1], self.base
-            )
+            values = np.asarray(rows, np.int32).reshape(-1)
+            integer_text.write_rows(stream, values.data, rows.shape[1], self.base)
         else:
             stream.write(b"\n" * len(rows))

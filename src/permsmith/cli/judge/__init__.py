@@ -1,15 +1,5 @@
 """`permsmith judge`: finds the sub-command, and imports only what that one needs."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from permsmith.cli.parsing import Parser
-
-
-def build_parser() -> "Parser":
-    from permsmith.cli.judge import parser
-
-    return parser.build_parser()
-
 
 def main(words: list[str]) -> int:
     if words[1:2] in (["check-input"], ["check-answer"]):
@@ -17,5 +7,5 @@ def main(words: list[str]) -> int:
     elif words[1:2] == ["stress"]:
         from permsmith.cli.judge.stress import main
     else:
-        from permsmith.cli.judge.suites import main
+        from permsmith.cli.judge.parser import main
     return main(words[1:])

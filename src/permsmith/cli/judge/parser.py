@@ -1,12 +1,17 @@
-"""The arguments and help of `permsmith judge`."""
+"""The arguments and help of `permsmith judge`, and its two commands that only write tests."""
 
 import argparse
 import functools
+import sys
 
 from permsmith import problems
+from permsmith._core.progress import progress
 from permsmith._core.threads import cores
+from permsmith.cli import DONE
 from permsmith.cli.parsing import FORCE, Parser, add_command, add_flags, whole_number
+from permsmith.judge import suites
 from permsmith.problems.formats import FAMILIES
+from permsmith.problems.protocol import testlib_line_end
 
 _MAX_JOBS_BY_DEFAULT = 8
 _KINDS = (*FAMILIES, "arrays")
@@ -182,3 +187,20 @@ def _help_with_shapes(parser: Parser) -> str:
         lines += (f"  {name:<15}{meaning}" for name, meaning in shapes.items())
     parser.description = "\n".join(lines)
     return Parser.format_help(parser)
+
+
+def main(words: list[str]) -> int:
+    arguments = build_parser().parse(words)
+    problem = problems.load(arguments.problem)
+    if arguments.command == "generate":
+        case = suites.generate(problem, arguments.shape, arguments.n, arguments.seed)
+        sys.stdout.buffer.write(case.text.replace(b"\n", testlib_line_end()))
+        return DONE
+    with progress("making tests", None, "tests") as advance:
+        tests = suites.suite(problem, arguments.seed, advance)
+    if arguments.kattis:
+        suites.write_package(problem, tests, arguments.directory, force=arguments.force)
+    else:
+        suites.write_suite(tests, arguments.directory, force=arguments.force)
+    print(f"Wrote {len(tests)} tests to {arguments.directory}", file=sys.stderr)
+    return DONE

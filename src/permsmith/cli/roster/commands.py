@@ -17,8 +17,8 @@ from permsmith.cli import DONE, NO, PASSWORD
 from permsmith.cli.parsing import conversation, say
 from permsmith.roster import jobs
 from permsmith.roster.delivery.slips import accepted
-from permsmith.roster.safe_csv import to_csv
 from permsmith.tables import File
+from permsmith.tables.text import to_csv
 
 _OBJECTS_PER_COLLECTION = 1_000_000
 _MAX_FAULTS = 1000

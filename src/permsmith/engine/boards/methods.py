@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,34 +12,12 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
 from permsmith._kernels import matchings as kernel
 from permsmith._kernels import rejection
-from permsmith.engine.arrays import (
-    Array,
-    Board,
-    Completions,
-    Draw,
-    Reals,
-    State,
-    empty_rows,
-    relabelled,
-)
-from permsmith.engine.boards.permanent import Permanent
-from permsmith.engine.boards.table import FrontierTable, RookCount, narrow_order
+from permsmith.engine import arrays, methods
+from permsmith.engine.arrays import Array, Board, Completions, Draw, Reals, State, relabelled
+from permsmith.engine.boards.table import FrontierTable, Permanent, RookCount, narrow_order
 from permsmith.engine.constraints import of_matrix
 from permsmith.engine.graph import Graph
-from permsmith.engine.methods import (
-    MAX_SCALINGS,
-    PATIENCE,
-    SETTLED,
-    STILL_WORKS,
-    Method,
-    Plan,
-    as_method,
-    cheapest,
-    expected_steps,
-    lazy,
-    log_bound,
-    priced,
-)
+from permsmith.engine.methods import Method, Plan, as_method, lazy, priced
 
 _CHEAP = 4e6  # Steps for which no other method is looked for.
 _GRAPH_SETUP = 1e8  # Only growing the state graph shows its size, so it is tried last.
@@ -48,6 +26,7 @@ _PILOT_SHUFFLES = 24_000
 _NO_CLASSES = np.empty(0, np.int32)
 
 _Work = TypeVar("_Work")
+_Block = tuple[NDArray[np.intp], Array, Board]  # Its places, its values, and its part of the board.
 
 
 class BipartiteGraph:
@@ -101,7 +80,7 @@ def matchings(board: Board, member: Array, budget: float) -> Completions:
         parts = zip(blocks(), draws(), strict=True)
         rows[:] = member
         for (places, values, _), draw_block in parts:
-            drawn = empty_rows(len(rows), len(places))
+            drawn = arrays.empty_rows(len(rows), len(places))
             draw_block(drawn, state)
             rows[:, places] = values[drawn]
 
@@ -117,18 +96,12 @@ def ranking_table(board: Board, member: Array, budget: float) -> FrontierTable:
     return table
 
 
-class _Block(NamedTuple):
-    places: NDArray[np.intp]
-    values: Array
-    board: Board
-
-
 def _blocks(board: Board, member: Array) -> Iterator[_Block]:
     numbers = block_numbers(board, member)[0]
     for number in np.flatnonzero(np.bincount(numbers) > 1):
         places = np.flatnonzero(numbers == number)
         values = np.sort(member[places])
-        yield _Block(places, values, part_of(board, places, values))
+        yield places, values, part_of(board, places, values)
 
 
 def part_of(board: Board, places: NDArray[np.integer], values: NDArray[np.integer]) -> Board:
@@ -137,13 +110,13 @@ def part_of(board: Board, places: NDArray[np.integer], values: NDArray[np.intege
 
 
 def _cheapest(
-    methods: Callable[[Board], list[Method[_Work]]], blocks: list[_Block], budget: float, doing: str
+    offers: Callable[[Board], list[Method[_Work]]], blocks: list[_Block], budget: float, doing: str
 ) -> list[_Work]:
     chosen = []
-    for block in blocks:
-        plan = cheapest(methods(block.board), 1 + budget / PATIENCE, unavoidable=_CHEAP)
+    for _, _, board in blocks:
+        plan = methods.cheapest(offers(board), 1 + budget / methods.PATIENCE, unavoidable=_CHEAP)
         if not plan or (budget := budget - plan.steps) < 0:
-            raise _past_budget(doing, len(block.board))
+            raise _past_budget(doing, len(board))
         chosen.append(plan.work)
     return chosen
 
@@ -156,7 +129,7 @@ def _past_budget(doing: str, n: int) -> Undecided:
     }[doing]
     return Undecided(
         f"this matrix has a {n:,} by {n:,} part that is too large to {task}. Any matrix works up "
-        f"to {reach} by {reach}, and so do narrow bands. {STILL_WORKS}{others}"
+        f"to {reach} by {reach}, and so do narrow bands. {methods.STILL_WORKS}{others}"
     )
 
 
@@ -240,17 +213,21 @@ def _huber_law(board: Board, budget: float) -> Method[Draw]:
     def start(state: State) -> rejection.Sampler:
         return rejection.MatrixHuberLaw(*weights(), state)
 
-    return priced(*as_method(start, n, steps).plan(expected_steps(start, steps, budget)))
+    return priced(*as_method(start, n, steps).plan(methods.expected_steps(start, steps, budget)))
 
 
 def _balanced_weights(board: Board) -> tuple[NDArray[np.uint8], list[Reals], float]:
     """Scale the columns by Sinkhorn's method, and then each row so that its largest weight is 1."""
     columns = np.ones(len(board))
-    for _ in range(min(MAX_SCALINGS, max(1, 3 * 10**8 // board.size))):
+    for _ in range(min(methods.MAX_SCALINGS, max(1, 3 * 10**8 // board.size))):
         rows = 1 / np.einsum("ij,j", board, columns)  # Unlike @, makes no copy in doubles.
         previous, columns = columns, 1 / np.einsum("i,ij", rows, board)
-        if (np.log(columns / previous) ** 2).sum() < SETTLED:
+        if (np.log(columns / previous) ** 2).sum() < methods.SETTLED:
             break
     rows = 1 / np.broadcast_to(columns, board.shape).max(axis=1, initial=0, where=board)
     sums = np.einsum("ij,j", board, columns) * rows
-    return np.ascontiguousarray(board.T).view(np.uint8), [rows, columns, sums], log_bound(sums)
+    return (
+        np.ascontiguousarray(board.T).view(np.uint8),
+        [rows, columns, sums],
+        methods.log_bound(sums),
+    )

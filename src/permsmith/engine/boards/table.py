@@ -1,8 +1,8 @@
-"""Counting down a board's rows, by the values that still matter: the frontier.
+"""Ways to count a board's matchings: by a table, by its bans, and as a permanent.
 
-For each position, the table holds the number of completions from every set of free values in the
-frontier. That takes 2^n entries for a dense board, and a few for each position of a narrow band.
-It counts, ranks and draws. Inclusion and exclusion does the like for a board with few bans.
+The table goes down the rows. For each position it holds the completions from every set of free
+values in the *frontier*, the values that still matter. That takes 2^n entries for a dense board,
+and a few for each position of a narrow band. It also ranks and draws.
 """
 
 import functools
@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._core.progress import tracked
-from permsmith._kernels import frontiers as kernel
+from permsmith._core.threads import map_chunks
+from permsmith._kernels import frontiers, permanents
 from permsmith.engine.arrays import Array, Board, State
 from permsmith.engine.classes.rook_counts import without_clashes
 from permsmith.engine.long_numbers import Big, gmp
@@ -27,6 +28,11 @@ MAX_BYTES = 400 * 2**20
 _WORDS_PER_STEP = 1.5  # Added in the time of a step of the budget.
 _SLOTS_PER_STEP = 0.5
 _STEPS_PER_SUM = 200  # Of rook numbers: the interpreter's share. Each word takes one more.
+_LOW_COLUMNS, _MAX_ROWS, _BITS = 10, 36, 128  # Fixed by the kernel.
+_CHUNK_COLUMNS = 14  # A thread takes every subset of these and the low ones at once.
+_TRIAL_SUBSETS = 4096
+# Priced for two threads on every machine, so that all machines refuse the same boards.
+_SETUP_STEPS, _STEPS_PER_SUBSET, _STEPS_PER_TERM = 4e5, 0.024, 3.6
 
 
 class Frontier:
@@ -97,7 +103,7 @@ class FrontierTable:
 
     def draw(self, rows: Array, state: State) -> None:
         ranks, total = self._no_ranks(len(rows)), self._layers[0]
-        kernel.draw_ranks(ranks, total, as_integer(total[0]).bit_length(), state)
+        frontiers.draw_ranks(ranks, total, as_integer(total[0]).bit_length(), state)
         self.unrank(ranks, rows)
 
     def _no_ranks(self, size: int) -> Counts:
@@ -135,9 +141,9 @@ class FrontierTable:
         self._step(position).tabulate(free, ways, after)
         return ways
 
-    def _step(self, position: int) -> kernel.Step:
+    def _step(self, position: int) -> frontiers.Step:
         first, last = self._frontier.first, self._frontier.last
-        return kernel.Step(position, first, last, self._board[position], self._binomials)
+        return frontiers.Step(position, first, last, self._board[position], self._binomials)
 
     @functools.cached_property
     def _binomials(self) -> Counts:
@@ -192,3 +198,67 @@ def as_integer(words: Counts) -> int:
 def as_words(number: int) -> Counts:
     size = 8 * max(1, -(-number.bit_length() // 64))
     return np.frombuffer(number.to_bytes(size, "little"), "<u8").astype(np.uint64)
+
+
+class Permanent:
+    """Ryser's formula, for a small dense board. `steps` is estimated from a fixed sample.
+
+    The permanent is the sum, over the subsets S of the columns, of (-1)^(n - |S|) times a product
+    with a factor for each row: the row's sum over S, less any shift that is fixed for that row. The
+    shifts are chosen to make a factor 0 in nearly every term. Bit sets find those terms, 1,024 at a
+    time, and only the others are multiplied out.
+    """
+
+    def __init__(self, board: Board) -> None:
+        self._board, self.steps, n = board, math.inf, len(board)
+        if _LOW_COLUMNS <= n <= _MAX_ROWS and _bound_in_bits(board) < _BITS - 0.01:
+            self._shifts, share_left = _shifts(board)
+            self.steps = _SETUP_STEPS + 2**n * (_STEPS_PER_SUBSET + share_left * _STEPS_PER_TERM)
+
+    def count(self) -> int:
+        n = len(self._board)
+        columns = np.zeros((n, _MAX_ROWS), np.int16)
+        columns[:, :n] = self._board.T
+        low, walked, fixed = np.split(columns, [_LOW_COLUMNS, _LOW_COLUMNS + _CHUNK_COLUMNS])
+        low_shares = _bits(np.arange(2**_LOW_COLUMNS), _LOW_COLUMNS) @ low
+        low_shares[:, :n] -= np.array(self._shifts, np.int16)
+        low_shares[:, n:] = 1
+        is_zero = np.equal(-low_shares.T[:n, None], np.arange(n)[:, None], order="C")
+        zeros = (
+            np.packbits(is_zero, bitorder="little").view("<u8").astype(np.uint64).reshape(-1, 16)
+        )
+
+        def chunk_sum(chunk: int) -> int:
+            terms = permanents.sum_terms(
+                n, low_shares, zeros, walked, _bits(chunk, len(fixed)) @ fixed
+            )
+            return -terms if (n + chunk.bit_count()) % 2 else terms
+
+        chunks = 2 ** len(fixed)
+        parts = tracked(map_chunks(chunk_sum, chunks), "counting", chunks, "parts")
+        return sum(parts) % (1 << _BITS)
+
+
+def _bound_in_bits(board: Board) -> float:
+    """Bregman's bound on the permanent. It is n! for a full board, and 34! is below 2^128."""
+    return sum(math.lgamma(r + 1) / r for r in board.sum(axis=1).tolist()) / math.log(2)
+
+
+def _shifts(board: Board) -> tuple[list[int], float]:
+    """Give each row in turn its commonest sum over the trial subsets that have no zero yet.
+
+    Also return the share of other subsets that have no zero in the end.
+    """
+    n = len(board)
+    trial, control = np.random.default_rng(0).integers(2**n, size=(2, _TRIAL_SUBSETS))
+    shifts = []
+    for row in (board @ (1 << np.arange(n))).tolist():
+        sums = np.bitwise_count(trial & row)
+        shift = int(np.bincount(sums).argmax()) if len(sums) else row.bit_count() // 2
+        trial, control = trial[sums != shift], control[np.bitwise_count(control & row) != shift]
+        shifts.append(shift)
+    return shifts, len(control) / _TRIAL_SUBSETS
+
+
+def _bits(numbers: NDArray[np.integer] | int, width: int) -> NDArray[np.int16]:
+    return np.asarray(np.right_shift.outer(numbers, np.arange(width)) & 1, np.int16)

@@ -7,10 +7,12 @@ Polynomials multiply as long integers that hold their coefficients side by side.
 """
 
 import functools
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
+from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Undecided
 from permsmith.engine.arrays import Array, require_room
 from permsmith.engine.classes import Classes
@@ -66,64 +68,53 @@ def _product(factors: list[Polynomial]) -> Polynomial:
     return product
 
 
-class _Walk:
-    """Fills the positions in order, and counts the members that each next value would leave."""
+def _options(classes: Classes, member: Array) -> Iterator[Iterator[tuple[int, Big]]]:
+    """For each position, yield the values that may come next, with the members that they leave.
 
-    def __init__(self, classes: Classes) -> None:
-        self._labels, self._class_of = classes.labels.tolist(), classes.class_of.tolist()
-        self._free = classes.supply.copy()
-        every = np.full_like(classes.labels, -1)
-        self._open, self._values = (a.tolist() for a in classes.open_and_free(every, self._free))
-        whole = _product(list(map(_rook_polynomial, self._open, self._values)))
-        self._width = width = sum(whole).bit_length()
-        self._whole = gmp.pack(whole, width)
-        self._packed = functools.cache(lambda a, b: gmp.pack(_rook_polynomial(a, b), width))
-        self._position = 0
+    The member's own value is read only afterwards.
+    """
+    class_of, free = classes.class_of.tolist(), classes.supply.copy()
+    sizes = np.stack(classes.open_and_free(np.full_like(member, OPEN), free), axis=1).tolist()
+    rooks = _product(list(itertools.starmap(_rook_polynomial, sizes)))
+    whole = gmp.pack(rooks, width := sum(rooks).bit_length())
+    packed = functools.cache(lambda a, b: gmp.pack(_rook_polynomial(a, b), width))
 
-    def _without(self, label: int, positions: int, values: int) -> Big:
+    def without(label: int, positions: int, values: int) -> Big:
         """The whole polynomial, if a class had so many fewer."""
-        a, b = self._open[label], self._values[label]
-        return gmp.divexact(self._whole, self._packed(a, b)) * self._packed(
-            a - positions, b - values
-        )
+        a, b = sizes[label]
+        return gmp.divexact(whole, packed(a, b)) * packed(a - positions, b - values)
 
-    def options(self, below: int) -> Iterator[tuple[int, Big]]:
-        """Yield the values below a bound that may come next. `take` must follow."""
-        label, left = self._labels[self._position], len(self._labels) - self._position - 1
-        self._whole = self._without(label, 1, 0)
-        self._open[label] -= 1
-        repeats, by_shape = factorials(self._free), {}
-        for value, copies in enumerate(self._free[:below].tolist()):
-            if copies and (taken := self._class_of[value]) != label:
-                if (shape := (self._open[taken], self._values[taken])) not in by_shape:
-                    rooks = gmp.unpack(self._without(taken, 0, 1), self._width)
-                    by_shape[shape] = without_clashes(rooks, left)
+    def options(label: int, left: int) -> Iterator[tuple[int, Big]]:
+        repeats, by_shape = factorials(free), {}
+        for value, copies in enumerate(free.tolist()):
+            if copies and (taken := class_of[value]) != label:
+                if (shape := tuple(sizes[taken])) not in by_shape:
+                    by_shape[shape] = without_clashes(gmp.unpack(without(taken, 0, 1), width), left)
                 yield value, by_shape[shape] * copies // repeats
 
-    def take(self, value: int) -> None:
-        self._whole = self._without(self._class_of[value], 0, 1)
-        self._values[self._class_of[value]] -= 1
-        self._free[value] -= 1
-        self._position += 1
+    for position, label in enumerate(classes.labels.tolist()):
+        whole = without(label, 1, 0)
+        sizes[label][0] -= 1
+        yield options(label, len(member) - position - 1)
+        whole = without(taken := class_of[member[position]], 0, 1)
+        sizes[taken][1] -= 1
+        free[member[position]] -= 1
 
 
 def rank(classes: Classes, member: Array) -> int:
     """Return the rank of a member."""
-    walk, total = _Walk(classes), 0
-    for value in member.tolist():
-        total += sum(members for _, members in walk.options(value))
-        walk.take(value)
+    total = 0
+    for own, options in zip(member.tolist(), _options(classes, member), strict=True):
+        while (option := next(options))[0] < own:
+            total += option[1]
     return int(total)
 
 
 def unrank(classes: Classes, rank: int) -> Array:
     """Return the member of a rank that is in range."""
-    walk, member = _Walk(classes), np.empty_like(classes.labels)
-    for position in range(len(member)):
-        for value, members in walk.options(len(classes.supply)):
-            if rank < members:
-                member[position] = value
-                walk.take(value)
-                break
-            rank -= members
+    member = np.empty_like(classes.labels)
+    for position, options in enumerate(_options(classes, member)):
+        while rank >= (option := next(options))[1]:
+            rank -= option[1]
+        member[position] = option[0]
     return member

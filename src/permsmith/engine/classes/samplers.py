@@ -8,17 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permsmith._kernels import rejection, sampling
+from permsmith.engine import methods
 from permsmith.engine.arrays import Array, Draw, Reals, State, empty_rows, relabelled
-from permsmith.engine.methods import (
-    MAX_SCALINGS,
-    SETTLED,
-    Plan,
-    Rejection,
-    as_method,
-    expected_steps,
-    log_bound,
-    too_slow_to_draw,
-)
+from permsmith.engine.methods import Plan
 
 _FEW_TO_SHUFFLE = 4.5  # Clashes.
 _STEPS_A_SWAP = 4 / 3
@@ -65,7 +57,7 @@ def class_derangements(labels: Array, class_of: Array, size: int, budget: float)
     if (expected := _clashes(positions, values).sum()) <= _FEW_TO_SHUFFLE:
         start = partial(rejection.Shuffles, _NO_MATRIX, labels, class_of)
         trial_steps = _STEPS_A_SWAP * n / max(1, expected)  # A shuffle ends at its first clash.
-        return as_method(start, n, trial_steps).plan(trial_steps * math.exp(expected))
+        return methods.as_method(start, n, trial_steps).plan(trial_steps * math.exp(expected))
     if (large := large_classes(positions, values)) is not None:
         return by_tables(labels, class_of, large)
     return _huber_law(labels, class_of, positions, values, budget)
@@ -84,7 +76,7 @@ def _huber_law(
     group_of, own_weight = np.cumsum(starts_group, dtype=np.int32), np.r_[0, masses[starts_group]]
     later = np.r_[np.cumsum(masses[-2:0:-1])[::-1], 0, 0]
     row_sums = np.r_[masses.sum() - masses[:-1], masses[:-1].sum() * boost]
-    bound = log_bound(row_sums, positions)
+    bound = methods.log_bound(row_sums, positions)
     classes = np.cumsum(np.r_[0, positions], dtype=np.int32), values.astype(np.int32), group_of
     groups = len(own_weight)
     start = partial(rejection.LabelHuberLaw, classes, (weights, later, own_weight), boost, bound)
@@ -92,11 +84,11 @@ def _huber_law(
     # Van der Waerden's bound on the permanent is close. Trials are run only before a refusal.
     log_permanent = (positions * np.log(row_sums)).sum() + math.lgamma(n + 1) - n * math.log(n)
     steps = trial_steps * math.exp(min(bound - log_permanent, 100))
-    if steps > budget and (steps := expected_steps(start, trial_steps, budget)) > budget:
-        raise too_slow_to_draw(n)
+    if steps > budget and (steps := methods.expected_steps(start, trial_steps, budget)) > budget:
+        raise methods.too_slow_to_draw(n)
     place = np.argsort(order)
     places, codes = by_class(place[labels]), by_class(place[class_of])
-    draw = as_method(start, n, trial_steps).plan(steps).work
+    draw = methods.as_method(start, n, trial_steps).plan(steps).work
     return Plan(steps, relabelled(draw, places, codes))
 
 
@@ -108,10 +100,10 @@ def _balanced_weights(positions: Counts, values: Counts) -> Reals:
     """
     n = positions.sum()
     weights = (n - values) / (n - positions - values)
-    for _ in range(MAX_SCALINGS):
+    for _ in range(methods.MAX_SCALINGS):
         demand = positions / ((weights * values).sum() - weights * values)
         previous, weights = weights, 1 / (demand.sum() - demand)
-        if (values * np.log(weights / previous) ** 2).sum() < SETTLED:
+        if (values * np.log(weights / previous) ** 2).sum() < methods.SETTLED:
             break
     logarithms = np.round(np.log(weights / weights[values > 0].max()) * math.sqrt(n))
     return np.where(values > 0, np.exp(np.minimum(logarithms, 0) / math.sqrt(n)), 0)
@@ -166,7 +158,7 @@ def by_tables(labels: Array, class_of: Array, large: Counts) -> Plan[Draw]:
         is_kept = (class_of.take(rows) != labels).all(axis=1)
         return rows[is_kept], steps + _STEPS_AN_ENTRY * rows.size
 
-    return Rejection(propose, row_steps).plan(row_steps)
+    return methods.Rejection(propose, row_steps).plan(row_steps)
 
 
 class _ContingencyTables:

@@ -19,18 +19,8 @@ from permsmith.judge.run.build import prepare
 from permsmith.judge.run.messages import MIB, Ending, Limits, Request, Verdict
 from permsmith.judge.run.runner import NoVerdict, Runner
 from permsmith.judge.run.sanitizers import report_start
-from permsmith.problems.protocol import (
-    MALFORMED,
-    MANY_CASES,
-    RIGHT,
-    SEVERAL_CASES,
-    WRONG,
-    Case,
-    Checker,
-    Edit,
-    Inputs,
-    Problem,
-)
+from permsmith.problems import protocol
+from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Case, Checker, Edit
 
 MAX_OUTPUT = 256 * MIB
 # One step of shrinking tries this many seeds, as far as its share of the budget goes.
@@ -115,7 +105,11 @@ class Generator:
         self._takes = [name for name in ("seed", "size") if f"{{{name}}}" in program.text]
         self._misfit = ""
         prefix = f"generator-{number}-" if inputs.is_listable or options.generator[1:] else ""
-        for shape in ("random", SEVERAL_CASES, MANY_CASES) if self._max_sum else ("random",):
+        for shape in (
+            ("random", protocol.SEVERAL_CASES, protocol.MANY_CASES)
+            if self._max_sum
+            else ("random",)
+        ):
             inputs.shapes[prefix + shape] = functools.partial(self._understood, shape)
         inputs.usual_shapes = [*inputs.usual_shapes, f"{prefix}random"]
 
@@ -138,7 +132,9 @@ class Generator:
             return self._case([self._output(seed, n)])
         rng = random.Random(seed)
         fitting = min(max(2, n // self._sizes[0]), self._max_sum // self._sizes[0])
-        count = min(fitting, MAX_CASES if shape == MANY_CASES else rng.randint(2, FEW_CASES))
+        count = min(
+            fitting, MAX_CASES if shape == protocol.MANY_CASES else rng.randint(2, FEW_CASES)
+        )
         sizes = self._sizes[: max(1, bisect.bisect_right(self._sizes, n // count))]
         outputs = [
             self._output(rng.randrange(2**31), rng.choice(sizes))
@@ -231,7 +227,7 @@ def _filled(text: str, values: dict[str, int]) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), text)
 
 
-class CustomProblem(Problem):
+class CustomProblem(protocol.Problem):
     name, time_limit, memory_limit = "custom", 2.0, 256
 
     def __init__(
@@ -264,7 +260,7 @@ class CustomProblem(Problem):
         self._asked: set[int] = set()  # Hashes of inputs.
         self._answers: set[frozenset[bytes]] = set()  # The lines of the first two that differ.
 
-    def inputs(self) -> Inputs:
+    def inputs(self) -> protocol.Inputs:
         return self._inputs
 
     def max_output(self, n: int) -> int:

@@ -9,8 +9,8 @@ from permsmith._core.errors import listing
 from permsmith._core.files import Inputs, StrPath, write_all
 from permsmith.roster.delivery.slips import Slip, Slips
 from permsmith.roster.lineage import SHEET
-from permsmith.roster.safe_csv import to_csv
 from permsmith.tables import MIB
+from permsmith.tables.text import to_csv
 
 # An address ends where a sentence's punctuation or a mark that reorders the text begins.
 _LINK = re.compile(

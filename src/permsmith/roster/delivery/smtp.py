@@ -10,10 +10,10 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple
 
 from permsmith._core.errors import Error, InvalidInput, option
 
+Server = tuple[str, int]  # A host and its port.
 CLOSING = 421
 
 # RFC 3463's status codes. Those of three digits are Microsoft's.
@@ -94,22 +94,15 @@ class Refused(Exception):
         return f"log in with {user}" if self.code == _LOGIN_NEEDED else ""
 
 
-class Server(NamedTuple):
-    """A host and its port."""
-
-    host: str
-    port: int
-
-    @classmethod
-    def parse(cls, text: str) -> "Server":
-        """Read HOST:PORT. The error does not repeat the text, which may hold a password."""
-        match = re.fullmatch(r"(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]+)):([0-9]{1,5})", text)
-        if not match or not 0 < int(match[3]) < 1 << 16:
-            raise InvalidInput(
-                f"{option('smtp')} must be HOST:PORT, as in smtp.example.org:587; "
-                "the usual ports are 587 and 465"
-            )
-        return cls(match[1] or match[2], int(match[3]))
+def server_in(text: str) -> Server:
+    """Read HOST:PORT. The error does not repeat the text, which may hold a password."""
+    match = re.fullmatch(r"(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]+)):([0-9]{1,5})", text)
+    if not match or not 0 < int(match[3]) < 1 << 16:
+        raise InvalidInput(
+            f"{option('smtp')} must be HOST:PORT, as in smtp.example.org:587; "
+            "the usual ports are 587 and 465"
+        )
+    return match[1] or match[2], int(match[3])
 
 
 class Session:
@@ -134,8 +127,8 @@ class Session:
         try:
             self._patiently(lambda _: None)
         except (OSError, Refused) as error:
-            place = f"{self._server.host}:{self._server.port}"
-            raise Error(f"nothing was sent through {place}: {explained(error)}") from None
+            host, port = self._server
+            raise Error(f"nothing was sent through {host}:{port}: {explained(error)}") from None
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
@@ -177,7 +170,7 @@ class Session:
         try:
             self._client = client = _client(self._server, self._sender.partition("@")[2])
             self._is_dirty = False
-            _secure(client, self._server)
+            _secure(client)
             if self._user is not None:
                 _log_in(client, self._user, self._password)
             if not (self._sender.isascii() or client.has_extn("smtputf8")):
@@ -265,13 +258,13 @@ def is_loopback(address: str) -> bool:
 def _client(server: Server, domain: str) -> smtplib.SMTP:
     # smtplib would greet with this machine's name, which then stands in every message.
     name = domain.encode("idna").decode()
-    if server.port == _IMPLICIT_TLS_PORT:
+    if server[1] == _IMPLICIT_TLS_PORT:
         context = ssl.create_default_context()  # smtplib's own checks no certificate.
         return smtplib.SMTP_SSL(*server, name, timeout=_SECONDS_TO_REPLY, context=context)
     return smtplib.SMTP(*server, name, timeout=_SECONDS_TO_REPLY)
 
 
-def _secure(client: smtplib.SMTP, server: Server) -> None:
+def _secure(client: smtplib.SMTP) -> None:
     assert client.sock
     is_local = is_loopback(client.sock.getpeername()[0])
     _greet(client)

@@ -174,17 +174,9 @@ def _without(plan: Plan, sit_out: Iterable[str], layout: Layout) -> Plan:
 
 
 def read_export(
-    plan: Plan,
-    file: File,
-    name: str | None,
-    sheet: str | None,
-    encoding: str | None,
-    columns: Mapping[str, str] | None,
-    accept: Accept = (),
-    sit_out: Iterable[str] = (),
+    plan: Plan, layout: Layout, name: str | None, sit_out: Iterable[str], accept: Accept
 ) -> People:
     """Read a new export of a plan's people."""
-    layout = find_layout(file, sheet, encoding, name, columns, plan.columns)
     find_people(layout)
     roles = later_roles(layout, name, plan)
     clean_cells(layout, roles, plan.everybody)

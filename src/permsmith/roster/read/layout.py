@@ -18,7 +18,7 @@ from permsmith.roster.read.shape import ADDRESS, CODE, ENOUGH, MAX_COLUMNS
 from permsmith.roster.read.summary import Skip, Summary
 from permsmith.tables import MAX_BYTES, File, read_file
 from permsmith.tables.reading import chosen_sheet
-from permsmith.tables.table import Row, Table
+from permsmith.tables.table import Row, Table, columns_headed
 
 _MAX_ROWS = 2 * MAX_PEOPLE  # Leaves room for rows that are skipped.
 _LOGIN = re.compile(r"[a-z][a-z\d._-]+")
@@ -70,9 +70,8 @@ class Layout:
 
     def find(self, text: str) -> int:
         """Return the column with this heading, or this number from 1."""
-        for column, heading in enumerate(self.headings):
-            if key(heading) == key(text):
-                return column
+        if found := columns_headed(text, self.headings):
+            return found[0]
         if re.fullmatch("[0-9]{1,4}", text) and 1 <= int(text) <= len(self.headings):
             return int(text) - 1
         raise InvalidInput(f"{self.source} has no column {shown(text)}; it has {_overview(self)}")

@@ -1,17 +1,17 @@
 """Finds the shape of a file: its titles, its header and its rows, or a list as people type it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import filterfalse, pairwise, product
 
 from permsmith._core.errors import InvalidInput, shown
 from permsmith._core.spelling import key
 from permsmith.roster.headings import Role, role
 from permsmith.roster.names import PLACEHOLDERS, looks_like_a_name
-from permsmith.roster.safe_csv import unguarded
 from permsmith.roster.vocabulary import MAIL_FIELD, REMARK, RULES_SECTION
 from permsmith.tables.reading import read_tables
 from permsmith.tables.table import HEADER_WITHIN, Row, Table
+from permsmith.tables.text import IsHeading, unguarded
 
 ENOUGH = 500  # Rows to judge a column by.
 YEAR = re.compile(r"\b(19|20)\d\d\b")
@@ -30,11 +30,7 @@ _RECENT_YEAR = re.compile(r"\b20\d\d\b")
 
 
 def tables_in(
-    content: bytes,
-    source: str,
-    encoding: str | None,
-    is_heading: Callable[[str], object],
-    max_rows: int,
+    content: bytes, source: str, encoding: str | None, is_heading: IsHeading, max_rows: int
 ) -> list[Table]:
     """Read the tables, and undo the guard against formulas in permsmith's own CSV."""
     tables = read_tables(content, source, encoding, is_heading, max_rows)
