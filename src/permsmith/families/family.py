@@ -106,7 +106,7 @@ class Family(ABC):
     def __setattr__(self, name: str, value: object) -> None:
         if not name.startswith("_"):
             raise AttributeError(f"a family never changes, so {name!r} cannot be set")
-        vars(self)[name] = value
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(_written_out, self._parameters()))})"
