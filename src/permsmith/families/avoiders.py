@@ -39,15 +39,17 @@ class PatternFamily(Family):
         return self._pattern.avoided_by(rows)
 
     def _complete(self, given: Array) -> None:
-        if self._beginning(given) is None:
+        if (known := self._beginning(given)) is None:
             PinForest(given, self._pattern).complete(given)
         else:
-            self._repair(given)
+            self._end_lowest(given, known)
 
     def _repair(self, values: Array) -> None:
-        """Follow the longest legal beginning with the base's first ending, or last if flipped."""
-        kept, highest = self._longest_beginning(values), self._pattern.flipped
-        base = self._pattern.flip(values)
+        self._end_lowest(values, self._longest_beginning(values))
+
+    def _end_lowest(self, values: Array, kept: int) -> None:
+        """Follow a legal beginning with the base's first ending, or its last if flipped."""
+        base, highest = self._pattern.flip(values), self._pattern.flipped
         if self._pattern.base != 231:
             self._finish(base[:kept], HIGHEST if highest else LOWEST, NO_STATE, values[None])
             return
