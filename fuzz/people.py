@@ -5,12 +5,10 @@ from io import BytesIO
 
 import atheris
 
-from permsmith.roster import draw
-
 with atheris.instrument_imports(include=["permsmith"]):
     from fuzz.harness import SAMPLES, fuzz
     from permsmith import Error
-    from permsmith.roster import read_people
+    from permsmith.roster import draw, read_people
     from permsmith.tables.text import to_csv
     from permsmith.tables.workbooks import is_workbook
 
