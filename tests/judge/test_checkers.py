@@ -10,8 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from permsmith import Infeasible, InvalidInput, problems
-from permsmith.problems.integers import first_difference
-from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG
+from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, first_difference
 from tests.definitions import hossa_order, is_hossa
 from tests.judge.definitions import (
     common_prefix,

@@ -25,7 +25,8 @@ def cores() -> int:
 
 def thread_count() -> int:
     """Return the cores that this process may use, or PERMSMITH_THREADS if that is fewer."""
-    limit = os.environ.get("PERMSMITH_THREADS", "").strip() or str(cores())
+    if not (limit := os.environ.get("PERMSMITH_THREADS", "").strip()):
+        return cores()
     if not limit.isdecimal() or int(limit) < 1:
         raise InvalidInput(
             f"PERMSMITH_THREADS is {quoted(limit)}; it must be a whole number of at least 1"

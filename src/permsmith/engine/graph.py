@@ -20,7 +20,7 @@ from permsmith.engine.constraints import Constraint, linked, numbered
 from permsmith.engine.long_numbers import factorials
 
 _MAX_EXPANSION = 2**26  # Kinds squared, which is about the bits in one state's children.
-_MAX_ENTRIES = 2**16  # Entries. With more, the graph's bounds could overflow.
+_MAX_ENTRIES = 2**16  # With more, the graph's bounds could overflow.
 _MAX_MERGING = 2**22  # Places times kinds.
 _WORD_BITS = 63
 Counts: TypeAlias = NDArray[Any]  # Of int64 where that is enough, and else of Python's integers.

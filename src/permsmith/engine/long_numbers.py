@@ -2,7 +2,6 @@
 
 Digits and matrices are merged pairwise, so the work is a few multiplications of each size.
 
-
 gmpy2 can release the GIL for its operators, but not for functions such as `fac`. It is told to
 only for the few longest operations: beside a busy thread, each release costs milliseconds.
 """
@@ -19,11 +18,10 @@ from permsmith._core.threads import LONG, interruptibly
 from permsmith.engine.arrays import Array, require_room
 
 Big: TypeAlias = Any  # An mpz.
+BigArray: TypeAlias = NDArray[Any]  # Of mpz objects.
 
 _BITS_AN_ENTRY = 8  # Multiplying so many bits takes about as long as a slow pass over one entry.
 _PIECES = 64
-BigArray: TypeAlias = NDArray[Any]  # Of mpz objects.
-
 _PEAK_BYTES_PER_DIGIT = 180
 
 

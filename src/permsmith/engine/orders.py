@@ -246,11 +246,8 @@ class Orders:
             return None
         obeyed = [] if constraint.is_cyclic else [constraint]
         dealing = self._dealing(constraint.labels, method, obeyed)
-        return (
-            _with_share(dealing, methods.PATIENCE)
-            if len(obeyed) == len(self.constraints)
-            else dealing
-        )
+        obeys_all = len(obeyed) == len(self.constraints)
+        return _with_share(dealing, methods.PATIENCE) if obeys_all else dealing
 
     def _from_blocks(self, blocked: Constraint) -> Method[Draw] | None:
         """Equal blocks have the same sequences, whichever of a label's entries each one gets."""

@@ -28,9 +28,8 @@ _MAX_BYTES = 128 * 2**20
 _LABEL_STEPS = 20_000  # The interpreter's share of a draw.
 _UNIT = 2**60  # Proposals have probabilities in multiples of about one over this.
 _MARGIN = 1e-4  # Rounding changes the logarithm of a path's probability by far less.
-_Way = tuple[
-    int, int, int
-]  # How a label goes in: its runs, its groups, and the gaps that it mends.
+# How a label goes in: its runs, its groups, and the gaps that it mends.
+_Way = tuple[int, int, int]
 
 
 def count(sizes: NDArray[np.integer], k: int) -> int | None:

@@ -119,9 +119,8 @@ class PatternFamily(Family):
     def _finish(self, beginning: Array, way: int, state: State, rows: Array) -> None:
         """Fill rows with members whose base, which avoids 312 or 321, has this beginning."""
         endings = np.tile(_word(beginning, self.n), (len(rows), 1))
-        avoiders.Gaps(endings, way, state).finish(
-            int(beginning.max(initial=OPEN)) + 1, len(beginning)
-        )
+        pushed = int(beginning.max(initial=OPEN)) + 1
+        avoiders.Gaps(endings, way, state).finish(pushed, len(beginning))
         self._pattern.run(endings, rows)
 
 

@@ -27,8 +27,6 @@ from permsmith.families.permutations import LexicographicFamily
 # (a, b, c, d, x, y, q) turns the weights u, v into (a u + b v) / q and (c u + d v) / q,
 # and spends (x u + y v) / q. A plain tuple, because one is made for each position.
 Steps: TypeAlias = tuple[int, int, int, int, int, int, int]
-
-
 # m and k before a value is taken, and by how much that lowers k.
 _Move: TypeAlias = tuple[int, int, int]
 

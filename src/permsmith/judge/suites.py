@@ -45,7 +45,8 @@ def generate(problem: Problem, shape: str, n: int, seed: int) -> Case:
 
 def suite(problem: Problem, seed: int, advance: Callable[[int], object]) -> Suite:
     """Return tests with distinct inputs. Their names sort from small to large."""
-    inputs, largest = problem.inputs(), problem.inputs().sizes[-1]
+    inputs = problem.inputs()
+    largest = inputs.sizes[-1]
     tiny = (("tiny", case) for n in inputs.sizes[:2] for case in inputs.every(n))
     sizes = sorted(n for n in {10, 1000, largest // 10, largest} if n in inputs.sizes)
     shaped = ((shape, inputs.generate(shape, n, seed)) for n in sizes for shape in inputs.shapes)

@@ -4,7 +4,8 @@ from permsmith._core import flaws
 from permsmith._core.buffers import narrowed
 from permsmith._core.errors import plural
 from permsmith._core.lexicographic import ONE_CYCLE, Placement, repair
-from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers, first_difference
+from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers
+from permsmith.problems.protocol import first_difference
 
 _STRANGER = "chair {place} has {value} in front of it; the chairs are numbered from 1 to {n}"
 _WORDING = {

@@ -4,7 +4,8 @@ from permsmith._core import hossas
 from permsmith._core.buffers import MAX_VALUE
 from permsmith._core.errors import Infeasible, InvalidInput
 from permsmith._core.flaws import DROP, REPEAT, Flaw
-from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers, first_difference
+from permsmith.problems.integers import IntegerChecker, IntegerProblem, Integers
+from permsmith.problems.protocol import first_difference
 
 
 class Hossa(IntegerProblem):

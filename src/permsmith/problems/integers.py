@@ -10,6 +10,7 @@ from permsmith._core.buffers import widened
 from permsmith._core.errors import InvalidInput, plural
 from permsmith._core.integer_text import read_counted, read_values, write_rows
 from permsmith._kernels import integers
+from permsmith.problems import protocol
 from permsmith.problems.protocol import MALFORMED, RIGHT, WRONG, Checker, Inputs, Problem
 
 TYPE_CHECKING = False
@@ -167,14 +168,8 @@ class IntegerChecker(Checker):
         return self._solved
 
 
-def first_difference(ours: memoryview, theirs: memoryview) -> int:
-    """The first position where two buffers differ, or the shorter one's length."""
-    places = () if ours == theirs else enumerate(zip(ours, theirs, strict=False))
-    return next((place for place, (a, b) in places if a != b), min(len(ours), len(theirs)))
-
-
 def _describe_departure(text: bytes, exact: bytes) -> str:
-    at = first_difference(memoryview(text), memoryview(exact))
+    at = protocol.first_difference(text, exact)
     line, column = text.count(b"\n", 0, at) + 1, at - text.rfind(b"\n", 0, at)
     found, expected = text[at : at + 1], exact[at : at + 1]
     if found == b"0":

@@ -23,6 +23,12 @@ def testlib_line_end() -> bytes:
     return b"\r\n" if sys.platform == "win32" else b"\n"
 
 
+def first_difference(ours: "Sequence[object]", theirs: "Sequence[object]") -> int:
+    """The first position where two sequences differ, or the shorter one's length."""
+    places = () if ours == theirs else enumerate(zip(ours, theirs, strict=False))
+    return next((place for place, (a, b) in places if a != b), min(len(ours), len(theirs)))
+
+
 class Checker:
     """Judges outputs for one input."""
 

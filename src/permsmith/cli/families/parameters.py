@@ -38,8 +38,6 @@ _VALUED = {
     "rank": "print how many members come before this one",
     "plot": "make a picture of the values, and mark what breaks the rule",
 }
-
-
 _GIVEN = {
     "--given VALUE": "keep some entries fixed. Give one value for each position, and _ or ? for an "
     "open position, where any value will do. @FILE reads them from a file, and - from "

@@ -226,8 +226,5 @@ def _balanced_weights(board: Board) -> tuple[NDArray[np.uint8], list[Reals], flo
             break
     rows = 1 / np.broadcast_to(columns, board.shape).max(axis=1, initial=0, where=board)
     sums = np.einsum("ij,j", board, columns) * rows
-    return (
-        np.ascontiguousarray(board.T).view(np.uint8),
-        [rows, columns, sums],
-        methods.log_bound(sums),
-    )
+    by_column = np.ascontiguousarray(board.T).view(np.uint8)
+    return by_column, [rows, columns, sums], methods.log_bound(sums)

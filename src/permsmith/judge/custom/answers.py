@@ -105,11 +105,8 @@ class Generator:
         self._takes = [name for name in ("seed", "size") if f"{{{name}}}" in program.text]
         self._misfit = ""
         prefix = f"generator-{number}-" if inputs.is_listable or options.generator[1:] else ""
-        for shape in (
-            ("random", protocol.SEVERAL_CASES, protocol.MANY_CASES)
-            if self._max_sum
-            else ("random",)
-        ):
+        of_several = (protocol.SEVERAL_CASES, protocol.MANY_CASES) if self._max_sum else ()
+        for shape in ("random", *of_several):
             inputs.shapes[prefix + shape] = functools.partial(self._understood, shape)
         inputs.usual_shapes = [*inputs.usual_shapes, f"{prefix}random"]
 

@@ -1,6 +1,5 @@
 """The findings of a stress test, for people and as JSON."""
 
-import itertools
 import json
 from collections.abc import Iterator
 
@@ -10,7 +9,7 @@ from permsmith.judge.run.messages import LIMIT_VERDICTS, Verdict
 from permsmith.judge.run.runner import NoVerdict
 from permsmith.judge.stress.search import Findings
 from permsmith.judge.stress.trials import Trial
-from permsmith.problems.protocol import Case, Inputs
+from permsmith.problems.protocol import Case, Inputs, first_difference
 
 _UNDECIDED = "undecided"
 
@@ -125,8 +124,7 @@ def _texts(failure: Trial, answer: bytes | None) -> list[str]:
         and not all(map(is_whole, texts.values()))
     ):
         given, found, expected = failure.case.text.split(), failure.output.split(), answer.split()
-        same = sum(itertools.takewhile(bool, map(bytes.__eq__, found, expected)))
-        place = same if failure.blamed is None else failure.blamed
+        place = first_difference(found, expected) if failure.blamed is None else failure.blamed
         shown["output"] = window("output", found, place)
         shown["one right answer"] = window("one right answer", expected, place)
         if len(given) - 1 == len(expected) == failure.case.n:  # A value for each of the input's.

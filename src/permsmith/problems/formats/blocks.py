@@ -237,9 +237,8 @@ class Repeat(Sized[Any]):
             # Some repeat one of the others: from a single one to nearly all.
             rng, sources = recipe.rng, np.arange(len(rows))
             steps = (rng.random(len(rows)) * counts.repeat(counts)).astype(np.int64) - numbers
-            sources += steps * (
-                rng.integers(len(rows), size=len(rows)) <= recipe.magnitude(len(rows))
-            )
+            is_copy = rng.integers(len(rows), size=len(rows)) <= recipe.magnitude(len(rows))
+            sources += steps * is_copy
             rows, inner.sizes = rows.take(sources, axis=0), inner.sizes[sources]
         if self._is_sorted:
             order = np.argsort(self._first_values(rows))

@@ -11,14 +11,13 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from permsmith._core.errors import InvalidInput, Undecided
-from permsmith.problems import protocol
 from permsmith.problems.formats import Misfit, printed
 from permsmith.problems.formats.blocks import Record
 from permsmith.problems.formats.item import Batch, Listing, Tokens, nested
 from permsmith.problems.formats.parser import parse
 from permsmith.problems.formats.shapes import Recipe
 from permsmith.problems.formats.values import Integer
-from permsmith.problems.protocol import MIXED, Case, Edit, Inputs
+from permsmith.problems.protocol import MANY_CASES, MIXED, SEVERAL_CASES, Case, Edit, Inputs
 
 _MAX_ATTEMPTS = 300  # At any size, when none near the one that was asked for has an input.
 _LISTED_SIZES = 10  # These are listed before a format is said to have no input.
@@ -53,11 +52,7 @@ class FormatInputs(Inputs):
             )
         shapes = ["random", *(shape for item in items for shape in item.shapes), MIXED]
         if not any(item.counts_cases for item in integers):
-            shapes = [
-                shape
-                for shape in shapes
-                if shape not in (protocol.SEVERAL_CASES, protocol.MANY_CASES)
-            ]
+            shapes = [shape for shape in shapes if shape not in (SEVERAL_CASES, MANY_CASES)]
         self.shapes = {shape: functools.partial(self._drawn, shape) for shape in shapes}
         self._may_have_gaps = any(
             n.lowest <= 0 for i in items if not i.has_own_lines for n in i.lengths
@@ -112,9 +107,7 @@ class FormatInputs(Inputs):
     def _require_small_inputs(self) -> None:
         """Count the values of some inputs. The longest need not have the largest sizes."""
         rng, (first, last) = np.random.default_rng(0), (self.sizes[0], self.sizes[-1])
-        recipes = [
-            (shape, n, True) for shape in ("random", protocol.MANY_CASES) for n in (first, last)
-        ]
+        recipes = [(shape, n, True) for shape in ("random", MANY_CASES) for n in (first, last)]
         recipes += [("random", max(last >> k, first), False) for k in range(last.bit_length())] * 2
         for shape, size, is_largest in recipes:
             recipe = Recipe(rng, shape, size, "", is_largest, is_dry=True)
@@ -153,14 +146,12 @@ class FormatInputs(Inputs):
             whole = self._block.draw(batch, recipe)[0]
             batch.reject(batch.sizes > self.sizes[-1], "a size is above --max-n")
             causes.append(batch.cause)
+            if not batch.fits[0]:
+                return None
             size = max(int(batch.sizes[0]), self._smallest)
             # A drawn input is only text, until it has to be edited.
             record = functools.cache(lambda: self._block.read(Tokens(whole, is_ours=True)))
-            return (
-                self._made(printed(whole, self._may_have_gaps), size, record)
-                if batch.fits[0]
-                else None
-            )
+            return self._made(printed(whole, self._may_have_gaps), size, record)
 
         def near(size: int) -> Case | None:
             sizes = (size, max(first, size - 1))
