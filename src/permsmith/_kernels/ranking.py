@@ -238,6 +238,20 @@ def are_permutations(rows: Rows) -> NDArray[np.bool]:
     return np.asarray(marks).view(bool)
 
 
+def are_single_cycles(rows: Rows) -> NDArray[np.bool]:
+    """In which permutations the way from 0 back to 0 has n steps."""
+    marks: Bytes = np.empty(rows.shape[0], np.uint8)
+    with cython.nogil:
+        for row in range(rows.shape[0]):
+            position: cython.int = rows[row, 0]
+            steps: cython.int = 1
+            while position:
+                position = rows[row, position]
+                steps += 1
+            marks[row] = steps == rows.shape[1]
+    return np.asarray(marks).view(bool)
+
+
 def as_tuples(rows: Rows) -> Iterator[tuple[int, ...]]:
     """Yield each row as a tuple. Neighbours differ little, so only the changes become new ints."""
     entries: list[int] = [0] * rows.shape[1]

@@ -146,6 +146,9 @@ class Avoiders(PatternFamily):
     def _parameters(self) -> tuple[object, ...]:
         return self.n, self._pattern.text
 
+    def _contains(self, values: Array) -> bool:
+        return self._longest_beginning(values) == self._n
+
     def _flaw(self, values: Array) -> Flaw | None:
         stop = self._longest_beginning(values)
         return self._pattern.flaw_at(values, stop) if stop < self.n else None

@@ -127,7 +127,7 @@ class Family(ABC):
         except (InvalidInput, TypeError):
             arguments.refuse_reordered(p)  # In its other reading, it may be a member.
             return False
-        return not (self._known_empty() or interruptibly(self._n, self._flaw, values))
+        return not self._known_empty() and interruptibly(self._n, self._contains, values)
 
     def __bool__(self) -> bool:
         """Whether the family has a member."""
@@ -402,6 +402,9 @@ class Family(ABC):
         """Why there is no member, if so."""
         return self._known_empty() if self._knows_if_empty else self._why_search_fails()
 
+    def _contains(self, values: Array) -> bool:
+        return self._flaw(values) is None
+
     def _contains_rows(self, rows: Array) -> NDArray[np.bool]:
         """Which rows are members. Entries may be negative."""
         held = ranking.are_permutations(rows)
@@ -412,7 +415,7 @@ class Family(ABC):
 
     def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
         """Which of these permutations are members. It changes no row."""
-        return np.array([not self._flaw(row.copy()) for row in rows], bool)
+        return np.array([self._contains(row.copy()) for row in rows], bool)
 
     def _complete(self, given: Array) -> None:
         """Complete in place, or raise Infeasible."""

@@ -26,6 +26,9 @@ class LexicographicFamily(Family):
     _knows_if_empty = True
     _rule: ClassVar[int]
 
+    def _contains(self, values: Array) -> bool:
+        return Placement(values.data, self._rule).stop == self._n
+
     def _flaw(self, values: Array) -> Flaw | None:
         return Placement(values.data, self._rule).flaw()
 

@@ -9,8 +9,8 @@ from permsmith._core.buffers import OPEN
 from permsmith._core.errors import Infeasible
 from permsmith._core.flaws import Flaw, sentence
 from permsmith._core.lexicographic import ONE_CYCLE, Placement
-from permsmith._kernels import machines, sampling, stats
-from permsmith._kernels.ranking import from_lehmer_code, smaller_later
+from permsmith._kernels import machines, sampling
+from permsmith._kernels.ranking import are_single_cycles, from_lehmer_code, smaller_later
 from permsmith.engine.arrays import Array, Completions
 from permsmith.engine.constraints import Constraint, of_slow_machine
 from permsmith.engine.long_numbers import factorial, to_digits, to_integer
@@ -44,7 +44,7 @@ class SingleCycles(LexicographicFamily):
         return rings(len(tails)).placed(given, tails, np.asarray(placement.heads)[tails])
 
     def _contains_permutations(self, rows: Array) -> NDArray[np.bool]:
-        return np.asarray(stats.cycle_counts(rows) == 1)
+        return are_single_cycles(rows)
 
     def _machine(self, pins: Array) -> Constraint | None:
         return of_slow_machine(self.n, lambda labels: machines.OneCycle(labels, pins))
